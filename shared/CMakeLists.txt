@@ -1,0 +1,7 @@
+allot_folder(base fmt::fmt spdlog::spdlog PkgConfig::zstd Threads::Threads)
+allot_folder(json allot_base simdjson::simdjson nlohmann_json::nlohmann_json PkgConfig::yaml)
+allot_folder(model allot_json)
+allot_folder(http allot_json Boost::url OpenSSL::SSL)
+allot_folder(kube allot_http)
+allot_folder(program allot_http CLI11::CLI11 PkgConfig::prometheus)
+target_compile_definitions(allot_program PRIVATE ALLOT_VERSION="${PROJECT_VERSION}")

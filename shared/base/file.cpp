@@ -1,0 +1,122 @@
+#include "shared/base/file.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+#include "shared/base/error.h"
+
+namespace allot {
+
+Descriptor::~Descriptor() {
+  if (fd_ >= 0) close(fd_);
+}
+
+Descriptor openForReading(const std::string& path) { return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)); }
+
+std::string readAll(int fd, size_t limit) {
+  const auto check = [&](size_t size) {
+    if (size > limit) fail(Fault::TooLarge, "larger than the limit of {} MiB", limit / kMebibyte);
+  };
+  struct stat status {};
+  const size_t expected = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+  check(expected);
+  std::string content(std::max<size_t>(expected + 1, 4096), '\0');
+  size_t size = 0;
+  while (true) {
+    if (size == content.size()) content.resize(std::min(size * 2, limit + 1));
+    const ssize_t got = read(fd, content.data() + size, content.size() - size);
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) refuse("{}", systemError());
+    if (got == 0) break;
+    check(size += static_cast<size_t>(got));
+  }
+  content.resize(size);
+  return content;
+}
+
+std::string readFile(const std::string& path, size_t limit) {
+  return within(path, [&] {
+    const Descriptor file = openForReading(path);
+    if (!file) refuse("{}", systemError());
+    return readAll(file.get(), limit);
+  });
+}
+
+std::optional<std::string> tryReadFile(const std::string& path) {
+  const Descriptor file = openForReading(path);
+  if (!file) return std::nullopt;
+  try {
+    return readAll(file.get(), 16 * kMebibyte);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void replaceFile(const std::string& path, std::string_view content, Durability durability) {
+  const std::string draft = path + ".tmp";
+  const auto check = [&](bool ok) {
+    if (ok) return;
+    const std::string why = systemError();
+    unlink(draft.c_str());
+    fail(Fault::Internal, "can't write {}: {}", path, why);
+  };
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+  check(static_cast<bool>(file));
+  while (!content.empty()) {
+    const ssize_t written = write(file.get(), content.data(), content.size());
+    check(written > 0);
+    content.remove_prefix(static_cast<size_t>(written));
+  }
+  if (durability == Durability::Synced) check(fdatasync(file.get()) == 0);
+  check(rename(draft.c_str(), path.c_str()) == 0);
+  if (durability == Durability::Synced) check(fsync(openForReading(parentOf(path)).get()) == 0);
+}
+
+std::vector<DirectoryEntry> listDirectory(const std::string& path) {
+  std::vector<DirectoryEntry> entries;
+  const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
+  if (!directory) return entries;
+  while (const dirent* entry = readdir(directory.get())) {
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    bool folder = entry->d_type == DT_DIR;
+    if (struct stat status{}; entry->d_type == DT_UNKNOWN) {
+      folder =
+          fstatat(dirfd(directory.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode);
+    }
+    entries.push_back({std::string(name), folder, entry->d_ino});
+  }
+  std::ranges::sort(entries, {}, &DirectoryEntry::name);
+  return entries;
+}
+
+bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+bool isDirectory(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored);
+}
+
+void makeDirectory(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) refuse("can't make the folder {}: {}", path, error.message());
+}
+
+std::string parentOf(std::string_view path) {
+  const size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return ".";
+  return std::string(path.substr(0, std::max<size_t>(slash, 1)));
+}
+
+std::string systemError() { return std::generic_category().message(errno); }
+
+}  // namespace allot

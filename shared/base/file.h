@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace allot {
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int fd) : fd_(fd) {}
+  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return fd_; }
+  explicit operator bool() const { return fd_ >= 0; }
+
+ private:
+  int fd_ = -1;
+};
+
+constexpr size_t kMebibyte = size_t{1} << 20;
+
+/// Invalid where the file can't be opened; errno says why.
+Descriptor openForReading(const std::string& path);
+/// Reads to the end. Throws on an error, and past `limit` bytes.
+std::string readAll(int fd, size_t limit);
+/// As `readAll`; the error names the path.
+std::string readFile(const std::string& path, size_t limit = 16 * kMebibyte);
+/// Empty where the file can't be read.
+std::optional<std::string> tryReadFile(const std::string& path);
+
+enum class Durability { Cached, Synced };
+/// A reader, or a crash, sees the old content or the new, never a part.
+void replaceFile(const std::string& path, std::string_view content, Durability durability);
+
+struct DirectoryEntry {
+  std::string name;
+  bool isDirectory = false;  ///< A link to a directory is not one.
+  unsigned long inode = 0;
+};
+/// In order of name. Empty where the directory can't be read.
+std::vector<DirectoryEntry> listDirectory(const std::string& path);
+
+bool exists(const std::string& path);
+bool isDirectory(const std::string& path);
+/// With its parents.
+void makeDirectory(const std::string& path);
+/// "/a" for "/a/b", "/" for "/a", "." for "a".
+std::string parentOf(std::string_view path);
+/// The text for errno.
+std::string systemError();
+
+}  // namespace allot

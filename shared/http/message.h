@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "shared/base/error.h"
+#include "shared/base/text.h"
+
+namespace allot::http {
+
+/// Names are in lowercase.
+using Headers = ByName<std::string>;
+
+/// Empty where the header is not there.
+std::string_view header(const Headers& headers, std::string_view name);
+
+struct Request {
+  std::string method = "GET";
+  std::string target;  ///< The path and the query, escaped.
+  Headers headers;
+  std::string body;
+};
+
+struct Response {
+  int status = 200;
+  Headers headers;
+  std::string body;
+  /// Where set, the response has no end: the server keeps calling this, and sends whatever it returns.
+  std::function<std::string()> stream;
+
+  bool ok() const { return status >= 200 && status < 300; }
+};
+
+using Handler = std::function<Response(const Request&)>;
+
+Response jsonResponse(std::string body, int status = 200);
+Response textResponse(std::string body, int status = 200);
+/// `{"error": {"code", "message"}}`.
+Response errorResponse(int status, std::string_view code, std::string_view message);
+Response errorResponse(const Error& error);
+/// The failure that a response of ours, or a Kubernetes Status, describes.
+Error errorOf(const Response& response);
+
+}  // namespace allot::http

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace allot::json {
+
+/// A JSON document with the elements of its `items` list cut out. Parsing those one at a time keeps memory small
+/// whatever the size of the list, and keeps one odd element from spoiling the others.
+struct Outline {
+  std::string_view source;              ///< The whole document.
+  std::string shell;                    ///< The document with `items` emptied.
+  std::vector<std::string_view> items;  ///< Not yet validated. Of a document that is itself a list: its elements.
+};
+
+/// Takes the first document off `text`, which must start with `{` or `[`. Throws where it is cut off.
+Outline takeDocument(std::string_view& text);
+
+}  // namespace allot::json

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace allot::json {
+
+/// Aliases may add this much text, and ten times the size of the input besides.
+constexpr size_t kAliasAllowance = size_t{4} << 20;
+
+/// Calls `each` with every document that is not empty, as JSON, and the line that it starts on.
+///
+/// Reads as Kubernetes does: YAML 1.1 scalars (`yes` is true, `010` is 8), anchors, merge keys, and of duplicate keys
+/// the last, with a warning. Throws, naming the line, on broken syntax and past the limits on aliases and nesting.
+void yamlToJson(std::string_view text, std::vector<std::string>& warnings,
+                const std::function<void(std::string_view json, size_t line)>& each);
+
+/// The one document of a settings file as JSON: `{}` where there is none. Errors name the path.
+std::string readSettingsFile(const std::string& path);
+
+}  // namespace allot::json

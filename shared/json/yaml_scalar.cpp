@@ -1,0 +1,54 @@
+#include "shared/json/yaml_scalar.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <initializer_list>
+
+namespace allot::json {
+namespace {
+
+bool isOneOf(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, text) != words.end();
+}
+
+template <class Number, class... Base>
+std::optional<Number> whole(std::string_view text, Base... base) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return number;
+}
+
+std::optional<std::string> resolveNumber(std::string_view text) {
+  std::string bare(text);
+  std::erase(bare, '_');
+  std::string_view digits = bare;
+  const std::string_view sign = digits.starts_with('-') ? "-" : "";
+  if (digits.starts_with('-') || digits.starts_with('+')) digits.remove_prefix(1);
+  if (digits.empty() || (digits[0] != '.' && (digits[0] < '0' || digits[0] > '9'))) return std::nullopt;
+
+  const char marker = digits.size() > 1 && digits[0] == '0' ? digits[1] : ' ';
+  const int prefixed = marker == 'x' ? 16 : marker == 'o' ? 8 : marker == 'b' ? 2 : 0;
+  const auto integer =
+      prefixed != 0 ? whole<int64_t>(digits.substr(2), prefixed) : whole<int64_t>(digits, marker == ' ' ? 10 : 8);
+  if (integer && *integer >= 0) return fmt::format("{}{}", sign, *integer);
+  if (const auto real = whole<double>(digits)) return fmt::format("{}{}", sign, *real);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> resolvePlainScalar(std::string_view text) {
+  if (text.size() <= 5) {
+    if (isOneOf(text, {"", "~", "null", "Null", "NULL"})) return "null";
+    if (isOneOf(text, {"y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON"})) return "true";
+    if (isOneOf(text, {"n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF"})) return "false";
+  }
+  if (std::string_view("+-.0123456789").find(text[0]) == std::string_view::npos) return std::nullopt;
+  return resolveNumber(text);
+}
+
+}  // namespace allot::json

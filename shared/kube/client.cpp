@@ -1,0 +1,77 @@
+#include "shared/kube/client.h"
+
+#include <algorithm>
+
+#include "shared/base/file.h"
+#include "shared/base/wait.h"
+
+namespace allot::kube {
+namespace {
+
+constexpr Duration kRereadFiles = 1min;
+constexpr int kMostWaits = 10;
+
+Credential obtain(const Config& config, const std::stop_token& stop) {
+  Credential credential{config.token, config.tls.certificate, config.tls.key, now() + kRereadFiles};
+  if (!config.tokenFile.empty()) credential.token = trim(readFile(config.tokenFile));
+  if (!config.certificateFile.empty()) credential.certificate = readFile(config.certificateFile);
+  if (!config.keyFile.empty()) credential.key = readFile(config.keyFile);
+  const bool hasOwn = !credential.token.empty() || !credential.certificate.empty();
+  return config.exec && !hasOwn ? runExecPlugin(config, stop) : credential;
+}
+
+/// How long the server asks us to wait before the same request; empty where it doesn't.
+std::optional<Duration> requestedWait(const http::Response& response) {
+  const auto seconds = parseInteger(http::header(response.headers, "retry-after"));
+  if (response.status != 429 && !(response.status >= 500 && seconds)) return std::nullopt;
+  return 1s * std::clamp<int64_t>(seconds.value_or(1), 0, 300);
+}
+
+}  // namespace
+
+Credential Cluster::credential(const std::stop_token& stop) {
+  const std::lock_guard lock(mutex_);
+  if (!current_ || current_->expires <= now()) current_ = obtain(config_, stop);
+  return *current_;
+}
+
+void Cluster::discard(const Credential& stale) {
+  const std::lock_guard lock(mutex_);
+  if (current_ && current_->token == stale.token && current_->certificate == stale.certificate) current_.reset();
+}
+
+http::Client& Client::connectionFor(const Credential& credential) {
+  http::TlsOptions tls = cluster_->config().tls;
+  tls.certificate = credential.certificate;
+  tls.key = credential.key;
+  if (!connection_ || tls != tls_) connection_.emplace(cluster_->config().server, tls_ = tls, stop_);
+  return *connection_;
+}
+
+http::Response Client::send(http::Request request, Duration timeout,
+                            const std::function<bool(std::string_view)>& onLine) {
+  request.headers["accept"] = "application/json";
+  if (const auto& user = cluster_->config().impersonate; !user.empty()) request.headers["impersonate-user"] = user;
+  bool refreshed = false;
+  for (int waits = 0;;) {
+    const Credential credential = cluster_->credential(stop_);
+    if (!credential.token.empty()) request.headers["authorization"] = "Bearer " + credential.token;
+    http::Client& connection = connectionFor(credential);
+    http::Response response = onLine ? connection.stream(request, timeout, onLine) : connection.send(request, timeout);
+    if (response.status == 401 && !std::exchange(refreshed, true)) {
+      cluster_->discard(credential);
+      continue;
+    }
+    const auto wait = requestedWait(response);
+    if (!wait || ++waits > kMostWaits || !sleepFor(*wait, stop_)) return response;
+  }
+}
+
+std::string Client::call(std::string method, std::string target, std::string body, std::string contentType) {
+  http::Response response =
+      send({std::move(method), std::move(target), {{"content-type", std::move(contentType)}}, std::move(body)});
+  if (!response.ok()) throw http::errorOf(response);
+  return std::move(response.body);
+}
+
+}  // namespace allot::kube

@@ -1,0 +1,116 @@
+#include "shared/kube/exec_plugin.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "shared/base/file.h"
+#include "shared/json/value.h"
+#include "shared/json/writer.h"
+
+namespace allot::kube {
+namespace {
+
+constexpr Duration kLoginTimeout = 3min;  // Time for a person to log in through a browser.
+
+std::string execInfo(const Config& config) {
+  return json::objectText([&](json::Writer& out) {
+    out.field("apiVersion", config.exec->apiVersion);
+    out.field("kind", "ExecCredential");
+    out.key("spec").object([&] {
+      out.field("interactive", isatty(STDIN_FILENO) != 0);
+      if (!config.exec->wantsClusterInfo) return;
+      out.key("cluster").object([&] {
+        out.field("server", config.server.url());
+        out.field("certificate-authority-data", encodeBase64(config.tls.authority));
+        out.field("insecure-skip-tls-verify", config.tls.skipVerify);
+        out.field("tls-server-name", config.tls.serverName);
+      });
+    });
+  });
+}
+
+/// Ours, less what `added` sets, and then `added`.
+std::vector<std::string> environmentWith(std::vector<std::string> added) {
+  const auto nameIn = [](std::string_view entry) { return std::string(entry.substr(0, entry.find('='))); };
+  ByName<std::string> all;
+  for (char** entry = environ; *entry != nullptr; ++entry) all[nameIn(*entry)] = *entry;
+  for (const auto& entry : added) all[nameIn(entry)] = entry;
+  added.clear();
+  for (const auto& entry : all) added.push_back(entry.second);
+  return added;
+}
+
+std::vector<char*> pointersTo(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  for (size_t i = 0; i < strings.size(); ++i) pointers[i] = strings[i].data();
+  return pointers;
+}
+
+pid_t spawn(const Config& config, int output) {
+  ExecPlugin plugin = *config.exec;
+  plugin.environment.push_back("KUBERNETES_EXEC_INFO=" + execInfo(config));
+  plugin.environment = environmentWith(plugin.environment);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t none;  // The daemons block the signals that stop them, and a child would inherit that.
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, plugin.command[0].c_str(), &actions, &attributes,
+                                 pointersTo(plugin.command).data(), pointersTo(plugin.environment).data());
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
+  errno = error;
+  if (error != 0) fail(Fault::Unauthorized, "{}. {}", systemError(), plugin.installHint);
+  return child;
+}
+
+std::string outputOf(const Config& config, const std::stop_token& stop) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail(Fault::Internal, "{}", systemError());
+  const Descriptor input(ends[0]);
+  const pid_t child = spawn(config, Descriptor(ends[1]).get());
+
+  std::string output;
+  bool ended = false;
+  const Time deadline = now() + kLoginTimeout;
+  while (!ended && now() < deadline && !stop.stop_requested() && output.size() < kMebibyte) {
+    pollfd waiting{input.get(), POLLIN, 0};
+    if (poll(&waiting, 1, 200) <= 0) continue;
+    std::array<char, 4096> piece{};
+    const ssize_t got = read(input.get(), piece.data(), piece.size());
+    ended = got <= 0;
+    if (!ended) output.append(piece.data(), static_cast<size_t>(got));
+  }
+  if (!ended) kill(child, SIGKILL);
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (!ended) fail(Fault::Unauthorized, "gave no credential within {}", formatDuration(kLoginTimeout));
+  if (status != 0) fail(Fault::Unauthorized, "failed with status {}", WIFEXITED(status) ? WEXITSTATUS(status) : -1);
+  return output;
+}
+
+}  // namespace
+
+Credential runExecPlugin(const Config& config, const std::stop_token& stop) {
+  return within("the credential plugin " + config.exec->command[0], [&] {
+    json::Parser parser;
+    const json::Value status = parser.parse(outputOf(config, stop))["status"];
+    Credential credential{status["token"].string(), status["clientCertificateData"].string(),
+                          status["clientKeyData"].string(), status["expirationTimestamp"].time().value_or(Time::max())};
+    if (credential.token.empty() && credential.certificate.empty()) status.fail("has neither token nor certificate");
+    return credential;
+  });
+}
+
+}  // namespace allot::kube

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shared/base/text.h"
+#include "shared/json/value.h"
+#include "shared/json/writer.h"
+#include "shared/model/units.h"
+
+namespace allot {
+
+bool isExtendedResource(std::string_view name);
+/// These two throw with the rule that was broken.
+std::string parseExtendedName(std::string_view name);
+Amount parseExtendedAmount(std::string_view text);
+
+/// The annotation in which an agent records, on its Node, the resources that it added.
+constexpr std::string_view kOwnedAnnotation = "allot.dev/extended-resources";
+
+struct Owned {
+  Amount amount;
+  bool fromFlag = false;  ///< Set by the agent's own flag, so no aggregator may change it.
+  bool operator==(const Owned&) const = default;
+};
+
+/// A damaged annotation owns nothing: that errs on the side of not touching.
+ByName<Owned> parseOwned(std::string_view annotation);
+
+/// What an aggregator tells an agent. A resource in neither list is left as it is, so silence never removes one.
+struct Instruction {
+  ByName<Amount> set;
+  std::vector<std::string> remove;
+  bool operator==(const Instruction&) const = default;
+};
+void write(json::Writer& out, const Instruction& instruction);
+Instruction readInstruction(const json::Value& value);
+
+/// The part of a Node that a capacity patch depends on.
+struct NodeCapacity {
+  ByName<Amount> capacity;
+  ByName<Owned> owned;
+  bool hasAnnotations = false;
+};
+
+struct CapacityPlan {
+  std::vector<std::string> operations;  ///< Of a JSON Patch for the Node's status. Empty where nothing differs.
+  ByName<std::string> refused;          ///< Why a wanted resource is left alone.
+};
+
+/// What brings `node` in line with the agent's `flags` and the aggregator's `instruction`.
+CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags, const Instruction& instruction);
+
+}  // namespace allot

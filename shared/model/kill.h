@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shared/base/time.h"
+#include "shared/model/units.h"
+
+namespace allot {
+
+namespace json {
+class Value;
+class Writer;
+}  // namespace json
+
+enum class KillKind { Oom, Eviction, SystemdOomd };
+/// Whose memory ran out.
+enum class KillScope { Own, Parent, Node };
+
+std::string_view nameOf(KillKind kind);
+/// "limit" or "node".
+std::string_view causeOf(KillScope scope);
+
+struct MemorySample {
+  Time time;
+  Bytes used;
+};
+
+struct MemoryUser {
+  std::string cgroup, ns, pod, container;
+  Bytes used;
+};
+
+/// One kill. Text that is not known is empty.
+struct Kill {
+  std::string id;  ///< Unique on its node, and the same however often the kill is read.
+  KillKind kind = KillKind::Oom;
+  Time time;
+  std::string node, cgroup, podUid, containerId, ns, pod, container;
+  std::string process;
+  std::optional<int64_t> pid;
+  std::optional<int64_t> processes;  ///< More than one where a cgroup was killed as a group.
+  std::optional<Bytes> processMemory;
+  KillScope scope = KillScope::Own;
+  std::optional<Bytes> limit;  ///< The limit that was hit.
+  std::string limitCgroup;
+  bool inferred = false;             ///< The cause or the process is the likeliest one; no source stated it.
+  std::vector<std::string> sources;  ///< kernel-log, cgroup, pod-status, journal
+  std::string message;
+  std::vector<MemorySample> memory;  ///< The victim's last minute.
+  std::vector<MemoryUser> largest;   ///< The node's largest users at that moment.
+};
+
+/// The members of a kill's JSON object, for a caller that adds its own.
+void writeFields(json::Writer& out, const Kill& kill);
+void write(json::Writer& out, const Kill& kill);
+Kill readKill(const json::Value& value);
+
+}  // namespace allot

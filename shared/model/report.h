@@ -1,0 +1,111 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shared/base/text.h"
+#include "shared/base/time.h"
+#include "shared/model/kill.h"
+#include "shared/model/units.h"
+
+namespace allot {
+
+enum class CgroupKind {
+  Other,     ///< A slice, a scope, or a cgroup that somebody made.
+  Kubepods,  ///< `kubepods` and its QoS classes.
+  Pod,
+  Container,  ///< Of a pod, or of Docker or Podman.
+  Sandbox,    ///< A pod's pause container, or CRI-O's monitor.
+  Service,    ///< Of systemd.
+};
+std::string_view nameOf(CgroupKind kind);
+
+/// The mean and the highest of the one-second samples of an interval.
+struct Usage {
+  std::optional<Millicores> cpu, cpuPeak;
+  std::optional<Bytes> memory, memoryPeak;  ///< The working set.
+};
+
+/// The share of the interval in which some task stalled for the resource.
+struct Pressure {
+  std::optional<double> cpu, memory, io;
+};
+
+/// Memory that has risen steadily for `window`.
+struct Growth {
+  Bytes perSecond;
+  Duration window{};
+};
+
+/// The cgroup's own settings. What it inherits from a parent is not here.
+struct Enforced {
+  std::optional<int64_t> cpuShares;  ///< v1
+  std::optional<int64_t> cpuWeight;  ///< v2
+  std::optional<Millicores> cpuLimit;
+  std::optional<Bytes> memoryLimit;
+};
+
+struct CgroupReport {
+  std::string path;
+  CgroupKind kind = CgroupKind::Other;
+  std::string podUid, containerId;
+  std::string ns, pod, container;  ///< From the kubelet's log folders.
+  Enforced enforced;
+  Usage usage;
+  Pressure pressure;
+  std::optional<double> cpuSeconds;        ///< Since the cgroup was made.
+  std::optional<double> cpuThrottled;      ///< The share of quota periods in which it was throttled.
+  std::optional<Millicores> cpuContended;  ///< What it gets when every cgroup is busy.
+  std::optional<Growth> memoryGrowth;
+  std::optional<int64_t> oomKills;
+  bool gone = false;   ///< It ended during the interval.
+  Duration covered{};  ///< How much of the interval it was sampled for.
+};
+
+/// The limits of one resource on a node, each counted once.
+template <class U>
+struct LimitSum {
+  U total;
+  int64_t unbounded = 0;  ///< Containers, services and other leaves that no limit binds.
+};
+
+/// One interval of a node.
+struct Measurement {
+  Duration interval{};    ///< How often the agent reports.
+  Duration covered{};     ///< How long this report's interval was.
+  std::string hierarchy;  ///< v1, v2 or hybrid
+  Millicores cpuCapacity;
+  Bytes memoryCapacity;
+  Bytes pageSize{4096};
+  Usage usage;
+  Pressure pressure;
+  LimitSum<Millicores> cpuLimits;
+  LimitSum<Bytes> memoryLimits;
+  std::vector<CgroupReport> cgroups;
+  std::vector<std::string> notices;    ///< What this agent can't see.
+  ByName<std::string> resourceErrors;  ///< Why an extended resource is not applied.
+};
+
+/// What an agent sends: a measurement, or kills. (node, spool, sequence) identifies it.
+struct Report {
+  std::string node;
+  std::string spool;
+  int64_t sequence = 0;
+  Time time;
+  std::optional<Measurement> measurement;
+  std::vector<Kill> kills;
+};
+
+/// The header in which an agent states its clock, so that a report's age can be told without trusting that clock.
+constexpr std::string_view kSentAtHeader = "allot-sent-at";
+
+void writeFields(json::Writer& out, const Usage& usage);
+void writeFields(json::Writer& out, const Enforced& enforced);
+void writeFields(json::Writer& out, const CgroupReport& cgroup);
+void write(json::Writer& out, const Pressure& pressure);
+void write(json::Writer& out, const Report& report);
+/// Throws, naming the field. Unknown fields are passed over, so a newer agent may add some.
+Report parseReport(std::string_view text);
+
+}  // namespace allot

@@ -1,0 +1,77 @@
+#include "shared/program/process.h"
+
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "shared/base/error.h"
+#include "shared/base/text.h"
+#include "shared/json/encoding.h"
+
+namespace allot {
+namespace {
+
+int exitCodeFor(Fault fault) {
+  switch (fault) {
+    case Fault::Conflict:
+      return kExitNo;
+    case Fault::BadInput:
+    case Fault::NotFound:
+    case Fault::TooLarge:
+      return kExitBadInput;
+    default:
+      return kExitUnreachable;
+  }
+}
+
+}  // namespace
+
+int runProgram(std::string_view name, const std::function<int()>& body) {
+  try {
+    return body();
+  } catch (const std::exception& failure) {
+    fmt::print(stderr, "{}: {}\n", name, printable(failure.what()));
+    const auto* error = dynamic_cast<const Error*>(&failure);
+    return exitCodeFor(error == nullptr ? Fault::Internal : error->fault());
+  }
+}
+
+StopSignal::StopSignal() {
+  sigset_t stops;
+  sigemptyset(&stops);
+  sigaddset(&stops, SIGTERM);
+  sigaddset(&stops, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &stops, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+  signals_ = Descriptor(signalfd(-1, &stops, SFD_CLOEXEC));
+}
+
+bool StopSignal::wait(Duration duration) const {
+  pollfd waiting{fd(), POLLIN, 0};
+  return poll(&waiting, 1, static_cast<int>(duration.count())) > 0;
+}
+
+void raiseOpenFileLimit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+std::string defaultStateFolder() {
+  if (const auto state = environment("XDG_STATE_HOME"); !state.empty()) return state + "/allot";
+  return geteuid() == 0 ? "/var/lib/allot" : environment("HOME") + "/.local/state/allot";
+}
+
+std::string chooseToken(const std::string& token, const std::string& file) {
+  if (file.empty()) return std::string(trim(token));
+  std::string content = readFile(file);
+  const std::string_view text = trim(json::toUtf8(content));
+  if (text.empty() || contains(text, "\n")) refuse("{}: a token file must hold one line, the token", file);
+  return std::string(text);
+}
+
+}  // namespace allot

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "shared/base/file.h"
+#include "shared/base/time.h"
+
+namespace allot {
+
+enum ExitCode : int { kExitYes = 0, kExitNo = 1, kExitBadInput = 2, kExitUnreachable = 3 };
+
+/// Runs `body`. A failure becomes a line on standard error and the exit code for its kind.
+int runProgram(std::string_view name, const std::function<int()>& body);
+
+/// Takes over SIGTERM and SIGINT. Make it before any thread, so that all inherit the mask.
+class StopSignal {
+ public:
+  StopSignal();
+  /// Readable once a signal has come.
+  int fd() const { return signals_.get(); }
+  /// Whether a signal came within `duration`.
+  bool wait(Duration duration) const;
+
+ private:
+  Descriptor signals_;
+};
+
+/// As far as the hard limit.
+void raiseOpenFileLimit();
+
+/// /var/lib/allot for root, else ~/.local/state/allot.
+std::string defaultStateFolder();
+
+/// The token of `--token` or `--token-file`; empty where neither is given.
+std::string chooseToken(const std::string& token, const std::string& file);
+
+}  // namespace allot
