@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -58,6 +59,13 @@ std::optional<std::string> tryReadFile(const std::string& path) {
   } catch (const Error&) {
     return std::nullopt;
   }
+}
+
+bool lockSoon(const Descriptor& file) {
+  for (int tries = 0; tries < 20; ++tries, usleep(50'000)) {
+    if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) return true;
+  }
+  return false;
 }
 
 void replaceFile(const std::string& path, std::string_view content, Durability durability) {

@@ -38,6 +38,9 @@ std::string readFile(const std::string& path, size_t limit = 16 * kMebibyte);
 /// Empty where the file can't be read.
 std::optional<std::string> tryReadFile(const std::string& path);
 
+/// Takes the file's advisory lock. Waits a second for it: that of a process just killed takes a moment to go.
+bool lockSoon(const Descriptor& file);
+
 enum class Durability { Cached, Synced };
 /// A reader, or a crash, sees the old content or the new, never a part.
 void replaceFile(const std::string& path, std::string_view content, Durability durability);

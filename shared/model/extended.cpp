@@ -113,6 +113,16 @@ Instruction readInstruction(const json::Value& value) {
   return instruction;
 }
 
+NodeCapacity readNodeCapacity(const json::Value& node) {
+  const json::Value annotations = node["metadata"]["annotations"];
+  NodeCapacity state{.owned = parseOwned(annotations[kOwnedAnnotation].text()),
+                     .hasAnnotations = static_cast<bool>(annotations)};
+  for (const auto& [name, value] : node["status"]["capacity"].members()) {
+    state.capacity[std::string(name)] = value.parsed(Quantity::parse).amount(name);
+  }
+  return state;
+}
+
 CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags, const Instruction& instruction) {
   CapacityPlan plan;
   ByName<Owned> wanted = node.owned;

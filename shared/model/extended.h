@@ -43,6 +43,7 @@ struct NodeCapacity {
   ByName<Owned> owned;
   bool hasAnnotations = false;
 };
+NodeCapacity readNodeCapacity(const json::Value& node);
 
 struct CapacityPlan {
   std::vector<std::string> operations;  ///< Of a JSON Patch for the Node's status. Empty where nothing differs.

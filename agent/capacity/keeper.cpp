@@ -1,0 +1,162 @@
+#include "agent/capacity/keeper.h"
+
+#include <cstdio>
+
+#include "shared/base/file.h"
+#include "shared/base/log.h"
+#include "shared/base/wait.h"
+
+namespace allot::capacity {
+namespace {
+
+constexpr Duration kBetweenPatches = 500ms;
+
+/// The patch applies only to the version that it was planned for, so it can't undo somebody else's change.
+std::string guardedPatch(std::vector<std::string> operations, const std::string& version) {
+  operations.push_back(json::objectText([&](json::Writer& out) {
+    out.field("op", "replace");
+    out.field("path", "/metadata/resourceVersion");
+    out.field("value", version);
+  }));
+  return "[" + join(operations, ",") + "]";
+}
+
+}  // namespace
+
+Keeper::Keeper(Options options) : options_(std::move(options)) {
+  if (const auto saved = tryReadFile(options_.stateFile)) {
+    managing_ = true;
+    try {
+      json::Parser parser;
+      instruction_ = readInstruction(parser.parse(*saved));
+    } catch (const Error& error) {
+      log::warning("{}: {}", options_.stateFile, error.what());
+    }
+  }
+  if (!options_.flags.empty()) {
+    managing_ = true;
+    save();
+  }
+  if (options_.cluster) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+bool Keeper::wantsAny() const { return !options_.flags.empty() || !instruction_.set.empty(); }
+
+void Keeper::save() const {
+  try {
+    replaceFile(options_.stateFile, json::toText(instruction_), Durability::Synced);
+  } catch (const Error& error) {
+    log::warning("{}", error.what());
+  }
+}
+
+void Keeper::instruct(const Instruction& instruction) {
+  const std::lock_guard lock(mutex_);
+  if (instruction == instruction_) return;
+  instruction_ = instruction;
+  managing_ = dirty_ = true;
+  save();
+  wake_.notify_all();
+}
+
+ByName<std::string> Keeper::errors() {
+  const std::lock_guard lock(mutex_);
+  ByName<std::string> errors = refused_;
+  std::string failure = watchFailure_.empty() ? patchFailure_ : watchFailure_;
+  if (!options_.cluster) failure = "the agent has no kubeconfig: start it with --kubeconfig, or in a pod";
+  if (failure.empty()) return errors;
+  for (const auto* wanted : {&options_.flags, &std::as_const(instruction_.set)}) {
+    for (const auto& entry : *wanted) errors.emplace(entry.first, failure);
+  }
+  for (const auto& name : instruction_.remove) errors.emplace(name, failure);
+  return errors;
+}
+
+void Keeper::listed(const json::Value& object) {
+  try {
+    listed_ = {readNodeCapacity(object), object["metadata"]["resourceVersion"].string()};
+  } catch (const Error& error) {
+    log::warning("Node {}: {}", options_.node, error.what());
+  }
+}
+
+void Keeper::listEnded() { observe(listed_); }
+
+void Keeper::changed(const json::Value& object) {
+  listed(object);
+  observe(listed_);
+}
+
+void Keeper::observe(std::optional<Observed> node) {
+  const std::lock_guard lock(mutex_);
+  node_ = std::move(node);
+  watchFailure_ = node_ ? "" : fmt::format("the cluster has no Node {}; see --node-name", quote(options_.node));
+  if (!node_) log::warning("{}", watchFailure_);
+  dirty_ = true;
+  wake_.notify_all();
+}
+
+void Keeper::health(const Error* failure) {
+  const std::lock_guard lock(mutex_);
+  if (failure != nullptr && watchFailure_ != failure->what()) log::warning("watching the Node: {}", failure->what());
+  if (failure != nullptr || node_) watchFailure_ = failure == nullptr ? "" : failure->what();
+}
+
+void Keeper::run(const std::stop_token& stop) {
+  kube::Client client(options_.cluster, stop);
+  Backoff backoff(10s);
+  std::jthread watcher;
+  std::unique_lock lock(mutex_);
+  while (wake_.wait(lock, stop, [&] { return dirty_; }) && !stop.stop_requested()) {
+    dirty_ = false;
+    if (!managing_) continue;
+    if (!watcher.joinable()) {
+      node_.reset();
+      watcher = std::jthread([this](const std::stop_token& done) {
+        kube::watch(options_.cluster, {"/api/v1/nodes", "metadata.name=" + options_.node}, *this, done);
+      });
+    }
+    if (!node_) continue;
+    const Observed node = *node_;
+    const Instruction instruction = instruction_;
+    const bool finished = !wantsAny() && node.state.owned.empty();
+    if (finished) {
+      managing_ = false;
+      refused_.clear();
+      std::remove(options_.stateFile.c_str());
+    }
+
+    lock.unlock();
+    if (finished) watcher = {};
+    const bool done = finished || reconcile(client, node, instruction);
+    if (done) backoff.reset();
+    sleepFor(done ? kBetweenPatches : backoff.next(), stop);
+    lock.lock();
+    dirty_ = dirty_ || !done;
+  }
+}
+
+bool Keeper::reconcile(kube::Client& client, const Observed& node, const Instruction& instruction) {
+  const CapacityPlan plan = planCapacity(node.state, options_.flags, instruction);
+  std::string failure;
+  try {
+    if (!plan.operations.empty()) {
+      client.call("PATCH", fmt::format("/api/v1/nodes/{}/status?fieldManager=allot-agent", http::escape(options_.node)),
+                  guardedPatch(plan.operations, node.version), "application/json-patch+json");
+      log::info("patched Node {}: {}", options_.node, join(plan.operations, " "));
+    }
+  } catch (const Error& error) {
+    if (error.fault() == Fault::Conflict) return false;  // The watch is about to bring the newer Node.
+    failure = error.what();
+  }
+  const std::lock_guard lock(mutex_);
+  if (!failure.empty() && failure != patchFailure_) log::warning("patching the Node: {}", failure);
+  for (const auto& [name, why] : plan.refused) {
+    if (!refused_.contains(name)) log::warning("{}: {}", name, why);
+  }
+  patchFailure_ = failure;
+  refused_ = plan.refused;
+  return failure.empty();
+}
+
+}  // namespace allot::capacity

@@ -1,0 +1,107 @@
+#include "agent/cgroup/measure.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "agent/cgroup/contention.h"
+#include "agent/cgroup/overcommit.h"
+
+namespace allot::cgroup {
+namespace {
+
+CgroupReport describe(const Cgroup& cgroup) {
+  return {.path = cgroup.path,
+          .kind = cgroup.identity.kind,
+          .podUid = cgroup.identity.podUid,
+          .containerId = cgroup.identity.containerId,
+          .ns = cgroup.names.ns,
+          .pod = cgroup.names.pod,
+          .container = cgroup.names.container,
+          .enforced = cgroup.enforced};
+}
+
+/// A pause container's path is like any other's. It is the one without a log, beside one that has a log, with the
+/// least weight and no limit.
+void markSandboxes(std::vector<CgroupReport>& cgroups) {
+  std::set<std::string_view> podsWithLogs;
+  for (const auto& cgroup : cgroups) {
+    if (!cgroup.container.empty()) podsWithLogs.insert(cgroup.podUid);
+  }
+  for (auto& cgroup : cgroups) {
+    const Enforced& set = cgroup.enforced;
+    const bool bare =
+        set.cpuShares.value_or(2) <= 2 && set.cpuWeight.value_or(1) <= 1 && !set.cpuLimit && !set.memoryLimit;
+    if (cgroup.kind == CgroupKind::Container && cgroup.container.empty() && bare &&
+        podsWithLogs.contains(cgroup.podUid)) {
+      cgroup.kind = CgroupKind::Sandbox;
+    }
+  }
+}
+
+/// For a root that lacks its own counters, as on older v2 kernels.
+void addTopLevel(Measurement& measurement) {
+  Usage total;
+  for (const auto& cgroup : measurement.cgroups) {
+    if (cgroup.gone || parentOf(cgroup.path) != "/") continue;
+    addKnown(total.cpu, cgroup.usage.cpu);
+    addKnown(total.memory, cgroup.usage.memory);
+  }
+  if (!measurement.usage.cpu) measurement.usage.cpu = total.cpu;
+  if (!measurement.usage.memory) measurement.usage.memory = total.memory;
+}
+
+/// What the root's own quota and cpuset leave, where the tree is only a part of the host's.
+Millicores reachOf(const Cgroup& root, Millicores capacity) {
+  if (const auto cores = static_cast<int64_t>(root.reader.cores().count()); cores > 0) {
+    capacity = std::min(capacity, Millicores(1000 * cores));
+  }
+  return std::min(capacity, root.enforced.cpuLimit.value_or(capacity));
+}
+
+}  // namespace
+
+Measurement measure(Tree& tree, Moment moment, Duration interval) {
+  const Bytes pageSize(sysconf(_SC_PAGESIZE));
+  Measurement measurement{.interval = interval,
+                          .hierarchy = tree.mounts().hierarchy(),
+                          .cpuCapacity = Millicores(1000 * sysconf(_SC_NPROCESSORS_ONLN)),
+                          .memoryCapacity = Bytes(sysconf(_SC_PHYS_PAGES) * pageSize.value),
+                          .pageSize = pageSize};
+  tree.findNames();
+  auto& reports = measurement.cgroups;
+  reports.reserve(tree.live().size());
+  std::vector<CoreSet> cores;
+  for (auto& [path, cgroup] : tree.live()) {
+    if (cgroup.nested()) continue;
+    cgroup.reader.open();
+    cgroup.enforced = cgroup.reader.enforced();
+    const auto counters = cgroup.reader.oomCounters();
+    CgroupReport report = describe(cgroup);
+    cgroup.trace.closeInterval(cgroup.reader.stalls(cgroup.enforced.cpuLimit.has_value()), moment, report);
+    if (counters) report.oomKills = counters->kills;
+    if (path == "/") {
+      measurement.usage = report.usage;
+      measurement.pressure = report.pressure;
+      measurement.covered = report.covered;
+      continue;
+    }
+    reports.push_back(std::move(report));
+    cores.push_back(cgroup.reader.cores());
+  }
+  for (Cgroup& cgroup : tree.departed()) {
+    if (std::exchange(cgroup.reported, true) || !cgroup.trace.begun()) continue;
+    CgroupReport& report = reports.emplace_back(describe(cgroup));
+    cgroup.trace.closeInterval({}, moment, report);
+    report.gone = true;
+    cores.emplace_back();
+  }
+  markSandboxes(reports);
+  predictContention(reports, cores, reachOf(*tree.find("/"), measurement.cpuCapacity));
+  sumLimits(measurement);
+  addTopLevel(measurement);
+  return measurement;
+}
+
+}  // namespace allot::cgroup

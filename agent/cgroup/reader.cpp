@@ -1,0 +1,121 @@
+#include "agent/cgroup/reader.h"
+
+#include <algorithm>
+
+namespace allot::cgroup {
+namespace {
+
+/// v1 writes "no limit" as the largest multiple of the page size.
+constexpr int64_t kNoMemoryLimit = int64_t{1} << 62;
+/// An idle cgroup's memory.stat, the dearest file by far, is read only this rarely.
+constexpr int kStatReuses = 9;
+
+std::optional<Millicores> limitOf(std::optional<int64_t> quota, std::optional<int64_t> period) {
+  if (!quota || !period || *quota <= 0 || *period <= 0) return std::nullopt;
+  return Millicores(static_cast<int64_t>((static_cast<__int128>(*quota) * 1000 + *period / 2) / *period));
+}
+
+}  // namespace
+
+std::string_view Reader::read(const Mount& mount, std::string_view name) const {
+  return readKernelFile(mount.file(path_, name));
+}
+
+void Reader::open() {
+  const auto ensure = [&](KernelFile& file, const Mount& mount, std::string_view v1, std::string_view v2) {
+    if (file.missing()) file = KernelFile(mount.file(path_, mount.v2 ? v2 : v1), mounts_->kernel);
+  };
+  ensure(cpuTime_, mounts_->cpuacct, "cpuacct.usage", "cpu.stat");
+  ensure(memoryUsage_, mounts_->memory, "memory.usage_in_bytes", "memory.current");
+  ensure(memoryStat_, mounts_->memory, "memory.stat", "memory.stat");
+}
+
+Sample Reader::sample() {
+  Sample sample;
+  if (!mounts_->cpuacct.v2) {
+    if (const auto time = leadingNumber(cpuTime_.read())) sample.cpuTime = std::chrono::nanoseconds(*time);
+  } else if (const auto time = keyedNumber(cpuTime_.read(), "usage_usec")) {
+    sample.cpuTime = std::chrono::microseconds(*time);
+  }
+  const bool ran = !sample.cpuTime || std::exchange(lastCpuTime_, sample.cpuTime) != sample.cpuTime;
+  sample.workingSet = workingSet(ran || !mounts_->kernel);
+  return sample;
+}
+
+std::optional<Bytes> Reader::workingSet(bool ran) {
+  const bool v2 = mounts_->memory.v2;
+  std::optional<int64_t> usage = leadingNumber(memoryUsage_.read());
+  const bool isV2Root = !usage && v2 && path_ == "/";
+  if (!usage && !isV2Root) return std::nullopt;
+
+  const bool changed = std::exchange(lastUsage_, usage) != usage;
+  if (ran || changed || isV2Root || reusesLeft_-- <= 0) {
+    const std::string_view stat = memoryStat_.read();
+    inactiveFile_ = keyedNumber(stat, v2 ? "inactive_file" : "total_inactive_file").value_or(0);
+    reusesLeft_ = kStatReuses;
+    if (isV2Root) {
+      const auto anon = keyedNumber(stat, "anon");
+      if (!anon) return std::nullopt;
+      usage = *anon + keyedNumber(stat, "file").value_or(0);
+    }
+  }
+  return Bytes(std::max<int64_t>(*usage - inactiveFile_, 0));
+}
+
+Enforced Reader::enforced() const {
+  Enforced enforced;
+  const Mount &cpu = mounts_->cpu, &memory = mounts_->memory;
+  if (cpu.v2) {
+    enforced.cpuWeight = leadingNumber(read(cpu, "cpu.weight"));
+    const std::string_view max = read(cpu, "cpu.max");
+    enforced.cpuLimit = limitOf(leadingNumber(max), leadingNumber(max.substr(max.find(' ') + 1)));
+  } else {
+    enforced.cpuShares = leadingNumber(read(cpu, "cpu.shares"));
+    if (const auto quota = leadingNumber(read(cpu, "cpu.cfs_quota_us")); quota > 0) {
+      enforced.cpuLimit = limitOf(quota, leadingNumber(read(cpu, "cpu.cfs_period_us")));
+    }
+  }
+  const auto limit = leadingNumber(read(memory, memory.v2 ? "memory.max" : "memory.limit_in_bytes"));
+  if (limit && *limit >= 0 && *limit < kNoMemoryLimit) enforced.memoryLimit = Bytes(*limit);
+  return enforced;
+}
+
+Stalls Reader::stalls(bool hasQuota) const {
+  Stalls stalls;
+  if (hasQuota) {
+    const std::string_view stat = read(mounts_->cpu, "cpu.stat");
+    stalls.periods = keyedNumber(stat, "nr_periods");
+    stalls.throttledPeriods = keyedNumber(stat, "nr_throttled");
+  }
+  const auto stalled = [&](const std::string& resource) -> std::optional<std::chrono::microseconds> {
+    std::string_view text = read(mounts_->unified, resource + ".pressure");
+    if (text.empty() && path_ == "/" && mounts_->kernel) text = readKernelFile("/proc/pressure/" + resource);
+    const auto total = leadingNumber(between(text, "total=", "\n").value_or(""));  // The first line is "some".
+    return total ? std::optional(std::chrono::microseconds(*total)) : std::nullopt;
+  };
+  stalls.cpu = stalled("cpu");
+  if (stalls.cpu || !mounts_->kernel) {
+    stalls.memory = stalled("memory");
+    stalls.io = stalled("io");
+  }
+  return stalls;
+}
+
+CoreSet Reader::cores() const {
+  return parseCores(read(mounts_->cpuset, mounts_->cpuset.v2 ? "cpuset.cpus.effective" : "cpuset.cpus"));
+}
+
+std::optional<OomCounters> Reader::oomCounters() const {
+  const std::string_view text = read(mounts_->memory, mounts_->memory.v2 ? "memory.events" : "memory.oom_control");
+  const auto kills = keyedNumber(text, "oom_kill");
+  if (!kills) return std::nullopt;
+  return OomCounters{*kills, keyedNumber(text, "oom_group_kill").value_or(0), keyedNumber(text, "oom").value_or(0)};
+}
+
+bool Reader::killsAsGroup() const { return leadingNumber(read(mounts_->memory, "memory.oom.group")) == 1; }
+
+std::optional<Bytes> Reader::peakMemory() const {
+  return unitOf<Bytes>(leadingNumber(read(mounts_->memory, "memory.max_usage_in_bytes")));
+}
+
+}  // namespace allot::cgroup

@@ -1,0 +1,106 @@
+#include "agent/cgroup/trace.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace allot::cgroup {
+namespace {
+
+using std::chrono::nanoseconds;
+
+constexpr size_t kKeptSamples = 60;
+constexpr size_t kFewestForGrowth = 20;
+constexpr double kLeastFit = 0.9;  // R²
+/// Over less than this, one quota period more or less would pass for a peak.
+constexpr Duration kShortestPeak = 500ms;
+
+Millicores rate(nanoseconds used, nanoseconds span) {
+  return Millicores(std::llround(1000.0 * static_cast<double>(used.count()) / static_cast<double>(span.count())));
+}
+
+template <class Count, class Span>
+std::optional<double> share(const std::optional<Count>& before, const std::optional<Count>& after, Span whole) {
+  if (!before || !after || *after < *before) return std::nullopt;
+  return whole > Span() ? std::min(1.0, 1.0 * (*after - *before) / whole) : 0.0;
+}
+
+void keep(std::vector<MemorySample>& samples, MemorySample sample, Duration step) {
+  if (!samples.empty() && floorTo(samples.back().time, step) == floorTo(sample.time, step)) return;
+  if (samples.size() == kKeptSamples) samples.erase(samples.begin());
+  samples.push_back(sample);
+}
+
+}  // namespace
+
+Moment Moment::now() { return {allot::now(), std::chrono::steady_clock::now().time_since_epoch()}; }
+
+void Trace::add(const Sample& sample, Moment moment) {
+  const nanoseconds elapsed = moment.steady - lastAt_.value_or(moment.steady);
+  interval_.span += elapsed;
+  // A counter that went back belongs to a new cgroup of the same name.
+  if (sample.cpuTime && last_.cpuTime && *sample.cpuTime >= *last_.cpuTime && elapsed > 0s) {
+    const nanoseconds used = *sample.cpuTime - *last_.cpuTime;
+    interval_.cpuTime += used;
+    interval_.cpuSpan += elapsed;
+    if (elapsed >= kShortestPeak) interval_.peaks.cpuPeak = std::max(interval_.peaks.cpuPeak, {rate(used, elapsed)});
+  }
+  if (sample.workingSet) {
+    interval_.memorySum += *sample.workingSet;
+    ++interval_.memorySamples;
+    interval_.peaks.memoryPeak = std::max(interval_.peaks.memoryPeak, sample.workingSet);
+    remember({moment.wall, *sample.workingSet});
+  }
+  last_ = sample;
+  lastAt_ = moment.steady;
+}
+
+void Trace::remember(MemorySample sample) {
+  keep(minute_, sample, 1s);
+  keep(halfHour_, sample, 30s);
+}
+
+void Trace::beginStalls(const Stalls& stalls, Moment moment) {
+  stalls_ = stalls;
+  stallsAt_ = moment.steady;
+}
+
+void Trace::closeInterval(const Stalls& stalls, Moment moment, CgroupReport& report) {
+  const Interval sums = std::exchange(interval_, {});
+  report.usage = sums.peaks;
+  if (sums.cpuSpan > 0s) {
+    report.usage.cpu = rate(sums.cpuTime, sums.cpuSpan);
+    report.usage.cpuPeak = std::max(report.usage.cpuPeak, report.usage.cpu);
+  }
+  if (sums.memorySamples > 0) report.usage.memory = Bytes(sums.memorySum.value / sums.memorySamples);
+  report.covered = std::chrono::round<Duration>(sums.span);
+  if (last_.cpuTime) report.cpuSeconds = std::chrono::duration<double>(*last_.cpuTime).count();
+
+  const nanoseconds span = moment.steady - stallsAt_;
+  report.cpuThrottled = share(stalls_.throttledPeriods, stalls.throttledPeriods,
+                              static_cast<double>(stalls.periods.value_or(0) - stalls_.periods.value_or(0)));
+  report.pressure = {share(stalls_.cpu, stalls.cpu, span), share(stalls_.memory, stalls.memory, span),
+                     share(stalls_.io, stalls.io, span)};
+  beginStalls(stalls, moment);
+
+  report.memoryGrowth = steadyGrowth(halfHour_);
+  if (!report.memoryGrowth) report.memoryGrowth = steadyGrowth(minute_);
+}
+
+std::optional<Growth> steadyGrowth(const std::vector<MemorySample>& samples) {
+  if (samples.size() < kFewestForGrowth) return std::nullopt;
+  if (samples.back().used <= samples[samples.size() * 2 / 3].used) return std::nullopt;
+  double sx = 0, sy = 0, sxx = 0, sxy = 0, syy = 0;
+  for (const auto& sample : samples) {
+    const double x = inSeconds(sample.time - samples.front().time);
+    const auto y = static_cast<double>((sample.used - samples.front().used).value);
+    sx += x, sy += y, sxx += x * x, sxy += x * y, syy += y * y;
+  }
+  const auto n = static_cast<double>(samples.size());
+  const double covariance = n * sxy - sx * sy, spreadX = n * sxx - sx * sx, spreadY = n * syy - sy * sy;
+  const Duration window = samples.back().time - samples.front().time;
+  if (window <= 0s || window > 1h || covariance < spreadX) return std::nullopt;  // The clock was set, or no rise.
+  if (covariance * covariance < kLeastFit * spreadX * spreadY) return std::nullopt;
+  return Growth{Bytes(std::llround(covariance / spreadX)), window};
+}
+
+}  // namespace allot::cgroup

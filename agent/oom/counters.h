@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+
+#include "agent/cgroup/tree.h"
+
+namespace allot::oom {
+
+/// Killed processes that a cgroup's counter showed, in it or in a descendant that is gone.
+struct CountedKill {
+  std::string id;
+  Time time;
+  std::string cgroup;
+  int64_t processes = 0;
+  int64_t groups = 0;  ///< How many kills of a whole cgroup they came from, where that is known.
+  /// The cgroup whose limit was most likely hit; empty where it was the node's memory.
+  std::string limitCgroup;
+  std::optional<Bytes> limit;
+};
+
+struct CounterMark {
+  unsigned long inode = 0;
+  cgroup::OomCounters seen;
+  bool operator==(const CounterMark&) const = default;
+};
+
+/// Turns the counters of a tree into kills, each at the deepest cgroup that shows it.
+class Counters {
+ public:
+  /// `marks` are those of an earlier run. A cgroup without one counts from zero.
+  explicit Counters(ByName<CounterMark> marks) : marks_(std::move(marks)) {}
+
+  /// Appends what was counted since the last call.
+  void read(const cgroup::Tree& tree, Time time, std::deque<CountedKill>& kills);
+  const ByName<CounterMark>& marks() const { return marks_; }
+
+ private:
+  ByName<cgroup::OomCounters> readRises(const cgroup::Tree& tree);
+  void guessLimit(const cgroup::Tree& tree, CountedKill& kill) const;
+
+  ByName<CounterMark> marks_;
+  /// A kill between reading a parent and its child shows in the child first. The parent owes it until the next read.
+  ByName<cgroup::OomCounters> owed_;
+  ByName<Time> limitHits_;
+};
+
+}  // namespace allot::oom

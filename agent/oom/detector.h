@@ -1,0 +1,53 @@
+#pragma once
+
+#include "agent/oom/bookmark.h"
+#include "agent/oom/join.h"
+#include "agent/oom/oomd.h"
+
+namespace allot::oom {
+
+/// Watches the kernel's log, the cgroups' counters and the journal, and gives each kill once.
+class Detector {
+ public:
+  struct Options {
+    std::string bookmarkFile;
+    std::string journalFolder;
+    bool useKernelLog = true;
+  };
+
+  /// Goes on from the bookmark. Without one, it starts at the present. `tree` must outlive it.
+  Detector(cgroup::Tree& tree, const Options& options);
+
+  /// Call `poll` when this is readable, and after `patience` at the latest.
+  int fd() const { return log_ ? log_->fd() : -1; }
+  Duration patience() const;
+
+  /// The kills whose evidence is complete; with `final`, all.
+  std::vector<Kill> poll(bool final);
+  /// Moves the bookmark. Call it once the kills that `poll` gave are safe.
+  void commit();
+
+  /// What can be missed on this host.
+  std::vector<std::string> notices() const;
+
+ private:
+  bool kernelKilled();
+  void gather(Time present);
+
+  cgroup::Tree& tree_;
+  std::string bookmarkFile_;
+  std::string boot_;
+  std::optional<Bookmark> saved_;
+  std::optional<KernelLog> log_;
+  std::string whyNoLog_;
+  OomdJournal journal_;
+  LogParser parser_;
+  Counters counters_{{}};
+  Evidence evidence_;
+  cgroup::KernelFile vmstat_{"/proc/vmstat", true};
+  std::optional<int64_t> kernelKills_;
+  bool readAgain_ = true;
+  bool moved_ = true;
+};
+
+}  // namespace allot::oom

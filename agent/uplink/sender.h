@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <thread>
+
+#include "agent/uplink/spool.h"
+#include "shared/http/client.h"
+#include "shared/model/extended.h"
+
+namespace allot::uplink {
+
+/// Sends a spool's reports to one aggregator, on a thread of its own, through every failure.
+class Sender {
+ public:
+  struct Options {
+    http::Origin server;
+    size_t number = 0;  ///< The server's, in the spool.
+    std::string token;
+    std::function<void(const Instruction&)> onInstruction;
+  };
+
+  Sender(Spool& spool, Options options);
+
+  const http::Origin& server() const { return options_.server; }
+  /// Whether the last report got through.
+  bool connected() const { return connected_; }
+
+ private:
+  void run(const std::stop_token& stop);
+  void send(http::Client& client, Spool::Item item);
+
+  Spool& spool_;
+  const Options options_;
+  std::atomic<bool> connected_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace allot::uplink
