@@ -1,0 +1,61 @@
+#include "aggregator/api/call.h"
+
+#include <algorithm>
+
+namespace allot::api {
+
+std::string Call::text(std::string_view name) const {
+  const std::string* value = lookup(query, name);
+  return value == nullptr ? "" : *value;
+}
+
+bool Call::flag(std::string_view name) const {
+  const std::string value = lowercase(text(name));
+  if (value == "false" || value == "0" || !query.contains(name)) return false;
+  // "All" is how Kubernetes switches dryRun on.
+  if (!value.empty() && value != "true" && value != "1" && value != "all")
+    refuse("{}: {} must be true or false", name, quote(value));
+  return true;
+}
+
+std::optional<int64_t> Call::count(std::string_view name, int64_t least, int64_t most) const {
+  if (text(name).empty()) return std::nullopt;
+  const auto number = parseInteger(text(name));
+  if (!number || number < least || number > most)
+    refuse("{}: {} must be a whole number from {} to {}", name, quote(text(name)), least, most);
+  return number;
+}
+
+std::optional<Time> Call::time(std::string_view name) const {
+  if (text(name).empty()) return std::nullopt;
+  return within(name, [&] { return parseTimeOrAge(text(name), now()); });
+}
+
+std::string Call::choice(std::string_view name, const std::vector<std::string>& choices) const {
+  std::string value = text(name);
+  if (!value.empty() && std::ranges::count(choices, value) == 0)
+    refuse("{}: {} must be one of {}", name, quote(value), join(choices, ", "));
+  return value;
+}
+
+Selector Call::selector() const {
+  return within("labelSelector", [&] { return parseSelector(text("labelSelector")); });
+}
+
+Snapshot Call::snapshot() const {
+  service.state.awaitListed(3s);
+  return service.state.snapshot();
+}
+
+http::Response answer(const std::function<void(json::Writer&)>& items, const std::vector<std::string>& warnings,
+                      const std::function<void(json::Writer&)>& more) {
+  std::string body = json::objectText([&](json::Writer& out) {
+    out.key("items").array([&] { items(out); });
+    out.field("warnings", warnings);
+    if (more) more(out);
+  });
+  body += '\n';
+  return http::jsonResponse(std::move(body));
+}
+
+}  // namespace allot::api

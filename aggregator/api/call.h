@@ -1,0 +1,47 @@
+#pragma once
+
+#include "aggregator/api/service.h"
+#include "shared/http/url.h"
+
+namespace allot::api {
+
+/// One request, with its parameters. Each getter throws on a bad value, naming the parameter.
+struct Call {
+  Service& service;
+  const http::Request& request;
+  http::Query query;
+  std::string tail;  ///< What follows the route's own path.
+
+  /// Empty where it is not given.
+  std::string text(std::string_view name) const;
+  bool flag(std::string_view name) const;
+  std::optional<int64_t> count(std::string_view name, int64_t least, int64_t most) const;
+  std::optional<Time> time(std::string_view name) const;
+  std::string choice(std::string_view name, const std::vector<std::string>& choices) const;
+  Selector selector() const;
+
+  /// Throws while the cluster has yet to be listed: an empty answer would be a wrong one.
+  Snapshot snapshot() const;
+};
+
+/// `{"items": [...], "warnings": [...]}`, with whatever members `more` writes.
+http::Response answer(const std::function<void(json::Writer&)>& items, const std::vector<std::string>& warnings,
+                      const std::function<void(json::Writer&)>& more = {});
+
+http::Response getNodes(const Call& call);
+http::Response getCluster(const Call& call);
+http::Response getCgroups(const Call& call);
+http::Response getPods(const Call& call);
+http::Response getNamespaces(const Call& call);
+http::Response getWorkloads(const Call& call);
+http::Response getHistory(const Call& call);
+http::Response getOoms(const Call& call);
+http::Response streamOoms(const Call& call);
+http::Response getFindings(const Call& call);
+http::Response getResources(const Call& call);
+http::Response postResource(const Call& call);
+http::Response deleteResource(const Call& call);
+http::Response postReport(const Call& call);
+http::Response getMetrics(const Call& call);
+
+}  // namespace allot::api

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "aggregator/accounting/pods.h"
+#include "aggregator/api/call.h"
+
+namespace allot::api {
+
+/// An item of a view.
+struct Row {
+  std::string key;  ///< Unique, and the order where no other is asked for.
+  int64_t pods = 0;
+  Ledger resources;
+  std::function<void(json::Writer&)> writeOthers;
+};
+
+enum class Detail { Demand, Supply };
+void writeResources(json::Writer& out, const Ledger& ledger, Detail detail);
+void writeSource(json::Writer& out, UsageSource source);
+
+/// Sorts and pages by `sort`, `limit` and `continue`. A page goes on from the last row of the one before, not from a
+/// count, so rows that come and go in between shift nothing.
+http::Response listing(const Call& call, std::vector<Row> rows, Detail detail,
+                       const std::vector<std::string>& warnings);
+
+}  // namespace allot::api

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <mutex>
+
+#include "aggregator/history/database.h"
+#include "aggregator/sources/state.h"
+#include "shared/kube/client.h"
+
+namespace allot {
+
+/// Registers and unregisters extended resources: as ExtendedResource objects, or in the database where the cluster
+/// lacks that CRD. Thread-safe.
+class Registry {
+ public:
+  struct Options {
+    bool force = false;
+    bool dryRun = false;
+  };
+  struct Outcome {
+    std::string resource;
+    Snapshot after;
+    std::vector<std::string> warnings;
+  };
+
+  /// `cluster` may be null. Without `lasting`, the database ends with the process, and so can keep nothing.
+  Registry(State& state, history::Database& db, std::shared_ptr<kube::Cluster> cluster, bool lasting)
+      : state_(state), db_(db), cluster_(std::move(cluster)), lasting_(lasting) {}
+
+  /// Without a name it replaces the resource's one registration. Both throw Fault::Conflict, unless forced, where a
+  /// node would be left with less than its pods request.
+  Outcome add(Registration registration, Options options);
+  /// `what` is a resource, or the name of one registration. Removing what isn't there is no failure.
+  Outcome remove(const std::string& what, Options options);
+
+ private:
+  /// False where the cluster has no such kind.
+  bool applyToCluster(const Registration& registration);
+  void store(Registration registration);
+
+  State& state_;
+  history::Database& db_;
+  std::shared_ptr<kube::Cluster> cluster_;
+  bool lasting_;
+  std::mutex mutex_;
+};
+
+}  // namespace allot

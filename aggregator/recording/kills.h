@@ -1,0 +1,17 @@
+#pragma once
+
+#include "aggregator/history/database.h"
+#include "aggregator/snapshot/snapshot.h"
+
+namespace allot {
+
+/// An agent and pod status may each show a kill, in either order. Whichever comes second adds to the first's record.
+
+/// `snapshot` holds the kill's node.
+void recordAgentKill(history::Database& db, const Snapshot& snapshot, Kill kill);
+
+/// The OOM kills and the eviction in a pod's status, unless they are from before `oldest`.
+/// `watched` is whether an agent reports for its node.
+void recordStatusKills(history::Database& db, const Pod& pod, bool watched, Time oldest, Time present);
+
+}  // namespace allot

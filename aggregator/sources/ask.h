@@ -1,0 +1,19 @@
+#pragma once
+
+#include "aggregator/snapshot/demand.h"
+#include "shared/json/value.h"
+
+namespace allot {
+
+Quantities readQuantities(const json::Value& value);
+
+/// The resources of a pod spec, and of the pod's status where it has one.
+Ask readAsk(const json::Value& spec, const json::Value& status);
+
+/// For a spec that no API server has checked: throws on a slip that would read as "no resources".
+void checkSpelling(const json::Value& spec);
+
+/// Why a cluster would refuse `ask`, once its defaults are applied.
+std::vector<std::string> objections(const Ask& ask);
+
+}  // namespace allot

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <thread>
+
+#include "aggregator/sources/state.h"
+#include "shared/kube/client.h"
+
+namespace allot {
+
+constexpr std::string_view kRegistrationsPath = "/apis/allot.dev/v1alpha1/extendedresources";
+
+using Progress = std::function<void(std::string_view)>;
+
+/// Keeps `state` up with a cluster, on threads of its own, through every failure. `state` must outlive it.
+class ClusterWatch {
+ public:
+  /// `onMetrics` is called after each answer of metrics.k8s.io.
+  ClusterWatch(const std::shared_ptr<kube::Cluster>& cluster, State& state, std::function<void()> onMetrics);
+  ~ClusterWatch();
+
+ private:
+  std::vector<std::jthread> threads_;
+};
+
+/// Reads a cluster once. With `ns`, only that namespace's pods, which needs no rights beyond it.
+void listCluster(const std::shared_ptr<kube::Cluster>& cluster, const std::string& ns, State& state,
+                 const Progress& progress);
+
+}  // namespace allot

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "aggregator/sources/manifest.h"
+#include "aggregator/sources/state.h"
+
+namespace allot {
+
+/// Workloads in files stand for at most this many pods together.
+constexpr int64_t kMostPlannedPods = 200'000;
+
+/// The objects of all files. Of two with one name the later counts, as with `kubectl apply`.
+class Collection {
+ public:
+  void add(Manifest manifest, const std::string& file);
+  void warn(std::string text) { warnings_.push_back(std::move(text)); }
+
+  /// Applies defaults, plans the pods of workloads that have none, and hands all to `state`.
+  void moveInto(State& state);
+
+ private:
+  template <class T>
+  struct From {
+    T object;
+    std::string file;
+  };
+  template <class T>
+  void put(ByName<T>& objects, std::string key, T object, std::string_view kind, const std::string& file);
+  std::shared_ptr<const Demand> settle(Draft& draft, const std::string& where);
+  void plan(From<Workload>& workload, int64_t& planned);
+  std::vector<From<Workload>*> workloadsWithoutPods();
+
+  ByName<NodePtr> nodes_;
+  ByName<PodPtr> pods_;
+  ByName<From<Draft>> drafts_;
+  ByName<From<Workload>> workloads_;
+  ByName<Requirements> defaults_;  ///< By namespace.
+  ByName<Quantities> overheads_;   ///< By RuntimeClass.
+  ByName<std::shared_ptr<const Registration>> registrations_;
+  std::vector<PodPtr> claims_;  ///< Pods with the owner that a selector has given them.
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace allot

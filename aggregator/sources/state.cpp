@@ -1,0 +1,185 @@
+#include "aggregator/sources/state.h"
+
+#include <algorithm>
+
+#include "shared/base/error.h"
+
+namespace allot {
+namespace {
+
+constexpr size_t kMostWarnings = 100;
+
+bool showsKill(const Pod& pod) {
+  const auto isOom = [](const std::optional<Termination>& end) { return end && end->reason == "OOMKilled"; };
+  return pod.eviction ||
+         std::ranges::any_of(pod.statuses, [&](const auto& s) { return isOom(s.terminated) || isOom(s.last); });
+}
+
+void setText(ByName<std::string>& texts, const std::string& key, std::string text) {
+  if (text.empty()) {
+    texts.erase(key);
+  } else {
+    texts[key] = std::move(text);
+  }
+}
+
+}  // namespace
+
+void State::put(const std::string& key, NodePtr node) {
+  const std::lock_guard lock(mutex_);
+  nodes_.erase(key);
+  if (node) nodes_[key] = std::move(node);
+  inventory_.reset();
+}
+
+void State::index(const PodPtr& pod) {
+  if (!pod->node.empty()) podsOn_[pod->node].insert(pod);
+  if (showsKill(*pod)) killed_.push_back(pod);
+}
+
+void State::put(const std::string& key, PodPtr pod) {
+  const std::lock_guard lock(mutex_);
+  if (const auto old = pods_.extract(key)) {
+    auto& neighbours = podsOn_[old.mapped()->node];
+    neighbours.erase(old.mapped());
+    if (neighbours.empty()) podsOn_.erase(old.mapped()->node);
+  }
+  if (pod) index(pods_[key] = std::move(pod));
+  inventory_.reset();
+}
+
+void State::put(const std::string& key, std::shared_ptr<const Registration> registration) {
+  const std::lock_guard lock(mutex_);
+  registrations_.erase(key);
+  if (registration) registrations_[key] = *std::move(registration);
+}
+
+void State::replace(ByName<NodePtr> nodes) {
+  const std::lock_guard lock(mutex_);
+  nodes_ = std::move(nodes);
+  nodesListed_ = true;
+  inventory_.reset();
+  listed_.notify_all();
+}
+
+void State::replace(ByName<PodPtr> pods) {
+  const std::lock_guard lock(mutex_);
+  pods_ = std::move(pods);
+  podsOn_.clear();
+  for (const auto& entry : pods_) index(entry.second);
+  podsListed_ = true;
+  inventory_.reset();
+  listed_.notify_all();
+}
+
+void State::replace(const ByName<std::shared_ptr<const Registration>>& registrations) {
+  const std::lock_guard lock(mutex_);
+  registrations_.clear();
+  for (const auto& [name, registration] : registrations) registrations_[name] = *registration;
+  registrationsListed_ = origin_ == Origin::Cluster;
+}
+
+void State::trustRegistrations(bool trusted) {
+  const std::lock_guard lock(mutex_);
+  registrationsListed_ = trusted;
+}
+
+void State::setStoredRegistrations(std::vector<Registration> registrations) {
+  const std::lock_guard lock(mutex_);
+  stored_ = std::move(registrations);
+}
+
+void State::setMetrics(ClusterMetrics metrics) {
+  const std::lock_guard lock(mutex_);
+  metrics_ = std::make_shared<ClusterMetrics>(std::move(metrics));
+}
+
+bool State::observe(const std::string& node, std::shared_ptr<const Observation> observation) {
+  const std::lock_guard lock(mutex_);
+  auto& present = observations_[node];
+  // By our clock too, so that an agent whose clock was set back is not ignored until it catches up.
+  if (present && observation->taken() <= present->taken() &&
+      observation->seen() <= present->seen() + present->measurement().interval) {
+    return false;
+  }
+  present = std::move(observation);
+  return true;
+}
+
+void State::forgetHostsBefore(Time time) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(observations_,
+                [&](const auto& entry) { return entry.second->seen() < time && !nodes_.contains(entry.first); });
+}
+
+void State::warn(const std::string& key, std::string text) {
+  const std::lock_guard lock(mutex_);
+  setText(warnings_, key, std::move(text));
+}
+
+void State::setOutage(const std::string& source, std::string text) {
+  const std::lock_guard lock(mutex_);
+  setText(outages_, source, std::move(text));
+}
+
+void State::awaitListed(Duration patience) {
+  std::unique_lock lock(mutex_);
+  if (listed_.wait_for(lock, patience, [&] { return origin_ == Origin::Hosts || (nodesListed_ && podsListed_); }))
+    return;
+  fail(Fault::Unreachable, "the cluster's nodes and pods are not listed yet{}",
+       outages_.empty() ? "" : ": " + outages_.begin()->second);
+}
+
+Snapshot State::common() const {
+  Snapshot snapshot{.time = now(),
+                    .origin = origin_,
+                    .current = outages_.empty() && (origin_ == Origin::Hosts || (nodesListed_ && podsListed_)),
+                    .metrics = metrics_,
+                    .registrations = stored_,
+                    .registrationsListed = registrationsListed_};
+  std::erase_if(snapshot.registrations,
+                [&](const Registration& stored) { return registrations_.contains(stored.name); });
+  for (const auto& entry : registrations_) snapshot.registrations.push_back(entry.second);
+  std::ranges::stable_sort(snapshot.registrations, {}, &Registration::created);
+  return snapshot;
+}
+
+Snapshot State::snapshot() {
+  const std::lock_guard lock(mutex_);
+  if (!inventory_) {
+    std::vector<PodPtr> pods;
+    pods.reserve(pods_.size());
+    for (const auto& entry : pods_) pods.push_back(entry.second);
+    inventory_ = std::make_shared<Inventory>(makeInventory(nodes_, std::move(pods)));
+  }
+  Snapshot snapshot = common();
+  snapshot.inventory = inventory_;
+  snapshot.observations = observations_;
+  for (const auto& entry : outages_) snapshot.warnings.push_back(entry.second);
+  for (const auto& entry : warnings_) {
+    if (snapshot.warnings.size() < kMostWarnings) snapshot.warnings.push_back(entry.second);
+  }
+  if (const size_t more = outages_.size() + warnings_.size() - snapshot.warnings.size(); more > 0) {
+    snapshot.warnings.push_back(fmt::format("and {} more", more));
+  }
+  return snapshot;
+}
+
+Snapshot State::snapshotOf(const std::string& node) {
+  const std::lock_guard lock(mutex_);
+  Snapshot snapshot = common();
+  ByName<NodePtr> nodes;
+  std::vector<PodPtr> pods;
+  if (const NodePtr* found = lookup(nodes_, node)) nodes[node] = *found;
+  if (const auto* found = lookup(podsOn_, node)) pods.assign(found->begin(), found->end());
+  if (const auto* found = lookup(observations_, node)) snapshot.observations[node] = *found;
+  snapshot.inventory = std::make_shared<Inventory>(makeInventory(std::move(nodes), std::move(pods)));
+  return snapshot;
+}
+
+std::vector<PodPtr> State::takeKilled() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(killed_, {});
+}
+
+}  // namespace allot

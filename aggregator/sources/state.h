@@ -1,0 +1,67 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <set>
+
+#include "aggregator/snapshot/snapshot.h"
+
+namespace allot {
+
+/// What the sources have told us so far. They write to it, and everything else reads snapshots of it. Thread-safe.
+class State {
+ public:
+  explicit State(Origin origin) : origin_(origin) {}
+
+  /// A null object removes the one under `key`.
+  void put(const std::string& key, NodePtr node);
+  void put(const std::string& key, PodPtr pod);
+  void put(const std::string& key, std::shared_ptr<const Registration> registration);
+  /// These replace all of their kind; for registrations, all of the cluster's or the files'.
+  void replace(ByName<NodePtr> nodes);
+  void replace(ByName<PodPtr> pods);
+  void replace(const ByName<std::shared_ptr<const Registration>>& registrations);
+  /// While the cluster's registrations can't be watched, a missing one proves nothing.
+  void trustRegistrations(bool trusted);
+  void setStoredRegistrations(std::vector<Registration> registrations);
+  void setMetrics(ClusterMetrics metrics);
+
+  /// Returns false, and keeps what it has, where the observation is older than the node's present one.
+  bool observe(const std::string& node, std::shared_ptr<const Observation> observation);
+  /// Forgets the agents that have been silent since `time` and are no Node of the cluster.
+  void forgetHostsBefore(Time time);
+
+  /// Each snapshot carries the warning until `text` is empty.
+  void warn(const std::string& key, std::string text);
+  /// As `warn`, for a source that has fallen behind.
+  void setOutage(const std::string& source, std::string text);
+
+  /// Throws where nodes and pods have not been listed within `patience`.
+  void awaitListed(Duration patience);
+  Snapshot snapshot();
+  /// With that node and its pods alone, at a cost that doesn't grow with the cluster.
+  Snapshot snapshotOf(const std::string& node);
+  /// The pods that have shown an OOM kill or an eviction since the last call, even if they have gone since.
+  std::vector<PodPtr> takeKilled();
+
+ private:
+  void index(const PodPtr& pod);
+  Snapshot common() const;
+
+  const Origin origin_;
+  std::mutex mutex_;
+  std::condition_variable listed_;
+  bool nodesListed_ = false, podsListed_ = false, registrationsListed_ = false;
+  ByName<NodePtr> nodes_;
+  ByName<PodPtr> pods_;
+  ByName<std::set<PodPtr>> podsOn_;
+  std::shared_ptr<const Inventory> inventory_;  ///< Null once it is out of date.
+  ByName<Registration> registrations_;
+  std::vector<Registration> stored_;
+  ByName<std::shared_ptr<const Observation>> observations_;
+  std::shared_ptr<const ClusterMetrics> metrics_ = std::make_shared<ClusterMetrics>();
+  ByName<std::string> warnings_, outages_;
+  std::vector<PodPtr> killed_;
+};
+
+}  // namespace allot

@@ -1,0 +1,490 @@
+openapi: 3.1.0
+info:
+  title: Allot
+  version: v1
+  description: >
+    CPU is whole millicores, and every other resource a whole number of bytes, devices or pods. Times are RFC 3339 in
+    UTC. What is unknown or unlimited is null. Later releases may add fields. An unknown query parameter is refused.
+security: [{token: []}, {}]
+
+paths:
+  /api/v1/nodes:
+    get:
+      summary: Nodes and plain hosts, or with groupBy their sums by a label's value
+      parameters:
+        - &labelSelector {name: labelSelector, in: query, schema: {type: string}, description: As kubectl -l takes it.}
+        - &namespace {name: namespace, in: query, schema: {type: string}, description: Only this namespace's pods.}
+        - &node {name: node, in: query, schema: {type: string}}
+        - {name: groupBy, in: query, schema: {type: string}, description: The key of a node label.}
+        - &sort
+          name: sort
+          in: query
+          schema: {type: string, examples: [-cpu.requested]}
+          description: name, pods or RESOURCE.FIGURE, with '-' in front for largest first.
+        - &limit {name: limit, in: query, schema: {type: integer, minimum: 1}}
+        - &continue {name: continue, in: query, schema: {type: string}, description: From the page before.}
+      responses:
+        "200": {$ref: "#/components/responses/Nodes"}
+        default: &error {$ref: "#/components/responses/Error"}
+  /api/v1/cluster:
+    get:
+      summary: The total over the nodes, as one item
+      parameters: [*labelSelector, *namespace, *node]
+      responses: {"200": {$ref: "#/components/responses/Cluster"}, default: *error}
+  /api/v1/pods:
+    get:
+      summary: Pods with their containers, finished ones too
+      parameters:
+        - *labelSelector
+        - *namespace
+        - *node
+        - &workload {name: workload, in: query, schema: {type: string}, description: KIND/NAME or NAME.}
+        - &pod {name: pod, in: query, schema: {type: string}}
+        - *sort
+        - *limit
+        - *continue
+      responses: {"200": {$ref: "#/components/responses/Pods"}, default: *error}
+  /api/v1/namespaces:
+    get:
+      summary: Sums over the unfinished pods that match, by namespace
+      parameters: [*labelSelector, *namespace, *node, *sort, *limit, *continue]
+      responses: {"200": {$ref: "#/components/responses/PodGroups"}, default: *error}
+  /api/v1/workloads:
+    get:
+      summary: Sums over the unfinished pods that match, by workload
+      parameters: [*labelSelector, *namespace, *node, *workload, *sort, *limit, *continue]
+      responses: {"200": {$ref: "#/components/responses/PodGroups"}, default: *error}
+  /api/v1/cgroups:
+    get:
+      summary: The cgroups in the last report of each agent that is not silent
+      parameters:
+        - *labelSelector
+        - *node
+        - {name: kind, in: query, schema: &cgroupKind {enum: [service, container, pod, sandbox, kubepods, other]}}
+        - {name: path, in: query, schema: {type: string}, description: Only paths that start so.}
+        - *sort
+        - *limit
+        - *continue
+      responses: {"200": {$ref: "#/components/responses/Cgroups"}, default: *error}
+  /api/v1/history:
+    get:
+      summary: One subject over time; with none named, the cluster's total. The last hour unless a range is given
+      parameters:
+        - *node
+        - *namespace
+        - *workload
+        - *pod
+        - &container {name: container, in: query, schema: {type: string}}
+        - {name: cgroup, in: query, schema: {type: string}, description: The path of a cgroup that is no pod's.}
+        - &from {name: from, in: query, schema: {type: string}, description: "Included. A time, or an age such as 90m."}
+        - &until {name: until, in: query, schema: {type: string}, description: Excluded.}
+        - {name: step, in: query, schema: {type: string, examples: [5m]}}
+      responses: {"200": {$ref: "#/components/responses/History"}, default: *error}
+  /api/v1/ooms:
+    get:
+      summary: The newest kills, 1,000 unless limit says otherwise, in order of time. The next page is older
+      parameters:
+        - *node
+        - *namespace
+        - *pod
+        - *container
+        - &kind {name: kind, in: query, schema: &killKind {enum: [oom-kill, eviction, systemd-oomd]}}
+        - &cause {name: cause, in: query, schema: &killCause {enum: [limit, node]}}
+        - *from
+        - *until
+        - *limit
+        - *continue
+      responses: {"200": {$ref: "#/components/responses/Kills"}, default: *error}
+  /api/v1/ooms/stream:
+    get:
+      summary: Server-sent events, one Kill each, in order of arrival. Last-Event-ID resumes
+      parameters:
+        - *node
+        - *namespace
+        - *pod
+        - *container
+        - *kind
+        - *cause
+        - *from
+        - *until
+        - {name: after, in: query, schema: {type: integer}, description: "An event's id, or a list's cursor."}
+      responses:
+        "200": {description: The stream, content: {text/event-stream: {schema: {type: string}}}}
+        default: *error
+  /api/v1/findings:
+    get:
+      summary: Findings, worst first
+      parameters:
+        - *node
+        - *namespace
+        - {name: type, in: query, schema: {type: string}}
+        - {name: severity, in: query, schema: &severity {enum: [info, warning, critical]}, description: At least.}
+        - {name: state, in: query, schema: {enum: [open, closed, all], default: open}}
+        - *from
+        - *until
+      responses: {"200": {$ref: "#/components/responses/Findings"}, default: *error}
+  /api/v1/extendedresources:
+    get:
+      summary: Extended resources, with their state on each node
+      parameters: [{name: resource, in: query, schema: {type: string}}]
+      responses: &resources {"200": {$ref: "#/components/responses/Resources"}, default: *error}
+    post:
+      summary: Register or change one. 409 where a node would be left with less than its pods request
+      parameters: &guards
+        - {name: force, in: query, schema: {type: boolean}}
+        - {name: dryRun, in: query, schema: {type: boolean}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              description: These fields, or an ExtendedResource object with them under spec.
+              properties:
+                resource: {type: string}
+                quantity: {type: [string, integer]}
+                nodeSelector: {$ref: "#/components/schemas/Labels"}
+                name: {type: string, description: Needed only to register one resource more than once.}
+      responses: *resources
+  /api/v1/extendedresources/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}, description: A resource or a registration.}
+    delete:
+      summary: Unregister. Removing what isn't there gives a warning
+      parameters: *guards
+      responses: *resources
+  /api/v1/reports:
+    post:
+      summary: An agent's report, as allot-agent --once prints it. Answered once it is committed
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
+      responses: {"200": {$ref: "#/components/responses/Receipt"}, default: *error}
+  /api/v1/openapi.json:
+    get:
+      summary: This document
+      responses: {"200": {description: The document, content: {application/json: {schema: {type: object}}}}}
+  /metrics:
+    get: {summary: Prometheus metrics, responses: &text {"200": {description: Text, content: {text/plain: {}}}}}
+  /healthz:
+    get: {summary: Liveness, security: [], responses: *text}
+  /readyz:
+    get: {summary: Readiness. 503 until nodes and pods are listed, security: [], responses: *text}
+  /:
+    get: {summary: The list of routes, responses: *text}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  schemas:
+    Labels: {type: object, additionalProperties: &string {type: string}}
+    Figures:
+      type: object
+      required: [requested, limits, unbounded, used, peak]
+      properties:
+        capacity: &maybeInteger {type: [integer, "null"]}
+        allocatable: *maybeInteger
+        free: {<<: *maybeInteger, description: Allocatable less requested. May be negative.}
+        overcommit: &maybeNumber {type: [number, "null"]}
+        overcommitOfAllocatable: *maybeNumber
+        requested: *maybeInteger
+        limits: {<<: *maybeInteger, description: The sum of those that are set. Null where all are unlimited.}
+        unbounded: {type: integer, description: Containers that no limit binds.}
+        used: {<<: *maybeInteger, description: The mean over the last report or the step.}
+        peak: {<<: *maybeInteger, description: "The highest second. In a sum, the sum of the peaks."}
+    Resources: {type: object, additionalProperties: {$ref: "#/components/schemas/Figures"}}
+    Pressure:
+      description: The share of time in which some task stalled.
+      properties: {cpu: *maybeNumber, memory: *maybeNumber, io: *maybeNumber}
+    Node:
+      required: [name, kind, pods, stale, resources]
+      properties:
+        name: *string
+        kind: {enum: [node, host]}
+        labels: &labels {$ref: "#/components/schemas/Labels"}
+        ready: {type: [boolean, "null"]}
+        unschedulable: &boolean {type: boolean}
+        pods: &integer {type: integer}
+        stale: *boolean
+        usedSource: &usedSource {enum: [agent, metrics.k8s.io, null]}
+        agent:
+          type: [object, "null"]
+          properties:
+            lastReport: &time {type: string, format: date-time}
+            hierarchy: *string
+            pressure: &pressure {$ref: "#/components/schemas/Pressure"}
+            notices: &strings {type: array, items: *string}
+        resources: &figures {$ref: "#/components/schemas/Resources"}
+    NodeGroup:
+      required: [name, nodes, pods, resources]
+      properties:
+        name: &maybeString {type: [string, "null"]}
+        nodes: *integer
+        pods: *integer
+        unmeasured: &unmeasured {type: integer, description: Members that used leaves out.}
+        pending: {type: integer, description: "In the cluster's total, pods on no node."}
+        pendingRequests: &amounts {type: object, additionalProperties: *integer}
+        resources: *figures
+    Pod:
+      required: [namespace, name, node, qos, resources, containers]
+      properties:
+        namespace: *string
+        name: *string
+        uid: *maybeString
+        node: *maybeString
+        phase: *maybeString
+        qos: {enum: [Guaranteed, Burstable, BestEffort]}
+        workload: *string
+        labels: *labels
+        planned: {type: boolean, description: A workload in a file would make it.}
+        terminating: *boolean
+        setByInitContainer: *labels
+        stale: *boolean
+        usedSource: *usedSource
+        resources: *figures
+        containers:
+          type: array
+          items:
+            required: [name, type, resources]
+            properties:
+              name: *string
+              type: {enum: [app, sidecar, init]}
+              restarts: *maybeInteger
+              resources: *figures
+              cgroup: *maybeString
+              enforced:
+                type: [object, "null"]
+                properties: &enforced
+                  {cpuShares: *maybeInteger, cpuWeight: *maybeInteger, cpuLimit: *maybeInteger, memoryLimit: *maybeInteger}
+              cpuUnderContention: *maybeInteger
+              cpuThrottled: *maybeNumber
+              pressure: *pressure
+    PodGroup:
+      required: [namespace, name, pods, resources]
+      properties:
+        {namespace: *string, kind: *string, name: *string, pods: *integer, pending: *integer, unmeasured: *unmeasured,
+         resources: *figures}
+    Cgroup:
+      required: [path]
+      properties:
+        <<: *enforced
+        node: *string
+        path: *string
+        kind: *cgroupKind
+        podUid: *maybeString
+        containerId: *maybeString
+        namespace: *maybeString
+        pod: *maybeString
+        container: *maybeString
+        cpuUsed: *maybeInteger
+        cpuPeak: *maybeInteger
+        memoryUsed: *maybeInteger
+        memoryPeak: *maybeInteger
+        cpuSeconds: *maybeNumber
+        cpuThrottled: *maybeNumber
+        cpuUnderContention: *maybeInteger
+        memoryGrowth: {type: [object, "null"], properties: {perSecond: *integer, windowSeconds: &number {type: number}}}
+        pressure: *pressure
+        oomKills: *maybeInteger
+        gone: *boolean
+        coveredSeconds: *number
+        resources: *figures
+    Kill:
+      required: [id, time]
+      properties:
+        id: *string
+        kind: *killKind
+        time: *time
+        node: *maybeString
+        cgroup: *maybeString
+        namespace: *maybeString
+        pod: *maybeString
+        container: *maybeString
+        podUid: *maybeString
+        containerId: *maybeString
+        process: *maybeString
+        pid: *maybeInteger
+        processes: *maybeInteger
+        processMemory: *maybeInteger
+        cause: *killCause
+        scope: {enum: [own, parent, node], description: Whose limit it was.}
+        limit: *maybeInteger
+        limitCgroup: *maybeString
+        inferred: {type: boolean, description: No source stated the cause; it is the likeliest.}
+        sources: {type: array, items: {enum: [kernel-log, cgroup, pod-status, journal]}}
+        message: *maybeString
+        memory: {type: array, items: {properties: {time: *time, used: *integer}}}
+        largest:
+          type: array
+          items:
+            properties:
+              {cgroup: *string, namespace: *maybeString, pod: *maybeString, container: *maybeString, used: *integer}
+    Finding:
+      required: [type, severity, object, message, advice, evidence]
+      properties:
+        type: *string
+        severity: *severity
+        object: {type: string, description: KIND/NAME or KIND/NAMESPACE/NAME.}
+        node: *maybeString
+        namespace: *maybeString
+        container: *maybeString
+        message: *string
+        advice: *string
+        evidence: {type: object}
+        opened: *time
+        closed: *maybeString
+    ExtendedResource:
+      required: [resource, quantity, nodeSelector, nodes]
+      properties:
+        resource: *string
+        name: {<<: *maybeString, description: "Null where agents' flags set it, or it is being removed."}
+        quantity: *maybeInteger
+        nodeSelector: {type: [object, "null"], additionalProperties: *string}
+        storedIn: {enum: [cluster, database, file, null]}
+        nodes:
+          type: array
+          items:
+            properties:
+              node: *string
+              state: {enum: [ready, pending, removing, failed]}
+              wanted: *maybeInteger
+              applied: *maybeInteger
+              allocatable: *maybeInteger
+              requested: *integer
+              error: *maybeString
+              patch: {type: array, description: The JSON Patch that the agent has yet to send.}
+    Report:
+      required: [node, spool, sequence, time]
+      properties:
+        node: *string
+        spool: *string
+        sequence: *integer
+        time: *time
+        intervalSeconds: *number
+        coveredSeconds: *number
+        hierarchy: {enum: [v1, v2, hybrid]}
+        pageSize: *integer
+        capacity: *amounts
+        limits: *amounts
+        unbounded: *amounts
+        overcommit: {properties: {cpu: *number, memory: *number}}
+        cpuUsed: *maybeInteger
+        cpuPeak: *maybeInteger
+        memoryUsed: *maybeInteger
+        memoryPeak: *maybeInteger
+        pressure: *pressure
+        notices: *strings
+        resourceErrors: *labels
+        cgroups: {type: array, items: {$ref: "#/components/schemas/Cgroup"}}
+        kills: {type: array, items: {$ref: "#/components/schemas/Kill"}}
+  responses:
+    Error:
+      description: What went wrong
+      content:
+        application/json:
+          schema:
+            required: [error]
+            properties: {error: {required: [code, message], properties: {code: *string, message: *string}}}
+    Nodes:
+      description: "Nodes, or their groups"
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items:
+                type: array
+                items:
+                  {anyOf: [{$ref: "#/components/schemas/Node"}, {$ref: "#/components/schemas/NodeGroup"}]}
+              warnings: *strings
+              continue: *string
+    Cluster:
+      description: The total
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/NodeGroup"}}
+              warnings: *strings
+    Pods:
+      description: Pods
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Pod"}}
+              warnings: *strings
+              continue: *string
+    PodGroups:
+      description: Namespaces or workloads
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/PodGroup"}}
+              warnings: *strings
+              continue: *string
+    Cgroups:
+      description: Cgroups
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Cgroup"}}
+              warnings: *strings
+              continue: *string
+    History:
+      description: Steps. One about which nothing is known is left out
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items:
+                type: array
+                items:
+                  {properties: {time: *time, resources: *figures}}
+              warnings: *strings
+              stepSeconds: *number
+    Kills:
+      description: Kills
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Kill"}}
+              warnings: *strings
+              continue: *string
+              cursor: *integer
+    Findings:
+      description: Findings
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+              warnings: *strings
+    Resources:
+      description: Extended resources
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/ExtendedResource"}}
+              warnings: *strings
+    Receipt:
+      description: The report is stored
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items:
+                type: array
+                items:
+                  {properties: {duplicate: *boolean, extendedResources: {properties: {set: *amounts, remove: *strings}}}}
+              warnings: *strings
