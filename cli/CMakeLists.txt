@@ -1,0 +1,6 @@
+allot_folder(print allot_model)
+allot_folder(session allot_print allot_api)
+allot_folder(commands allot_session)
+add_executable(allot main.cpp)
+target_link_libraries(allot PRIVATE allot_commands)
+install(TARGETS allot)

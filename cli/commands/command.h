@@ -1,0 +1,72 @@
+#pragma once
+
+#include <list>
+
+#include "cli/print/cells.h"
+#include "cli/session/view.h"
+#include "shared/program/process.h"
+
+namespace allot::cli {
+
+/// One command: its flags, most of which only fill in the query of its route, and what it does.
+class Command {
+ public:
+  Command(Flags& own, const Options& common) : flags(own), options(common) {}
+
+  /// A flag whose value becomes the query parameter `name`.
+  void parameter(const std::string& names, const std::string& name, const std::string& help);
+  /// A flag that the command reads itself.
+  const std::string& text(const std::string& names, const std::string& help);
+  const bool& toggle(const std::string& names, const std::string& help);
+
+  void addSelector(std::string_view what);
+  void addPaging();
+  void addRange();
+
+  enum class Scope {
+    Nodes,       ///< -n narrows it, and nothing else does.
+    Pods,        ///< Held to a kubeconfig's namespace, as in kubectl.
+    Aggregator,  ///< Like Nodes, but only an aggregator can answer.
+  };
+  /// Makes it a plain view of `path`, with --watch.
+  void serve(std::string path, Scope scope, View view);
+
+  /// `path` with the query so far and -n.
+  std::string target(std::string_view path) const;
+
+  Flags& flags;
+  const Options& options;
+  http::Query query;
+  std::function<int()> run;
+
+ private:
+  std::list<std::string> texts_;
+  std::list<bool> toggles_;
+};
+
+class Commands {
+ public:
+  Commands();
+  /// Below `parent`, or with none at the top.
+  Command& add(const std::string& name, const std::string& description, const std::vector<std::string>& aliases = {},
+               Command* parent = nullptr);
+  int run(int argc, const char* const* argv);
+
+ private:
+  Flags flags_;
+  Options options_;
+  std::list<Command> commands_;
+};
+
+void addNodes(Commands& commands);
+void addCluster(Commands& commands);
+void addPods(Commands& commands);
+void addNamespaces(Commands& commands);
+void addWorkloads(Commands& commands);
+void addCgroups(Commands& commands);
+void addHistory(Commands& commands);
+void addOoms(Commands& commands);
+void addFindings(Commands& commands);
+void addResource(Commands& commands);
+
+}  // namespace allot::cli

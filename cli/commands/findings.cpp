@@ -1,0 +1,57 @@
+#include <algorithm>
+
+#include "aggregator/findings/finding.h"
+#include "cli/commands/command.h"
+
+namespace allot::cli {
+namespace {
+
+/// A run of findings with the same advice gives it once.
+std::string findingList(const json::Value& items, const Terminal& terminal) {
+  const auto findings = items.items();
+  std::string text;
+  for (size_t i = 0; i < findings.size(); ++i) {
+    const json::Value& it = findings[i];
+    const Severity severity = parseSeverity(it["severity"].text());
+    const Tone tone = severity == Severity::Critical  ? Tone::Bad
+                      : severity == Severity::Warning ? Tone::Warning
+                                                      : Tone::Dim;
+    text += fmt::format("{}  {}  {}", paint({it["severity"].text(), tone}, terminal),
+                        paint({it["type"].text(), Tone::Bold}, terminal), printable(it["object"].text()));
+    if (it["closed"]) text += fmt::format("  ({} to {} UTC)", shortTime(it["opened"]), shortTime(it["closed"]));
+    text += "\n" + wrap(it["message"].text(), "  ", terminal);
+    const bool last = i + 1 == findings.size();
+    if (last || findings[i + 1]["advice"].text() != it["advice"].text())
+      text += wrap("Advice: " + it["advice"].string(), "  ", terminal) + (last ? "" : "\n");
+  }
+  return text;
+}
+
+bool anyOpenFrom(const std::string& body, Severity least) {
+  json::Parser parser;
+  return std::ranges::any_of(parser.parse(body)["items"].items(), [&](const json::Value& it) {
+    return !it["closed"] && parseSeverity(it["severity"].text()) >= least;
+  });
+}
+
+}  // namespace
+
+void addFindings(Commands& commands) {
+  Command& command = commands.add("findings", "What is wrong or about to be, with evidence and advice");
+  command.parameter("--node", "node", "Only on this node");
+  command.parameter("--type", "type", "Only this type, such as drift");
+  command.parameter("--severity", "severity", "At least this: info, warning or critical");
+  command.parameter("--state", "state", "open, closed or all [open]");
+  command.addRange();
+  const std::string& failOn = command.text("--fail-on", "Exit 1 where a listed, open finding is at least this severe");
+  command.run = [&] {
+    const auto least =
+        failOn.empty() ? std::nullopt : std::optional(within("--fail-on", [&] { return parseSeverity(failOn); }));
+    const std::string body = Source(command.options, false).send({.target = command.target("/api/v1/findings")});
+    show(body, {findingList, {"type severity object container message advice opened closed"}, "No findings."},
+         command.options.output);
+    return least && anyOpenFrom(body, *least) ? kExitNo : kExitYes;
+  };
+}
+
+}  // namespace allot::cli

@@ -1,0 +1,13 @@
+#include "cli/commands/command.h"
+
+int main(int argc, char** argv) {
+  using namespace allot::cli;
+  return allot::runProgram("allot", [&] {
+    Commands commands;
+    for (const auto add : {addNodes, addCluster, addPods, addNamespaces, addWorkloads, addCgroups, addHistory, addOoms,
+                           addFindings, addResource}) {
+      add(commands);
+    }
+    return commands.run(argc, argv);
+  });
+}

@@ -1,0 +1,151 @@
+#include "cli/print/cells.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "shared/base/error.h"
+#include "shared/model/units.h"
+
+namespace allot::cli {
+namespace {
+
+using enum Column::Kind;
+
+std::optional<double> ratio(const json::Value& part, const json::Value& whole) {
+  return part && whole.number() > 0 ? std::optional(*part.number() / *whole.number()) : std::nullopt;
+}
+
+Tone toneFor(std::optional<double> share) {
+  return share >= 0.9 ? Tone::Bad : share >= 0.75 ? Tone::Warning : Tone::Plain;
+}
+
+Cell withShare(Cell cell, const json::Value& part, const json::Value& whole) {
+  const auto share = ratio(part, whole);
+  cell.text += fmt::format(" {:>4}", share ? percent(*share) : "");
+  return cell;
+}
+
+std::vector<std::string_view> shownResources(const json::Value& resources, const std::string& only) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, figures] : resources.members()) {
+    const bool major = name == kCpu || name == kMemory || name == kPods;
+    const bool present = figures["requested"].number() > 0 ||
+                         (contains(name, "/") && figures["allocatable"].number() > 0) ||
+                         (name.starts_with("hugepages-") && figures["allocatable"].number() > 0);
+    if (only.empty() ? major || present : only == "all" || only == name) names.push_back(name);
+  }
+  std::ranges::stable_sort(names, {}, [](std::string_view name) {
+    return name == kCpu ? 0 : name == kMemory ? 1 : name == kPods ? 3 : 2;
+  });
+  return names;
+}
+
+std::string remarksOn(const json::Value& item) {
+  std::vector<std::string> remarks;
+  if (item["nodes"]) remarks.push_back(counted(*item["nodes"].integer(), "node"));
+  if (item["stale"].boolean()) remarks.emplace_back("stale");
+  if (item["ready"] && !item["ready"].boolean()) remarks.emplace_back("NotReady");
+  if (item["unschedulable"].boolean()) remarks.emplace_back("cordoned");
+  return remarks.empty() ? "" : " (" + join(remarks, ", ") + ")";
+}
+
+}  // namespace
+
+Cell amountCell(std::string_view resource, const json::Value& amount) {
+  return amount ? Cell(display(resource, Amount(*amount.integer()))) : Cell("-", Tone::Dim);
+}
+
+Cell textCell(const json::Value& text) { return text ? Cell(text.scalar()) : Cell("-", Tone::Dim); }
+
+Cell limitCell(std::string_view resource, const json::Value& figures, Table& table) {
+  Cell cell = amountCell(resource, figures["limits"]);
+  if (figures["limits"] && figures["unbounded"].integer() > 0) {
+    cell.text += "+";
+    table.notes.emplace_back("+ Some have no limit, and so are not in this sum.");
+  }
+  return cell;
+}
+
+Cell usedCell(std::string_view resource, const json::Value& figures) {
+  Cell cell = amountCell(resource, figures["used"]);
+  if (figures["used"] && figures["unbounded"].integer() == 0)
+    cell.tone = toneFor(ratio(figures["used"], figures["limits"]));
+  return cell;
+}
+
+Cell barCell(const json::Value& figures, const json::Value& whole) {
+  constexpr int kWidth = 10;
+  const auto used = ratio(figures["used"], whole), requested = ratio(figures["requested"], whole);
+  if (!used && !requested) return {};
+  const auto blocks = [](std::optional<double> share) {
+    return std::lround(std::min(share.value_or(0), 1.0) * kWidth);
+  };
+  const Tone tone = toneFor(std::max(used, requested));
+  Cell bar("", tone == Tone::Plain ? Tone::Good : tone);
+  for (int i = 0; i < kWidth; ++i) bar.text += i < blocks(used) ? "█" : i < blocks(requested) ? "▒" : "·";
+  return bar;
+}
+
+void addDemandColumns(Table& table) {
+  for (const auto* title : {"CPU REQ", "LIMIT", "USED", "MEM REQ", "LIMIT", "USED"})
+    table.columns.push_back({title, Number});
+  table.columns.push_back({"ALSO REQUESTS", Name});
+}
+
+void addDemandCells(const json::Value& resources, std::vector<Cell>& row, Table& table) {
+  for (const auto resource : {kCpu, kMemory}) {
+    const json::Value figures = resources[resource];
+    row.insert(row.end(), {amountCell(resource, figures["requested"]), limitCell(resource, figures, table),
+                           usedCell(resource, figures)});
+  }
+  std::vector<std::string> others;
+  for (const auto& [name, figures] : resources.members()) {
+    if (name != kCpu && name != kMemory && name != kPods && figures["requested"].number() > 0) {
+      others.push_back(fmt::format("{}={}", name, amountCell(name, figures["requested"]).text));
+    }
+  }
+  row.emplace_back(join(others, ","));
+}
+
+Table supplyTable(const std::string& title, const json::Value& items, const std::string& only,
+                  const Terminal& terminal) {
+  Table table{{{title, Name},
+               {"RESOURCE", Name},
+               {"ALLOC", Number},
+               {"REQUESTED", Number},
+               {"LIMITS", Number},
+               {"USED", Number},
+               {"FREE", Number},
+               {"█USED ▒REQ", Bar}}};
+  for (const auto& item : items.items()) {
+    Cell name((item["name"] ? item["name"].string() : "<none>") + remarksOn(item),
+              item["stale"].boolean() ? Tone::Warning : Tone::Plain);
+    for (const auto resource : shownResources(item["resources"], only)) {
+      const json::Value figures = item["resources"][resource], whole = figures["allocatable"];
+      Cell requested = amountCell(resource, figures["requested"]), limits = limitCell(resource, figures, table);
+      Cell used = amountCell(resource, figures["used"]), free = amountCell(resource, figures["free"]);
+      if (figures["requested"]) requested.tone = toneFor(ratio(figures["requested"], whole));
+      if (figures["used"]) used.tone = toneFor(ratio(figures["used"], whole));
+      if (resource == kMemory && figures["overcommit"].number() > 1) limits.tone = Tone::Warning;
+      if (figures["free"] && figures["free"].number() < 0) free.tone = Tone::Bad;
+      if (item["usedSource"].text() == "metrics.k8s.io" && (resource == kCpu || resource == kMemory)) {
+        used.text.insert(0, "~");
+        table.notes.emplace_back("~ From metrics.k8s.io: the node has no agent that reports.");
+      }
+      if (item["unmeasured"].integer() > 0 && figures["used"] && resource != kPods) {
+        used.text += "?";
+        table.notes.emplace_back("? Leaves out nodes whose use is not known.");
+      }
+      table.rows.push_back({name, resource, amountCell(resource, whole),
+                            withShare(requested, figures["requested"], whole),
+                            withShare(limits, figures["limits"], whole), withShare(used, figures["used"], whole), free,
+                            barCell(figures, whole)});
+      if (terminal.width) name = {};  // In a pipe each line keeps its name, for grep.
+    }
+  }
+  return table;
+}
+
+std::string shortTime(const json::Value& time) { return time.string().substr(0, 19).replace(10, 1, " "); }
+
+}  // namespace allot::cli

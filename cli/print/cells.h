@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cli/print/table.h"
+#include "shared/json/value.h"
+
+namespace allot::cli {
+
+/// An amount for people; "-" where it is null.
+Cell amountCell(std::string_view resource, const json::Value& amount);
+/// Text; "-" where it is null.
+Cell textCell(const json::Value& text);
+/// Of a resource's figures: with a "+" where some containers have no limit. Adds the note that explains that.
+Cell limitCell(std::string_view resource, const json::Value& figures, Table& table);
+/// Of a resource's figures, coloured by how near it is to the limit.
+Cell usedCell(std::string_view resource, const json::Value& figures);
+/// Ten characters: used in full blocks, requested but not used in light ones, of `whole`.
+Cell barCell(const json::Value& figures, const json::Value& whole);
+
+/// Requested, limit and used, of CPU and of memory, and whatever else is requested.
+void addDemandColumns(Table& table);
+void addDemandCells(const json::Value& resources, std::vector<Cell>& row, Table& table);
+
+/// A row for each resource of a node, or of a sum of nodes. With `only` empty, idle minor resources are left out.
+Table supplyTable(const std::string& title, const json::Value& items, const std::string& only,
+                  const Terminal& terminal);
+
+/// "2026-03-01 09:00:00", in UTC.
+std::string shortTime(const json::Value& time);
+
+}  // namespace allot::cli

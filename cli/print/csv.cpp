@@ -1,0 +1,55 @@
+#include "cli/print/csv.h"
+
+namespace allot::cli {
+namespace {
+
+std::string escapeText(std::string_view raw) {
+  std::string text = printable(raw);
+  if (!text.empty() && contains("=+-@", text.substr(0, 1))) text.insert(0, "'");
+  if (text.find_first_of(",\"") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + "\"";
+}
+
+void addFields(const json::Value& object, std::string_view names, std::vector<std::string>& fields) {
+  for (const auto name : split(names, ' ')) {
+    const json::Value value = object[name];
+    fields.push_back(value.type() == json::Value::Type::String ? escapeText(value.text()) : value.scalar());
+  }
+}
+
+}  // namespace
+
+std::string csvHeader(const CsvLayout& layout) {
+  std::vector<std::string> titles;
+  for (const auto name : split(layout.fields, ' ')) titles.emplace_back(name);
+  if (layout.nested == "resources") titles.emplace_back("resource");
+  for (const auto name : split(layout.nestedFields, ' ')) titles.emplace_back(name);
+  return join(titles, ",") + "\n";
+}
+
+std::string csvRows(const CsvLayout& layout, const json::Value& item) {
+  std::vector<std::string> common;
+  addFields(item, layout.fields, common);
+  if (layout.nested.empty()) return join(common, ",") + "\n";
+  std::string rows;
+  const auto addRow = [&](std::vector<std::string> fields, const json::Value& nested) {
+    addFields(nested, layout.nestedFields, fields);
+    rows += join(fields, ",") + "\n";
+  };
+  const json::Value nested = item[layout.nested];
+  if (nested.type() == json::Value::Type::Array) {
+    for (const auto& element : nested.items()) addRow(common, element);
+    if (rows.empty()) addRow(common, item["no element"]);
+    return rows;
+  }
+  for (const auto& [key, member] : nested.members()) {
+    std::vector<std::string> fields = common;
+    fields.push_back(escapeText(key));
+    addRow(std::move(fields), member);
+  }
+  return rows;
+}
+
+}  // namespace allot::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shared/json/value.h"
+
+namespace allot::cli {
+
+/// Which JSON fields become columns. Names are separated by spaces.
+struct CsvLayout {
+  std::string_view fields;
+  /// A member of each item that makes one row for each of its own members or elements. A member's key goes to a
+  /// column `resource`.
+  std::string_view nested;
+  std::string_view nestedFields;
+};
+
+constexpr std::string_view kDemandFigures = "requested limits unbounded used peak";
+constexpr std::string_view kSupplyFigures = "capacity allocatable requested limits unbounded used peak free";
+
+std::string csvHeader(const CsvLayout& layout);
+/// Null is an empty field. Text that a spreadsheet would run as a formula gets a ' in front.
+std::string csvRows(const CsvLayout& layout, const json::Value& item);
+
+}  // namespace allot::cli

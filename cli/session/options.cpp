@@ -1,0 +1,21 @@
+#include "cli/session/options.h"
+
+namespace allot::cli {
+
+void declareOptions(Flags& flags, Options& options) {
+  flags.text("-s,--server", options.server, "URL of an aggregator [ALLOT_SERVER]");
+  flags.text("--token", options.token, "The aggregator's token [ALLOT_TOKEN]");
+  flags.text("--token-file", options.tokenFile, "File that holds the token [ALLOT_TOKEN_FILE]");
+  flags.list("-f,--filename", options.files, "Work on this manifest, dump, folder or -");
+  flags.text("--kubeconfig", options.kube.kubeconfig, "Work on this cluster [KUBECONFIG, or ~/.kube/config]");
+  flags.text("--context", options.kube.context, "The kubeconfig's context");
+  flags.text("-n,--namespace", options.ns, "Only this namespace");
+  flags.toggle("-A,--all-namespaces", options.allNamespaces, "All namespaces, not only the context's");
+  const auto setOutput = [&options](const std::string& name) {
+    if (name != "table" && name != "json" && name != "csv") refuse("{} must be table, json or csv", quote(name));
+    options.output = name == "json" ? Output::Json : name == "csv" ? Output::Csv : Output::Table;
+  };
+  flags.parsed("-o,--output", setOutput, "table, json or csv", "table");
+}
+
+}  // namespace allot::cli

@@ -1,0 +1,101 @@
+#include "cli/session/source.h"
+
+#include <unistd.h>
+
+#include "aggregator/api/service.h"
+#include "aggregator/recording/intake.h"
+#include "aggregator/sources/files.h"
+#include "shared/program/process.h"
+
+namespace allot::cli {
+namespace {
+
+constexpr std::string_view kLocalServer = "http://127.0.0.1:7740";
+
+/// A line on a terminal's standard error that shows once a load has taken a while, and is wiped at its end.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(ProgressLine&&) = delete;
+  ~ProgressLine() {
+    if (shown_) std::fputs("\r\x1b[K", stderr);
+  }
+
+  void show(std::string_view text) {
+    if (isatty(STDERR_FILENO) == 0 || now() < next_) return;
+    fmt::print(stderr, "\r\x1b[KReading {}", printable(text.substr(text.size() > 70 ? text.size() - 70 : 0)));
+    next_ = now() + 100ms;
+    shown_ = true;
+  }
+
+ private:
+  Time next_ = now() + 300ms;
+  bool shown_ = false;
+};
+
+}  // namespace
+
+Source::Source(const Options& options, bool needsAggregator) : options_(options) {
+  const bool namesCluster = !options.kube.kubeconfig.empty() || !options.kube.context.empty();
+  if (int{!options.files.empty()} + int{!options.server.empty()} + int{namesCluster} > 1) {
+    refuse("give only one of --server, -f, and --kubeconfig or --context");
+  }
+  if (needsAggregator && (namesCluster || !options.files.empty()))
+    refuse("only an aggregator knows that: give --server");
+  if (!options.files.empty()) return;
+  std::string url = options.server.empty() && !namesCluster ? environment("ALLOT_SERVER") : options.server;
+  if (url.empty() && !needsAggregator) config_ = kube::findConfig(options.kube);
+  if (config_) return;
+  if (namesCluster) refuse("--context: there is no kubeconfig");
+  guessed_ = url.empty();
+  client_ = std::make_unique<http::Client>(
+      within("--server", [&] { return http::parseOrigin(guessed_ ? kLocalServer : url); }));
+  const bool given = !options.token.empty() || !options.tokenFile.empty();
+  token_ = given ? chooseToken(options.token, options.tokenFile)
+                 : chooseToken(environment("ALLOT_TOKEN"), environment("ALLOT_TOKEN_FILE"));
+}
+
+Source::~Source() = default;
+
+std::string Source::podNamespace() const {
+  if (options_.allNamespaces) return "";
+  return options_.ns.empty() && config_ ? config_->ns : options_.ns;
+}
+
+void Source::load(const std::string& onlyNamespace) {
+  const auto cluster = config_ ? std::make_shared<kube::Cluster>(*config_) : nullptr;
+  service_ = std::make_unique<api::Service>(cluster ? Origin::Cluster : Origin::Files, std::nullopt, cluster);
+  ProgressLine line;
+  const Progress progress = [&](std::string_view text) { line.show(text); };
+  cluster ? listCluster(cluster, onlyNamespace, service_->state, progress)
+          : loadFiles(options_.files, service_->state, progress);
+  recordListedKills(service_->state, service_->db);
+}
+
+std::string Source::send(http::Request request, const std::string& onlyNamespace) {
+  http::Response response;
+  if (client_) {
+    if (!token_.empty()) request.headers["authorization"] = "Bearer " + token_;
+    try {
+      response = client_->send(request, 2min);
+    } catch (const Error& error) {
+      fail(error.fault(), "{}{}", error.what(),
+           guessed_ ? "; start an aggregator here, or give --server, -f or --kubeconfig" : "");
+    }
+    if (response.ok() && !response.body.starts_with("{\"items\":"))
+      fail(Fault::Unreachable, "{} is not an aggregator", client_->origin().url());
+  } else {
+    if (!service_ || config_) load(onlyNamespace);
+    response = api::handle(*service_, request);
+  }
+  if (!response.ok()) throw http::errorOf(response);
+  return std::move(response.body);
+}
+
+void Source::stream(http::Request request, const std::function<bool(std::string_view)>& onLine) {
+  if (!token_.empty()) request.headers["authorization"] = "Bearer " + token_;
+  if (const http::Response response = client_->stream(request, http::kClientTimeout, onLine); !response.ok())
+    throw http::errorOf(response);
+}
+
+}  // namespace allot::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "cli/session/options.h"
+
+namespace allot::api {
+struct Service;
+}
+
+namespace allot::cli {
+
+/// Where answers come from: an aggregator, or the same routes run in this process on files or on a cluster.
+///
+/// The first of these that is given counts: -f, --server, --kubeconfig or --context, ALLOT_SERVER, a kubeconfig at
+/// hand, and last the aggregator on this host.
+class Source {
+ public:
+  /// With `needsAggregator`, a kubeconfig that is merely at hand is passed over.
+  Source(const Options& options, bool needsAggregator);
+  ~Source();
+
+  /// The namespace that a list of pods is held to, as in kubectl: -n, else a kubeconfig's own. Empty for all.
+  std::string podNamespace() const;
+  bool isAggregator() const { return client_ != nullptr; }
+
+  /// The body of a successful answer; anything else throws. With `onlyNamespace`, a cluster is asked for no more than
+  /// that namespace's pods.
+  std::string send(http::Request request, const std::string& onlyNamespace = {});
+  /// As http::Client::stream, from an aggregator.
+  void stream(http::Request request, const std::function<bool(std::string_view)>& onLine);
+
+ private:
+  void load(const std::string& onlyNamespace);
+
+  const Options& options_;
+  std::unique_ptr<http::Client> client_;
+  std::string token_;
+  bool guessed_ = false;
+  std::optional<kube::Config> config_;
+  std::unique_ptr<api::Service> service_;
+};
+
+}  // namespace allot::cli

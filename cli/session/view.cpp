@@ -1,0 +1,50 @@
+#include "cli/session/view.h"
+
+#include <cstdio>
+#include <thread>
+
+#include "shared/base/file.h"
+
+namespace allot::cli {
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    fail(Fault::Internal, "can't write the answer: {}", systemError());
+  }
+}
+
+void show(const std::string& body, const View& view, Output output) {
+  if (output == Output::Json) return print(body);
+  json::Parser parser;
+  const json::Value answer = parser.parse(body), items = answer["items"];
+  if (output == Output::Csv) {
+    std::string text = csvHeader(view.csv);
+    for (const auto& item : items.items()) text += csvRows(view.csv, item);
+    print(text);
+  } else if (items.items().empty()) {
+    if (!view.whenEmpty.empty()) fmt::print(stderr, "{}\n", view.whenEmpty);
+  } else {
+    print(view.text(items, Terminal::detect()));
+  }
+  for (const auto& warning : answer["warnings"].strings()) fmt::print(stderr, "warning: {}\n", printable(warning));
+  if (answer["continue"])
+    fmt::print(stderr, "There are more: add --continue={}\n", "'" + printable(answer["continue"].text()) + "'");
+}
+
+void watch(const std::function<std::string()>& fetch, const View& view, Output output) {
+  const bool redraws = output == Output::Table && Terminal::detect().width;
+  for (bool first = true;; first = false, std::this_thread::sleep_for(2s)) {
+    std::string body;
+    try {
+      body = fetch();
+    } catch (const Error& error) {
+      if (first || error.fault() != Fault::Unreachable) throw;
+      fmt::print(stderr, "warning: {}\n", printable(error.what()));
+      continue;
+    }
+    print(redraws ? "\x1b[H\x1b[J" : first || output != Output::Table ? "" : "\n");
+    show(body, view, output);
+  }
+}
+
+}  // namespace allot::cli
