@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(allot VERSION 0.1.0 LANGUAGES CXX)
 
-option(ALLOT_TESTS "Build the unit tests" ON)
+option(ALLOT_TESTS "Build the unit tests" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()

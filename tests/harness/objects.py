@@ -1,0 +1,45 @@
+"""Small builders of Kubernetes objects and agents' reports."""
+import itertools
+from datetime import datetime, timezone
+
+import yaml
+
+from harness.programs import GI
+
+SEQUENCE = itertools.count(1)
+
+
+def stamp(seconds):
+    return datetime.fromtimestamp(seconds, timezone.utc).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def seconds_of(text):
+    return datetime.fromisoformat(text).timestamp()
+
+
+def container(name="main", requests=None, limits=None, script="sleep 9999", **more):
+    return {"name": name, "image": "lab.local/busybox:1", "command": ["sh", "-c", script],
+            "resources": {"requests": requests or {}, "limits": limits or {}}, **more}
+
+
+def pod(name, *containers, namespace="default", labels=None, uid=None, status=None, **spec):
+    metadata = {"name": name, "namespace": namespace, "labels": labels or {}, **({"uid": uid} if uid else {})}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, **({"status": status} if status else {}),
+            "spec": {"containers": list(containers) or [container()], "terminationGracePeriodSeconds": 0, **spec}}
+
+
+def node(name, cpu="4", memory="8Gi", labels=None, **more):
+    amounts = {"cpu": cpu, "memory": memory, "pods": "110", **more}
+    return {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels or {}},
+            "status": {"capacity": amounts, "allocatable": dict(amounts)}}
+
+
+def save(path, *objects):
+    path.write_text(yaml.safe_dump_all(objects))
+    return path
+
+
+def report(name, time, cgroups=(), cpu=100, memory=GI, **more):
+    return {"node": name, "spool": "test", "sequence": next(SEQUENCE), "time": stamp(time), "intervalSeconds": 10,
+            "hierarchy": "v2", "capacity": {"cpu": 4000, "memory": 8 * GI}, "cpuUsed": cpu, "cpuPeak": cpu,
+            "memoryUsed": memory, "memoryPeak": memory, "cgroups": list(cgroups), **more}

@@ -1,0 +1,131 @@
+"""Runs the three programs as their users do."""
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+import urllib.error
+import urllib.parse
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = ROOT / "build/bin"
+MI = 1 << 20
+GI = 1 << 30
+# Nothing of the caller's may point a program at a real cluster or aggregator.
+ENVIRONMENT = {"PATH": os.environ["PATH"], "HOME": "/nonexistent"}
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def need(condition, reason):
+    if not condition:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+def eventually(check, seconds=30, pause=0.1):
+    """What `check` returns once that is true, and it has stopped failing."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            result = check()
+            assert result, f"still {result!r} after {seconds} s"
+            return result
+        except (AssertionError, LookupError, TypeError, ValueError, OSError):
+            if time.monotonic() > deadline:
+                raise
+        time.sleep(pause)
+
+
+def run(program, *args, stdin=None, env=None):
+    return subprocess.run([BIN / program, *map(str, args)], input=stdin, capture_output=True, text=True, timeout=120,
+                          env={**ENVIRONMENT, **(env or {})})
+
+
+def allot(*args, **options):
+    """The JSON answer of a command that must succeed."""
+    done = run("allot", *args, "-o", "json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def by(key, items):
+    return {item[key]: item for item in items}
+
+
+class Daemon:
+    def __init__(self, program, args, log, env=None):
+        self.command, self.log_path, self.env = [BIN / program, *map(str, args)], log, env or {}
+        self.start()
+
+    def start(self):
+        with open(self.log_path, "w") as log:
+            self.process = subprocess.Popen(self.command, stdout=log, stderr=log, env={**ENVIRONMENT, **self.env})
+        self.url = eventually(lambda: re.search(r"listening on (\S+)", self.log)[1], pause=0.02)
+        self.command[self.command.index("--listen") + 1] = self.url.removeprefix("http://")
+
+    @property
+    def log(self):
+        return self.log_path.read_text()
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.process.wait(20)
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+    def request(self, method, path, body=None, headers=None):
+        """The status and the body, parsed where it is JSON."""
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        try:
+            response = DIRECT.open(urllib.request.Request(self.url + path, data, headers or {}, method=method), timeout=30)
+        except urllib.error.HTTPError as error:
+            response = error
+        text = response.read().decode()
+        return response.status, json.loads(text) if response.headers["content-type"] == "application/json" else text
+
+    def get(self, route, **query):
+        status, body = self.request("GET", f"/api/v1/{route}?{urllib.parse.urlencode(query)}")
+        assert status == 200, body
+        return body
+
+    def items(self, route, **query):
+        return self.get(route, **query)["items"]
+
+    def metric(self, name, **labels):
+        """The sum of the samples that have these labels."""
+        lines = [line for line in self.request("GET", "/metrics")[1].splitlines() if re.match(name + "[ {]", line)]
+        return sum(float(line.split()[-1]) for line in lines if all(f'{k}="{v}"' in line for k, v in labels.items()))
+
+
+class Programs:
+    """Starts daemons on free ports, and stops them at the end."""
+
+    def __init__(self, folder):
+        self.folder, self.started = folder, []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for daemon in reversed(self.started):
+            running = daemon.process.poll() is None
+            code = daemon.stop() if running else daemon.process.returncode
+            print(daemon.log[-3000:])
+            assert code in (0, -signal.SIGKILL), "it crashed"
+
+    def start(self, program, *args, env=None):
+        log = self.folder / f"{program}-{len(self.started)}.log"
+        self.started.append(Daemon(program, ["--listen", "127.0.0.1:0", *args], log, env))
+        return self.started[-1]
+
+    def aggregator(self, *args, env=None):
+        return self.start("allot-aggregator", "--db", self.folder / f"allot-{len(self.started)}.db", *args, env=env)
+
+    def agent(self, server, *args, node="host", interval="1s"):
+        return self.start("allot-agent", *(["--server", server.url] if server else []), "--node-name", node,
+                          "--interval", interval, "--state-dir", self.folder / f"state-{node}", *args)
