@@ -16,7 +16,7 @@ mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t devtmpfs dev /dev
 ip link set lo up
 stty raw -echo
 echo "@@ 0"
-while read -r line; do eval "$line" </dev/null 2>&1; printf '\\n@@ %s\\n' $?; done
+while line=$(head -n 1); do eval "$line" </dev/null 2>&1; printf '\\n@@ %s\\n' $?; done
 """
 
 
