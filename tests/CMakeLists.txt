@@ -1,0 +1,9 @@
+find_package(GTest REQUIRED)
+find_library(RAPIDCHECK rapidcheck REQUIRED)
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS shared/*.cpp agent/*.cpp aggregator/*.cpp)
+add_executable(allot-tests ${sources})
+target_compile_options(allot-tests PRIVATE -O0)
+target_link_libraries(allot-tests PRIVATE allot_loop allot_api GTest::gmock_main ${RAPIDCHECK})
+gtest_discover_tests(allot-tests PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)

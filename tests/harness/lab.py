@@ -47,5 +47,5 @@ def amount(resource, text):
 def described(node):
     """{resource: (requests, limits)} as `kubectl describe node` adds them up."""
     table = kubectl("describe", "node", node).split("Allocated resources:")[1].split("Events:")[0]
-    rows = [re.sub(r"\(\d+%\)", "", line).split() for line in table.strip().splitlines()[3:]]
+    rows = [re.sub(r"\(.*?\)", "", line).split() for line in table.strip().splitlines()[3:]]
     return {name: (amount(name, requests), amount(name, limits)) for name, requests, limits in rows}

@@ -115,7 +115,8 @@ class Programs:
         for daemon in reversed(self.started):
             running = daemon.process.poll() is None
             code = daemon.stop() if running else daemon.process.returncode
-            print(daemon.log[-3000:])
+            if "PYTEST_CURRENT_TEST" in os.environ:
+                print(daemon.log[-3000:])
             assert code in (0, -signal.SIGKILL), "it crashed"
 
     def start(self, program, *args, env=None):

@@ -50,7 +50,7 @@ def test_real_pods_equal_kubectl_and_the_kernel(aggregator, agent, figure):
     finally:
         (LAB / "static-pods/static.yaml").unlink()
     assert ours["pods"] == 5
-    assert pods["staged"]["setByInitContainer"] == {"cpu": "setup"}
+    assert pods["staged"]["setByInitContainer"] == {"cpu": "setup", "memory": "setup"}
 
     checked = 0
     for name, item in pods.items():
