@@ -24,6 +24,15 @@ bool looksLikeJson(std::string_view text) {
          std::string_view("\"}]").find(text[second]) != std::string_view::npos;
 }
 
+/// As in kubectl, whatever has `items` is a list, no matter its kind.
+bool isList(const json::Value& object) {
+  using enum json::Value::Type;
+  if (object.type() != Object || !object["items"]) return false;
+  if (object["items"].type() != Array && object["kind"].text().ends_with("List"))
+    object["items"].fail("must be a list");
+  return object["items"].type() == Array;
+}
+
 /// Reads one file into a collection.
 class FileReader {
  public:
@@ -48,8 +57,10 @@ class FileReader {
     }
   }
 
-  void finish() {
+  /// Returns whether the file held a document.
+  bool finish() {
     for (auto& manifest : found_) collection_.add(std::move(manifest), name_);
+    return documents_ > 0;
   }
 
  private:
@@ -69,8 +80,10 @@ class FileReader {
     std::vector<std::string> warnings;
     json::yamlToJson(text, warnings, [&](std::string_view document, size_t line) {
       within(fmt::format("line {}", line), [&] {
-        if (!document.starts_with('{') && !document.starts_with('['))
-          refuse("{} is not a Kubernetes object", quote(document));
+        if (!document.starts_with('{') && !document.starts_with('[')) {
+          refuse("{} is not a Kubernetes object{}", quote(parser_.parse(document).scalar()),
+                 contains(document, "\u00A0") ? ": it has a no-break space" : "");
+        }
         readDocument(document);
       });
     });
@@ -80,16 +93,15 @@ class FileReader {
   /// Takes one JSON document off `text`.
   void readDocument(std::string_view& text, size_t depth = 0) {
     if (depth > 8) refuse("Lists are nested deeper than the limit of 8");
+    ++documents_;
     const json::Outline outline = json::takeDocument(text);
     const json::Value shell = parser_.parse(outline.shell);
     const bool isArray = shell.type() == json::Value::Type::Array;
-    std::string kind = isArray ? "List" : shell["kind"].string();
-    if (kind.empty() && !outline.items.empty()) kind = "List";
-    if (!kind.ends_with("List") || (!isArray && !shell["items"])) return found_.push_back(readManifest(shell, ""));
+    if (!isArray && !isList(shell)) return found_.push_back(readManifest(shell, ""));
     if (!isArray && !shell["metadata"]["continue"].text().empty())
       collection_.warn(name_ + ": this is only one page of a list");
-    if (!isArray && shell["items"].type() != json::Value::Type::Array) shell["items"].fail("must be a list");
-    kind.resize(kind.size() - 4);
+    std::string kind = isArray ? "" : shell["kind"].string();
+    kind.resize(kind.ends_with("List") ? kind.size() - 4 : 0);
     readItems(outline.items, kind, depth);
   }
 
@@ -102,9 +114,7 @@ class FileReader {
     for (size_t i = first; i < std::min(first + kBatch, items.size()); ++i) {
       try {
         const json::Value object = parser.parse(items[i]);
-        const bool isList =
-            object.type() == json::Value::Type::Object && object["kind"].text().ends_with("List") && object["items"];
-        batch.push_back(isList ? Item(items[i]) : Item(readManifest(object, kind)));
+        batch.push_back(isList(object) ? Item(items[i]) : Item(readManifest(object, kind)));
       } catch (const Error& error) {
         fail(error.fault(), "items[{}]: {}", i, error.what());
       }
@@ -134,19 +144,23 @@ class FileReader {
   const Progress& progress_;
   json::Parser parser_;
   std::deque<Manifest> found_;
+  size_t documents_ = 0;
 };
 
 }  // namespace
 
 void loadFiles(const std::vector<std::string>& paths, State& state, const Progress& progress) {
   Collection collection;
+  bool any = false;
   for (const auto& path : expandFolders(paths)) {
     const std::string name = path == "-" ? "standard input" : path;
     if (progress) progress(name);
     FileReader reader(name, collection, progress);
     within(name, [&] { reader.read(Input(path).text()); });
-    reader.finish();
+    any = reader.finish() || any;
   }
+  if (!any)
+    collection.warn(fmt::format("{}: the input is empty; did the command that wrote it fail?", join(paths, ", ")));
   collection.moveInto(state);
 }
 

@@ -119,7 +119,8 @@ Manifest readKnown(const json::Value& object, std::string_view kind) {
 
 bool hasPodTemplate(const json::Value& object) {
   try {
-    return object["spec"]["template"]["spec"]["containers"].type() == Type::Array;
+    const json::Value spec = object["spec"];
+    return (spec["template"] ? spec["template"]["spec"] : spec)["containers"].type() == Type::Array;
   } catch (const Error&) {
     return false;
   }
@@ -147,7 +148,7 @@ Manifest readManifest(const json::Value& object, std::string_view listKind) {
   }
   if (!hasPodTemplate(object)) return Skipped{};
   return Skipped{describeObject(object, kind) +
-                 " is of a kind that Allot doesn't know, so its pod template isn't counted"};
+                 " is of a kind that Allot doesn't know, so its containers aren't counted"};
 }
 
 }  // namespace allot

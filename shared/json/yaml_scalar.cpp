@@ -44,8 +44,9 @@ std::optional<std::string> resolveNumber(std::string_view text) {
 std::optional<std::string> resolvePlainScalar(std::string_view text) {
   if (text.size() <= 5) {
     if (isOneOf(text, {"", "~", "null", "Null", "NULL"})) return "null";
-    if (isOneOf(text, {"y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON"})) return "true";
-    if (isOneOf(text, {"n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF"})) return "false";
+    // kubectl also takes y and n for booleans, and then refuses them as names. Nobody means that, so they stay text.
+    if (isOneOf(text, {"yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON"})) return "true";
+    if (isOneOf(text, {"no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF"})) return "false";
   }
   if (std::string_view("+-.0123456789").find(text[0]) == std::string_view::npos) return std::nullopt;
   return resolveNumber(text);

@@ -17,7 +17,8 @@ const Enforced kAsPromised{1024, {}, Millicores(1000), Bytes(kGi)};
 
 std::vector<std::string> typesIn(const Snapshot& snapshot) {
   std::vector<std::string> types;
-  for (const Finding& finding : findAll({snapshot, {}, {}})) types.push_back(finding.type + " " + std::string(nameOf(finding.severity)));
+  for (const Finding& finding : findAll({snapshot, {}, {}}))
+    types.push_back(finding.type + " " + std::string(nameOf(finding.severity)));
   return types;
 }
 
@@ -25,12 +26,15 @@ std::vector<std::string> typesIn(const Snapshot& snapshot) {
 
 TEST(Findings, OvercommitStartsAboveCapacity) {
   EXPECT_THAT(typesIn(cluster({pod("a", asking("limits: {cpu: 4, memory: 8Gi}"))})), IsEmpty());
-  EXPECT_THAT(typesIn(cluster({pod("a", asking("limits: {cpu: 4001m, memory: 8193Mi}"))})), ElementsAre("cpu-overcommit info", "memory-overcommit warning"));
+  EXPECT_THAT(typesIn(cluster({pod("a", asking("limits: {cpu: 4001m, memory: 8193Mi}"))})),
+              ElementsAre("cpu-overcommit info", "memory-overcommit warning"));
 }
 
 TEST(Findings, KernelAndKubeletChooseDifferently) {
-  Snapshot snapshot = cluster({pod("best-effort", asking("") + ", priority: 100"), pod("guaranteed", kGuaranteed), pod("over", asking("requests: {memory: 2Gi}"))});
-  observe(snapshot, {container("best-effort", {}, kGi), container("guaranteed", {}, kGi), container("over", {}, 5 * kGi / 2)});
+  Snapshot snapshot = cluster({pod("best-effort", asking("") + ", priority: 100"), pod("guaranteed", kGuaranteed),
+                               pod("over", asking("requests: {memory: 2Gi}"))});
+  observe(snapshot,
+          {container("best-effort", {}, kGi), container("guaranteed", {}, kGi), container("over", {}, 5 * kGi / 2)});
   const Victims victims = firstVictims(snapshot, "n", Amount(8 * kGi));
   EXPECT_THAT(victims.kernel, ElementsAre("default/best-effort", "default/over", "default/guaranteed"));
   EXPECT_THAT(victims.kubelet, ElementsAre("default/over", "default/best-effort", "default/guaranteed"));
@@ -73,7 +77,6 @@ TEST(Tracker, NeitherOpensOnOneReportNorFlaps) {
     snapshot.time += 10s;
     observe(snapshot, {container("a", kAsPromised, kGi / 100 * percent)});
     course += std::to_string(tracker->update(snapshot).size());
-    if (course.size() == 12) snapshot.time += 1s;
   }
   EXPECT_EQ(course, "00011111111100");
   db.transact([&] { EXPECT_EQ(history::closedEpisodes(db, Time::min(), Time::max(), 9).size(), 1); });

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include <algorithm>
+
 #include "aggregator/history/kills.h"
 #include "aggregator/history/points.h"
 #include "aggregator/history/retention.h"
@@ -15,7 +17,8 @@ const Time kStart = *parseTime("2026-01-01");
 
 PodPtr afterRound(int round, int exitCode = 137) {
   return pod("p", asking("limits: {memory: 64Mi}"),
-             fmt::format("containerStatuses: [{{name: c, lastState: {{terminated: {{reason: OOMKilled, exitCode: {}, containerID: 'cri://id{}', finishedAt: '{}'}}}}}}]",
+             fmt::format("containerStatuses: [{{name: c, lastState: {{terminated: {{reason: OOMKilled, exitCode: {}, "
+                         "containerID: 'cri://id{}', finishedAt: '{}'}}}}}}]",
                          exitCode, round, formatTime(kStart + 1min * round)));
 }
 
@@ -36,13 +39,18 @@ TEST(Kills, EachRoundIsOneRecordInAnyOrderAndHoweverOftenItIsTold) {
         }
         fromAgent.insert(round);
         recordAgentKill(db, cluster({afterRound(round)}),
-                        {.id = std::to_string(round), .time = kStart + 1min * round - 300ms, .node = "n", .podUid = "p",
-                         .containerId = agentKnowsContainer ? fmt::format("id{}", round) : "", .process = "dd"});
+                        {.id = std::to_string(round),
+                         .time = kStart + 1min * round - 300ms,
+                         .node = "n",
+                         .podUid = "p",
+                         .containerId = agentKnowsContainer ? fmt::format("id{}", round) : "",
+                         .process = "dd"});
       }
       kills = history::killsAfter(db, {.pod = "p", .container = "c"}, 0, 99);
     });
     RC_ASSERT(kills.size() == rounds.size());
-    RC_ASSERT(std::ranges::count_if(kills, [](const auto& stored) { return stored.kill.process == "dd"; }) == std::ssize(fromAgent));
+    RC_ASSERT(std::ranges::count_if(kills, [](const auto& stored) { return stored.kill.process == "dd"; }) ==
+              std::ssize(fromAgent));
   }));
 }
 
@@ -59,12 +67,15 @@ TEST(Retention, KeepsRollupsPastSamplesAndTotalsPastKills) {
   const Time present = kStart + 24h * 40;
   db.transact([&] {
     recordStatusKills(db, *afterRound(0), false, Time::min(), present);
-    for (const auto age : {24h * 31, 24h * 3, 1h}) history::addSample(db, history::seriesId(db, {"node", "n"}), present - age, 10s, {.cpu = Millicores(7)});
+    for (const auto age : {24h * 31, 24h * 3, 1h})
+      history::addSample(db, history::seriesId(db, {"node", "n"}), present - age, 10s, {.cpu = Millicores(7)});
   });
   history::prune(db, present, 24h * 30, {});
   db.transact([&] {
     EXPECT_EQ(history::readPoints(db, {.from = kStart, .until = present, .present = present}).points.size(), 2);
-    EXPECT_EQ(history::readPoints(db, {.from = present - 96h, .until = present, .step = 1min, .present = present}).points.size(), 1);
+    EXPECT_EQ(history::readPoints(db, {.from = present - 96h, .until = present, .step = 1min, .present = present})
+                  .points.size(),
+              1);
     EXPECT_TRUE(history::killsAfter(db, {}, 0, 9).empty());
     EXPECT_EQ(history::killTotals(db).at(0).count, 1);
   });

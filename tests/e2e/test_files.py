@@ -39,6 +39,7 @@ FORMS = {
     "json array": json.dumps(OBJECTS).encode(),
     "json lines": "\n".join(map(json.dumps, OBJECTS)).encode(),
     "json documents": "\n---\n".join(map(json.dumps, OBJECTS)).encode(),
+    "list by another name": json.dumps({**LIST, "kind": "LIST"}).encode(),
     "nested list": json.dumps({"kind": "List", "items": [LIST]}).encode(),
     "typed lists": "".join(json.dumps({"kind": each["kind"] + "List", "items": [{**each, "kind": None}]})
                            for each in OBJECTS).encode(),
@@ -103,6 +104,11 @@ def test_what_the_cluster_would_refuse_is_answered_with_a_warning(tmp_path):
     answer = allot("pods", "-f", save(tmp_path / "p.yaml", pod("p", unequal)))
     assert answer["items"][0]["resources"]["example.com/ysj"]["requested"] == 200 * MI
     assert "the cluster would refuse it" in answer["warnings"][0]
+
+
+def test_what_is_passed_over_is_said():
+    assert "input is empty" in allot("pods", "-f", "-", stdin="# nothing\n")["warnings"][0]
+    assert "Rollout shop/web" in allot("pods", "-f", "-", stdin=TEXT.replace("Deployment", "Rollout"))["warnings"][0]
 
 
 def test_a_workload_with_pods_plans_none(tmp_path):

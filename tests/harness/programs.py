@@ -64,7 +64,9 @@ class Daemon:
     def start(self):
         with open(self.log_path, "w") as log:
             self.process = subprocess.Popen(self.command, stdout=log, stderr=log, env={**ENVIRONMENT, **self.env})
-        self.url = eventually(lambda: re.search(r"listening on (\S+)", self.log)[1], pause=0.02)
+        eventually(lambda: "listening on" in self.log or self.process.poll() is not None, pause=0.02)
+        assert "listening on" in self.log, self.log
+        self.url = re.search(r"listening on (\S+)", self.log)[1]
         self.command[self.command.index("--listen") + 1] = self.url.removeprefix("http://")
 
     @property

@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include <algorithm>
+
 #include "shared/base/error.h"
 #include "shared/json/outline.h"
 #include "shared/json/value.h"
@@ -18,7 +20,8 @@ static std::string asJson(std::string_view yaml) {
 }
 
 TEST(Yaml, TypesScalarsAsKubernetesDoes) {
-  EXPECT_EQ(asJson("[yes, Off, 'yes', ~, 010, 0x10, 1_000, 1Gi, !!str 5]"), R"([true,false,"yes",null,8,16,1000,"1Gi","5"])");
+  EXPECT_EQ(asJson("[yes, Off, 'yes', ~, 010, 0x10, 1_000, 1Gi, !!str 5]"),
+            R"([true,false,"yes",null,8,16,1000,"1Gi","5"])");
 }
 
 TEST(Yaml, MergesAndSkipsEmptyDocuments) {
@@ -32,7 +35,8 @@ TEST(Yaml, RefusesCyclesAndUnknownAliases) {
 
 TEST(Yaml, AnyTextGivesJsonOrAnError) {
   EXPECT_TRUE(rc::check([] {
-    const std::vector<std::string> pieces{"a", ": ", "\n", "  ", "- ", "[", "]", "{", "}", ",", "&x ", "*x", "<<", "\"", "1e", "---", "? "};
+    const std::vector<std::string> pieces{"a", ": ",  "\n", "  ", "- ", "[",  "]",   "{", "}",
+                                          ",", "&x ", "*x", "<<", "\"", "1e", "---", "? "};
     std::string text;
     for (const auto& piece : *rc::gen::container<std::vector<std::string>>(rc::gen::elementOf(pieces))) text += piece;
     try {
@@ -47,7 +51,8 @@ TEST(Writer, AnyBytesBecomeValidJson) {
   EXPECT_TRUE(rc::check([](const std::string& bytes) {
     Parser parser;
     const std::string read = parser.parse(toText(bytes)).string();
-    if (std::ranges::all_of(bytes, [](char c) { return static_cast<unsigned char>(c) < 128; })) RC_ASSERT(read == bytes);
+    if (std::ranges::all_of(bytes, [](char c) { return static_cast<unsigned char>(c) < 128; }))
+      RC_ASSERT(read == bytes);
   }));
 }
 
@@ -55,7 +60,8 @@ TEST(Outline, FindsItemsWhateverTheirStringsHold) {
   EXPECT_TRUE(rc::check([] {
     const auto tricky = rc::gen::container<std::string>(rc::gen::element('"', '\\', '{', ']', ' ', ',', 'a'));
     std::vector<std::string> items;
-    for (const auto& text : *rc::gen::container<std::vector<std::string>>(tricky)) items.push_back(toText(ByName<std::vector<std::string>>{{text, {text}}}));
+    for (const auto& text : *rc::gen::container<std::vector<std::string>>(tricky))
+      items.push_back(toText(ByName<std::vector<std::string>>{{text, {text}}}));
     const std::string document = R"({"a":{"items":[1]},"items":[)" + join(items, ",\n        ") + "]} ";
     std::string_view rest = document;
     const Outline outline = takeDocument(rest);
