@@ -39,12 +39,18 @@ def bench_dump(folder):
     assert len(allot("nodes", "-f", dump)["items"]) == 5000  # This also warms the page cache.
     ours = [timed([BIN / "allot", "nodes", "-f", dump, "-o", "json"]) for _ in range(3)]
     theirs = [timed(["jq", "-c", JQ, dump]) for _ in range(3)]
-    sums = {item["name"]: [item["resources"][resource][figure] for figure in ("requested", "limits")
-                           for resource in ("cpu", "memory")] for item in ours[0][2]["items"]}
+    sums = {
+        item["name"]: [
+            item["resources"][resource][figure] for figure in ("requested", "limits") for resource in ("cpu", "memory")
+        ]
+        for item in ours[0][2]["items"]
+    }
     assert sums == theirs[0][2], "the two disagree"
     fast, slow = (statistics.median(run[0] for run in runs) for runs in (ours, theirs))
-    print(f"dump of {dump.stat().st_size / 2**20:.0f} MiB: allot {fast:.2f} s, {ours[0][1]:.0f} MiB resident;"
-          f" jq {slow:.1f} s, {theirs[0][1]:.0f} MiB; {slow / fast:.1f} times as fast")
+    print(
+        f"dump of {dump.stat().st_size / 2**20:.0f} MiB: allot {fast:.2f} s, {ours[0][1]:.0f} MiB resident;"
+        f" jq {slow:.1f} s, {theirs[0][1]:.0f} MiB; {slow / fast:.1f} times as fast"
+    )
 
 
 def cpu_seconds(pid):
@@ -53,10 +59,15 @@ def cpu_seconds(pid):
 
 def make_cgroups(count):
     """Below this process's own cgroup. Returns the folders of each, parents first, and the files that a sample reads."""
-    own = {name: path.rstrip("/") for _, names, path in (line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().split())
-           for name in names.split(",")}
+    own = {
+        name: path.rstrip("/")
+        for _, names, path in (line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().split())
+        for name in names.split(",")
+    }
     if "memory" in own:
-        roots = {Path(f"/sys/fs/cgroup/{name}{own[name]}/allot-bench").resolve() for name in ("memory", "cpu", "cpuacct")}
+        roots = {
+            Path(f"/sys/fs/cgroup/{name}{own[name]}/allot-bench").resolve() for name in ("memory", "cpu", "cpuacct")
+        }
         names = ("cpuacct.usage", "memory.usage_in_bytes", "memory.stat")
     else:
         roots, names = {Path("/sys/fs/cgroup/allot-bench")}, ("cpu.stat", "memory.current", "memory.stat")
@@ -76,7 +87,9 @@ def bench_agent(folder, seconds):
     try:
         for folders in groups:  # Each wakes every second, so that the agent can pass none over as idle.
             joins = "".join(f"echo $$ >{each}/cgroup.procs; " for each in folders)
-            workers.append(subprocess.Popen(["bash", "-c", joins + "while :; do read -rt 0.9; done"], stdin=subprocess.PIPE))
+            workers.append(
+                subprocess.Popen(["bash", "-c", joins + "while :; do read -rt 0.9; done"], stdin=subprocess.PIPE)
+            )
         with Programs(folder) as programs:
             agent = programs.agent(programs.aggregator(), interval="10s")
             pid, descriptors = agent.process.pid, [os.open(file, os.O_RDONLY) for file in files]
@@ -89,11 +102,16 @@ def bench_agent(folder, seconds):
                     os.pread(descriptor, 8192, 0)
                 bare += time.thread_time() - started
             used = cpu_seconds(pid) - before
-            memory = {line.split(":")[0]: int(line.split()[1]) / 1024
-                      for line in Path(f"/proc/{pid}/status").read_text().splitlines() if line.endswith("kB")}
+            memory = {
+                line.split(":")[0]: int(line.split()[1]) / 1024
+                for line in Path(f"/proc/{pid}/status").read_text().splitlines()
+                if line.endswith("kB")
+            }
             count = agent.metric("allot_agent_cgroups")
-        print(f"agent at {count:.0f} cgroups: {used / seconds:.2%} of a core, {used / bare:.1f} times a bare pread loop;"
-              f" {memory['RssAnon']:.1f} MiB private, {memory['VmRSS']:.1f} MiB resident")
+        print(
+            f"agent at {count:.0f} cgroups: {used / seconds:.2%} of a core, {used / bare:.1f} times a bare pread loop;"
+            f" {memory['RssAnon']:.1f} MiB private, {memory['VmRSS']:.1f} MiB resident"
+        )
     finally:
         for worker in workers:
             worker.kill()

@@ -12,29 +12,73 @@ TIME = "2026-01-01T00:00:00Z"
 def make_pod(rng, index, nodes):
     def resources():
         cpu, memory = rng.choice([50, 100, 250]), rng.choice([64, 128, 512])
-        return {"requests": {"cpu": f"{cpu}m", "memory": f"{memory}Mi"}, "limits": {"cpu": f"{2 * cpu}m", "memory": f"{memory}Mi"}}
+        return {
+            "requests": {"cpu": f"{cpu}m", "memory": f"{memory}Mi"},
+            "limits": {"cpu": f"{2 * cpu}m", "memory": f"{memory}Mi"},
+        }
 
     def uid():
         return str(uuid.UUID(int=rng.getrandbits(128)))
 
     app = f"app-{index // 30}"
-    containers = [{"name": name, "image": f"example/{app}:1.2.3", "imagePullPolicy": "IfNotPresent", "resources": resources(),
-                   "env": [{"name": "PORT", "value": "8080"}], "terminationMessagePath": "/dev/termination-log"}
-                  for name in ["main", "proxy"][:rng.randint(1, 2)]]
+    containers = [
+        {
+            "name": name,
+            "image": f"example/{app}:1.2.3",
+            "imagePullPolicy": "IfNotPresent",
+            "resources": resources(),
+            "env": [{"name": "PORT", "value": "8080"}],
+            "terminationMessagePath": "/dev/termination-log",
+        }
+        for name in ["main", "proxy"][: rng.randint(1, 2)]
+    ]
     return {
-        "apiVersion": "v1", "kind": "Pod",
-        "metadata": {"name": f"{app}-5d9c7b-{index}", "namespace": f"team-{index // 1500}", "uid": uid(), "creationTimestamp": TIME,
-                     "labels": {"app": app, "pod-template-hash": "5d9c7b"}, "resourceVersion": str(index),
-                     "ownerReferences": [{"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": f"{app}-5d9c7b", "uid": uid(),
-                                          "controller": True}]},
-        "spec": {"nodeName": f"node-{index % nodes}", "containers": containers, "restartPolicy": "Always", "priority": 0,
-                 **({"initContainers": [{"name": "init", "resources": resources()}]} if index % 5 == 0 else {})},
-        "status": {"phase": "Succeeded" if rng.random() < 0.02 else "Running", "qosClass": "Burstable", "startTime": TIME,
-                   "conditions": [{"type": kind, "status": "True", "lastTransitionTime": TIME}
-                                  for kind in ("Initialized", "Ready", "ContainersReady", "PodScheduled")],
-                   "containerStatuses": [{"name": each["name"], "containerID": f"containerd://{rng.getrandbits(256):064x}",
-                                          "ready": True, "restartCount": 0, "state": {"running": {"startedAt": TIME}}}
-                                         for each in containers]}}
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {
+            "name": f"{app}-5d9c7b-{index}",
+            "namespace": f"team-{index // 1500}",
+            "uid": uid(),
+            "creationTimestamp": TIME,
+            "labels": {"app": app, "pod-template-hash": "5d9c7b"},
+            "resourceVersion": str(index),
+            "ownerReferences": [
+                {
+                    "apiVersion": "apps/v1",
+                    "kind": "ReplicaSet",
+                    "name": f"{app}-5d9c7b",
+                    "uid": uid(),
+                    "controller": True,
+                }
+            ],
+        },
+        "spec": {
+            "nodeName": f"node-{index % nodes}",
+            "containers": containers,
+            "restartPolicy": "Always",
+            "priority": 0,
+            **({"initContainers": [{"name": "init", "resources": resources()}]} if index % 5 == 0 else {}),
+        },
+        "status": {
+            "phase": "Succeeded" if rng.random() < 0.02 else "Running",
+            "qosClass": "Burstable",
+            "startTime": TIME,
+            "conditions": [
+                {"type": kind, "status": "True", "lastTransitionTime": TIME}
+                for kind in ("Initialized", "Ready", "ContainersReady", "PodScheduled")
+            ],
+            "containerStatuses": [
+                {
+                    "name": each["name"],
+                    "containerID": f"containerd://{rng.getrandbits(256):064x}",
+                    "ready": True,
+                    "restartCount": 0,
+                    "state": {"running": {"startedAt": TIME}},
+                }
+                for each in containers
+            ],
+        },
+    }
 
 
 def write_dump(path, nodes, pods):
@@ -42,7 +86,9 @@ def write_dump(path, nodes, pods):
     with open(path, "w") as out:
         out.write('{\n    "apiVersion": "v1",\n    "items": [\n')
         for i in range(nodes + pods):
-            item = node(f"node-{i}", "16", "64Gi", {"zone": f"z{i % 3}"}) if i < nodes else make_pod(rng, i - nodes, nodes)
+            item = (
+                node(f"node-{i}", "16", "64Gi", {"zone": f"z{i % 3}"}) if i < nodes else make_pod(rng, i - nodes, nodes)
+            )
             out.write((",\n" if i else "") + textwrap.indent(json.dumps(item, indent=4, sort_keys=True), " " * 8))
         out.write('\n    ],\n    "kind": "List"\n}\n')
     return path

@@ -24,10 +24,10 @@ def aggregator(programs):
 
 def test_a_plain_host_shows_its_services_then_goes_stale(programs, aggregator, tree):
     agent = programs.agent(aggregator, "--cgroup-root", tree.root, interval="200ms")
-    host, = eventually(lambda: aggregator.items("nodes"))
+    (host,) = eventually(lambda: aggregator.items("nodes"))
     memory = host["resources"]["memory"]
     assert (host["kind"], memory["requested"], memory["limits"], memory["used"]) == ("host", None, 64 * MI, 1200)
-    service, = aggregator.items("cgroups", kind="service")
+    (service,) = aggregator.items("cgroups", kind="service")
     assert (service["cpuLimit"], service["memoryUsed"]) == (500, 30 * MI)
     assert aggregator.items("history", cgroup=service["path"])[0]["resources"]["memory"]["used"] == 30 * MI
     assert agent.request("GET", "/readyz")[0] == 200
@@ -41,14 +41,25 @@ def test_a_plain_host_shows_its_services_then_goes_stale(programs, aggregator, t
 
 def test_v1_with_controllers_together_or_apart(tmp_path):
     for layout, cpu, accounting in (("together", "cpu,cpuacct", "cpu,cpuacct"), ("apart", "cpu", "cpuacct")):
-        for folder, name, text in ((cpu, "cpu.shares", 204), (cpu, "cpu.cfs_quota_us", -1), (accounting, "cpuacct.usage", 10**9),
-                                   ("memory", "memory.limit_in_bytes", 9223372036854771712), ("memory", "memory.usage_in_bytes", 900),
-                                   ("memory", "memory.stat", "inactive_file 1\ntotal_inactive_file 1000")):
+        for folder, name, text in (
+            (cpu, "cpu.shares", 204),
+            (cpu, "cpu.cfs_quota_us", -1),
+            (accounting, "cpuacct.usage", 10**9),
+            ("memory", "memory.limit_in_bytes", 9223372036854771712),
+            ("memory", "memory.usage_in_bytes", 900),
+            ("memory", "memory.stat", "inactive_file 1\ntotal_inactive_file 1000"),
+        ):
             (tmp_path / layout / folder / "a").mkdir(parents=True, exist_ok=True)
             (tmp_path / layout / folder / "a" / name).write_text(f"{text}\n")
         done = run("allot-agent", "--once", "--interval", "100ms", "--cgroup-root", tmp_path / layout)
-        cgroup, = json.loads(done.stdout)["cgroups"]
-        assert [cgroup[key] for key in ("cpuShares", "cpuLimit", "memoryLimit", "memoryUsed", "cpuSeconds")] == [204, None, None, 0, 1]
+        (cgroup,) = json.loads(done.stdout)["cgroups"]
+        assert [cgroup[key] for key in ("cpuShares", "cpuLimit", "memoryLimit", "memoryUsed", "cpuSeconds")] == [
+            204,
+            None,
+            None,
+            0,
+            1,
+        ]
     assert "holds no cgroups" in run("allot-agent", "--once", "--cgroup-root", tmp_path).stderr
 
 
@@ -66,7 +77,7 @@ def test_the_backlog_outlives_the_agent_and_kills_go_first(programs, aggregator,
 
     aggregator.start()
     eventually(lambda: aggregator.items("nodes"))
-    kill, = aggregator.items("ooms")
+    (kill,) = aggregator.items("ooms")
     assert (kill["cgroup"], kill["cause"], kill["limit"]) == ("/system.slice/db.service", "limit", 64 * MI)
     eventually(lambda: not any(path.exists() for path in spooled))
     assert agent.metric("allot_agent_reports_rejected_total") == 1
@@ -111,18 +122,28 @@ def test_systemd_oomd_kills_are_listed_apart(programs, aggregator, tree, tmp_pat
     agent = programs.agent(aggregator, "--cgroup-root", tree.root, "--journal-dir", tmp_path / "journal")
 
     def log(unit, message):
-        entry = (f"__REALTIME_TIMESTAMP={time.time_ns() // 1000}\n__MONOTONIC_TIMESTAMP={time.monotonic_ns() // 1000}\n"
-                 f"_BOOT_ID={'a' * 32}\n_SYSTEMD_UNIT={unit}\nMESSAGE={message}\n\n")
+        entry = (
+            f"__REALTIME_TIMESTAMP={time.time_ns() // 1000}\n__MONOTONIC_TIMESTAMP={time.monotonic_ns() // 1000}\n"
+            f"_BOOT_ID={'a' * 32}\n_SYSTEMD_UNIT={unit}\nMESSAGE={message}\n\n"
+        )
         subprocess.run([writer, "-o", tmp_path / "journal/test.journal", "-"], input=entry, text=True, check=True)
 
-    pressure = "Killed /system.slice/db.service due to memory pressure for /system.slice being 71.00% > 60.00% for > 20s"
+    pressure = (
+        "Killed /system.slice/db.service due to memory pressure for /system.slice being 71.00% > 60.00% for > 20s"
+    )
     log("other.service", pressure)
     log("systemd-oomd.service", pressure)
     eventually(lambda: aggregator.items("ooms"))
     agent.kill()
-    log("systemd-oomd.service", "Killed /user.slice/a.scope due to memory used (9) / total (10) and swap used (9) / total (10)")
+    log(
+        "systemd-oomd.service",
+        "Killed /user.slice/a.scope due to memory used (9) / total (10) and swap used (9) / total (10)",
+    )
     agent.start()
     eventually(lambda: len(aggregator.items("ooms")) >= 2)
     kills = by("cgroup", aggregator.items("ooms", kind="systemd-oomd"))
-    assert {path: kill["cause"] for path, kill in kills.items()} == {"/system.slice/db.service": "limit", "/user.slice/a.scope": "node"}
+    assert {path: kill["cause"] for path, kill in kills.items()} == {
+        "/system.slice/db.service": "limit",
+        "/user.slice/a.scope": "node",
+    }
     assert len(aggregator.items("ooms")) == 2

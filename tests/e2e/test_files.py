@@ -17,14 +17,22 @@ def test_the_example_adds_up():
     a, b = allot("nodes", "-f", EXAMPLE)["items"]
     cpu, memory = a["resources"]["cpu"], a["resources"]["memory"]
     assert (a["pods"], cpu["requested"], cpu["limits"], cpu["unbounded"], cpu["free"]) == (2, 3500, 2000, 1, 400)
-    assert (memory["requested"], memory["limits"], memory["overcommit"], memory["used"]) == (5 * GI, 10 * GI, 1.25, None)
+    assert (memory["requested"], memory["limits"], memory["overcommit"], memory["used"]) == (
+        5 * GI,
+        10 * GI,
+        1.25,
+        None,
+    )
     assert b["resources"]["example.com/gpu"]["free"] == 1
     shop = by("name", allot("namespaces", "-f", EXAMPLE)["items"])["shop"]
     assert (shop["pods"], shop["pending"], shop["resources"]["cpu"]["requested"]) == (5, 3, 4250)
     web = by("name", allot("workloads", "-f", EXAMPLE)["items"])["web"]
-    assert (web["kind"], web["resources"]["memory"]["requested"], web["resources"]["memory"]["limits"]) == \
-        ("Deployment", 768 * MI, None)
-    total, = allot("cluster", "-f", EXAMPLE)["items"]
+    assert (web["kind"], web["resources"]["memory"]["requested"], web["resources"]["memory"]["limits"]) == (
+        "Deployment",
+        768 * MI,
+        None,
+    )
+    (total,) = allot("cluster", "-f", EXAMPLE)["items"]
     assert (total["resources"]["cpu"]["allocatable"], total["pendingRequests"]["cpu"]) == (11800, 750)
 
 
@@ -33,7 +41,9 @@ FORMS = {
     "bom": TEXT.encode("utf-8-sig"),
     "utf-16": TEXT.encode("utf-16"),
     "helm": ("---\n# Source: a.yaml\n---\n\n---\n" + TEXT + "---\n# Source: empty.yaml\n").encode(),
-    "unknown kinds": (TEXT + "---\n{apiVersion: longhorn.io/v1, kind: Node, metadata: {name: x}, status: 3}\n").encode(),
+    "unknown kinds": (
+        TEXT + "---\n{apiVersion: longhorn.io/v1, kind: Node, metadata: {name: x}, status: 3}\n"
+    ).encode(),
     "yaml list": yaml.safe_dump(LIST).encode(),
     "json list": json.dumps(LIST, indent=4).encode(),
     "json array": json.dumps(OBJECTS).encode(),
@@ -41,8 +51,9 @@ FORMS = {
     "json documents": "\n---\n".join(map(json.dumps, OBJECTS)).encode(),
     "list by another name": json.dumps({**LIST, "kind": "LIST"}).encode(),
     "nested list": json.dumps({"kind": "List", "items": [LIST]}).encode(),
-    "typed lists": "".join(json.dumps({"kind": each["kind"] + "List", "items": [{**each, "kind": None}]})
-                           for each in OBJECTS).encode(),
+    "typed lists": "".join(
+        json.dumps({"kind": each["kind"] + "List", "items": [{**each, "kind": None}]}) for each in OBJECTS
+    ).encode(),
 }
 
 
@@ -64,14 +75,20 @@ def test_folders_standard_input_and_repeats(tmp_path):
 
 def test_a_long_list_is_read_whole_and_its_errors_are_placed(tmp_path):
     pods = [pod(f"p{i}", container(requests={"cpu": "1m"}), uid=f"u{i}", nodeName="n") for i in range(9000)]
-    assert allot("nodes", "-f", "-", stdin=json.dumps([node("n"), *pods]))["items"][0]["resources"]["cpu"]["requested"] == 9000
+    assert (
+        allot("nodes", "-f", "-", stdin=json.dumps([node("n"), *pods]))["items"][0]["resources"]["cpu"]["requested"]
+        == 9000
+    )
     pods[7000]["spec"]["containers"][0]["resources"]["requests"]["cpu"] = "lots"
     assert "items[7000]: Pod default/p7000: spec" in run("allot", "nodes", "-f", "-", stdin=json.dumps(pods)).stderr
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1}, ' * 9}x]\n" for i in range(1, 12))
 BAD = {
-    "quantity": (POD + "    resources: {limits: {memory: 1GB}}", "Pod shop/web: spec.containers[0].resources.limits.memory"),
+    "quantity": (
+        POD + "    resources: {limits: {memory: 1GB}}",
+        "Pod shop/web: spec.containers[0].resources.limits.memory",
+    ),
     "negative": (POD + "    resources: {requests: {cpu: -1}}", "requests.cpu"),
     "misplaced": (POD + "    limits: {cpu: 1}", "spec.containers[0].limits: belongs under"),
     "misspelt": (POD + "    resources: {request: {cpu: 1}}", "resources.request: unknown field"),
@@ -119,13 +136,37 @@ def test_a_workload_with_pods_plans_none(tmp_path):
 
 def test_a_dump_shows_its_kills_and_crash_loops(tmp_path):
     def ended(name, reason):
-        end = {"reason": reason, "exitCode": 137, "containerID": f"containerd://{name}", "finishedAt": "2026-01-01T00:00:00Z"}
-        return pod(name, container(limits={"cpu": "1", "memory": "64Mi"}), uid=name, nodeName="n", status={"containerStatuses": [
-            {"name": "main", "restartCount": 4, "state": {"waiting": {"reason": "CrashLoopBackOff"}}, "lastState": {"terminated": end}}]})
+        end = {
+            "reason": reason,
+            "exitCode": 137,
+            "containerID": f"containerd://{name}",
+            "finishedAt": "2026-01-01T00:00:00Z",
+        }
+        return pod(
+            name,
+            container(limits={"cpu": "1", "memory": "64Mi"}),
+            uid=name,
+            nodeName="n",
+            status={
+                "containerStatuses": [
+                    {
+                        "name": "main",
+                        "restartCount": 4,
+                        "state": {"waiting": {"reason": "CrashLoopBackOff"}},
+                        "lastState": {"terminated": end},
+                    }
+                ]
+            },
+        )
+
     dump = save(tmp_path / "dump.yaml", node("n"), ended("oom", "OOMKilled"), ended("sigkill", "Error"))
-    assert [(k["pod"], k["limit"], k["cause"]) for k in allot("ooms", "-f", dump)["items"]] == [("oom", 64 * MI, "limit")]
-    assert {f["object"]: f["evidence"]["oom"] for f in allot("findings", "-f", dump)["items"]} == \
-        {"Pod/default/oom": True, "Pod/default/sigkill": False}
+    assert [(k["pod"], k["limit"], k["cause"]) for k in allot("ooms", "-f", dump)["items"]] == [
+        ("oom", 64 * MI, "limit")
+    ]
+    assert {f["object"]: f["evidence"]["oom"] for f in allot("findings", "-f", dump)["items"]} == {
+        "Pod/default/oom": True,
+        "Pod/default/sigkill": False,
+    }
 
 
 @pytest.mark.parametrize("severity, code", [("info", 1), ("warning", 1), ("critical", 0), ("fatal", 2)])

@@ -9,9 +9,12 @@ from harness.programs import allot, eventually, run
 @pytest.fixture
 def aggregator(programs, tmp_path):
     def replica(name):
-        each = pod(name, container(requests={"cpu": "250m"}), uid=name, nodeName="n", labels={"pod-template-hash": "5d"})
+        each = pod(
+            name, container(requests={"cpu": "250m"}), uid=name, nodeName="n", labels={"pod-template-hash": "5d"}
+        )
         each["metadata"]["ownerReferences"] = [{"kind": "ReplicaSet", "name": "web-5d", "controller": True}]
         return each
+
     return programs.aggregator("-f", save(tmp_path / "cluster.yaml", node("n"), replica("old"), replica("new")))
 
 
@@ -28,8 +31,10 @@ def send(aggregator, body, **headers):
 
 def cgroups_of(uid, cpu):
     common = {"podUid": uid, "cpuUsed": cpu, "cpuPeak": 2 * cpu, "memoryUsed": 1000}
-    return [{"path": f"/{uid}", "kind": "pod", **common},
-            {"path": f"/{uid}/c", "kind": "container", "containerId": "c", "container": "main", **common}]
+    return [
+        {"path": f"/{uid}", "kind": "pod", **common},
+        {"path": f"/{uid}/c", "kind": "container", "containerId": "c", "container": "main", **common},
+    ]
 
 
 def cpu_used(aggregator, **query):
@@ -44,13 +49,15 @@ def test_a_report_is_stored_once_and_survives_kill_9(aggregator, start):
     assert send(aggregator, first)["duplicate"]
     assert cpu_used(aggregator, node="n") == [100, 300]
     assert cpu_used(aggregator, node="n", step="5m") == [200]
-    assert aggregator.items("nodes")[0]["resources"]["cpu"]["used"] == 300
+    assert seconds_of(aggregator.items("nodes")[0]["agent"]["lastReport"]) == start + 10
 
 
 def test_a_range_includes_from_and_excludes_until(aggregator, start):
     for i in range(4):
         send(aggregator, report("n", start + 10 * i, cpu=i))
-    points = allot("history", "node/n", "--from", stamp(start + 10), "--until", stamp(start + 30), "--server", aggregator.url)["items"]
+    points = allot(
+        "history", "node/n", "--from", stamp(start + 10), "--until", stamp(start + 30), "--server", aggregator.url
+    )["items"]
     assert [seconds_of(point["time"]) - start for point in points] == [10, 20]
     assert cpu_used(aggregator, step="5m", **{"from": stamp(start + 15), "until": stamp(start + 900)}) == [3]
 
@@ -59,9 +66,13 @@ def test_a_pod_and_its_replacement_add_up_to_one(aggregator, start):
     for i in range(60):
         send(aggregator, report("n", start + 10 * i, cgroups_of("old" if i < 15 else "new", 200)))
     for step, points in (("5m", 2), ("1m", 10)):
-        for subject in ({"workload": "deployment/web"}, {"namespace": "default"}, {"workload": "web", "container": "main"}):
+        for subject in (
+            {"workload": "deployment/web"},
+            {"namespace": "default"},
+            {"workload": "web", "container": "main"},
+        ):
             assert cpu_used(aggregator, step=step, **subject) == [200] * points
-    point, = aggregator.items("history", pod="default/old", step="5m")
+    (point,) = aggregator.items("history", pod="default/old", step="5m")
     assert (point["resources"]["cpu"]["used"], point["resources"]["cpu"]["peak"]) == (200, 400)
     assert 10 <= len(run("allot", "history", "deploy/web", "--server", aggregator.url).stdout.splitlines()) <= 42
 

@@ -12,8 +12,12 @@ from harness.programs import ROOT, eventually, run
 from harness.tree import Tree
 
 DOCUMENT = yaml.safe_load((ROOT / "docs/openapi.yaml").read_text())
-OPERATIONS = {(method.upper(), path): operation for path, item in DOCUMENT["paths"].items()
-              for method, operation in item.items() if method != "parameters"}
+OPERATIONS = {
+    (method.upper(), path): operation
+    for path, item in DOCUMENT["paths"].items()
+    for method, operation in item.items()
+    if method != "parameters"
+}
 
 
 def strict(schema):
@@ -31,7 +35,9 @@ def strict(schema):
 
 def check(method, path, status, body):
     responses = OPERATIONS[method, path]["responses"]
-    jsonschema.validate(body, strict(responses.get(str(status)) or responses["default"])["content"]["application/json"]["schema"])
+    jsonschema.validate(
+        body, strict(responses.get(str(status)) or responses["default"])["content"]["application/json"]["schema"]
+    )
 
 
 @pytest.fixture
@@ -46,20 +52,37 @@ def test_routes_and_parameters_are_the_same(aggregator):
     for (method, path), operation in OPERATIONS.items():
         if path.startswith("/api/"):
             message = aggregator.request(method, path.replace("{name}", "x") + "?unknown=1")[1]["error"]["message"]
-            assert set(message.split("takes ")[1].split(", ")) - {"none"} == {p["name"] for p in operation.get("parameters", [])}
+            assert set(message.split("takes ")[1].split(", ")) - {"none"} == {
+                p["name"] for p in operation.get("parameters", [])
+            }
 
 
 def test_each_answer_is_as_described(aggregator, tmp_path):
     Tree(tmp_path / "tree").add("/a.service", 5, 10)
-    measured = json.loads(run("allot-agent", "--once", "--node-name", "node-a", "--cgroup-root", tmp_path / "tree").stdout)
+    measured = json.loads(
+        run("allot-agent", "--once", "--node-name", "node-a", "--cgroup-root", tmp_path / "tree").stdout
+    )
     jsonschema.validate(measured, strict({"$ref": "#/components/schemas/Report"}))
-    kill = {"id": "k", "time": stamp(time.time()), "memory": [{"time": stamp(0), "used": 1}], "largest": [{"cgroup": "/a", "used": 1}]}
-    for path, body in (("reports", measured), ("reports", report("host", time.time(), kills=[kill])), ("reports", {}),
-                       ("extendedresources", {"resource": "example.com/x", "quantity": "1Gi"})):
+    kill = {
+        "id": "k",
+        "time": stamp(time.time()),
+        "memory": [{"time": stamp(0), "used": 1}],
+        "largest": [{"cgroup": "/a", "used": 1}],
+    }
+    for path, body in (
+        ("reports", measured),
+        ("reports", report("host", time.time(), kills=[kill])),
+        ("reports", {}),
+        ("extendedresources", {"resource": "example.com/x", "quantity": "1Gi"}),
+    ):
         check("POST", f"/api/v1/{path}", *aggregator.request("POST", f"/api/v1/{path}", body))
 
     views = [path for method, path in OPERATIONS if method == "GET" and re.fullmatch(r"/api/v1/\w+", path)]
     for target in [*views, "/api/v1/nodes?groupBy=zone&limit=1"]:
         eventually(lambda: aggregator.request("GET", target)[1]["items"])
         check("GET", target.split("?")[0], *aggregator.request("GET", target))
-    check("DELETE", "/api/v1/extendedresources/{name}", *aggregator.request("DELETE", "/api/v1/extendedresources/example.com/x"))
+    check(
+        "DELETE",
+        "/api/v1/extendedresources/{name}",
+        *aggregator.request("DELETE", "/api/v1/extendedresources/example.com/x"),
+    )

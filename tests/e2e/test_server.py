@@ -34,19 +34,29 @@ def test_pages_join_up_to_the_sorted_whole(sort, programs, tmp_path):
         assert [each["resources"]["memory"]["limits"] for each in paged] == [3] * 5 + [2] * 6 + [1] * 6 + [None] * 6
 
 
-@pytest.mark.parametrize("method, path, body, status, cause", [
-    ("GET", "/api/v1/nodes?lables=a", None, 400, "labelSelector"),
-    ("GET", "/api/v1/pods?limit=0", None, 400, "limit"),
-    ("GET", "/api/v1/history?from=yesterday", None, 400, "from"),
-    ("GET", "/api/v1/history?from=400d&step=1s", None, 400, "longer step"),
-    ("GET", "/api/v1/nope", None, 404, "no route"),
-    ("PUT", "/api/v1/nodes", None, 405, "GET"),
-    ("POST", "/api/v1/reports", b"{", 400, "JSON"),
-    ("POST", "/api/v1/reports", b"[" * 10000 + b"]" * 10000, 400, "nested"),
-    ("POST", "/api/v1/reports", report("n", 0, [{"path": "/a", "memoryUsed": -1}]), 400, "cgroups[0].memoryUsed"),
-    ("POST", "/api/v1/reports", b" " * (9 << 20), 413, "8 MiB"),
-    ("POST", "/api/v1/extendedresources", {"resource": "a.io/b", "quantity": 1, "selector": {}}, 400, "unknown field"),
-], ids=range(11))
+@pytest.mark.parametrize(
+    "method, path, body, status, cause",
+    [
+        ("GET", "/api/v1/nodes?lables=a", None, 400, "labelSelector"),
+        ("GET", "/api/v1/pods?limit=0", None, 400, "limit"),
+        ("GET", "/api/v1/history?from=yesterday", None, 400, "from"),
+        ("GET", "/api/v1/history?from=400d&step=1s", None, 400, "longer step"),
+        ("GET", "/api/v1/nope", None, 404, "no route"),
+        ("PUT", "/api/v1/nodes", None, 405, "GET"),
+        ("POST", "/api/v1/reports", b"{", 400, "JSON"),
+        ("POST", "/api/v1/reports", b"[" * 10000 + b"]" * 10000, 400, "nested"),
+        ("POST", "/api/v1/reports", report("n", 0, [{"path": "/a", "memoryUsed": -1}]), 400, "cgroups[0].memoryUsed"),
+        ("POST", "/api/v1/reports", b" " * (9 << 20), 413, "8 MiB"),
+        (
+            "POST",
+            "/api/v1/extendedresources",
+            {"resource": "a.io/b", "quantity": 1, "selector": {}},
+            400,
+            "unknown field",
+        ),
+    ],
+    ids=range(11),
+)
 def test_bad_requests_are_named_and_stop_nothing(aggregator, method, path, body, status, cause):
     got, answer = aggregator.request(method, path, body)
     assert got == status and cause in answer["error"]["message"]
@@ -56,7 +66,9 @@ def test_bad_requests_are_named_and_stop_nothing(aggregator, method, path, body,
 def test_broken_http_is_refused(aggregator):
     assert status_of_raw(aggregator, b"hello\r\n\r\n") == 400
     assert status_of_raw(aggregator, b"GET / HTTP/1.1\r\nx: " + b"y" * 20000 + b"\r\n\r\n") == 431
-    assert status_of_raw(aggregator, b"POST / HTTP/1.1\r\ncontent-length: 1\r\ntransfer-encoding: chunked\r\n\r\n") == 400
+    assert (
+        status_of_raw(aggregator, b"POST / HTTP/1.1\r\ncontent-length: 1\r\ntransfer-encoding: chunked\r\n\r\n") == 400
+    )
 
 
 def test_only_loopback_goes_without_a_token(programs, tmp_path):
@@ -65,7 +77,11 @@ def test_only_loopback_goes_without_a_token(programs, tmp_path):
 
     (tmp_path / "token").write_text("secret\r\n")
     guarded = programs.aggregator("--token-file", tmp_path / "token")
-    for headers, status in (({}, 401), ({"authorization": "Bearer secreT"}, 401), ({"authorization": "Bearer secret"}, 200)):
+    for headers, status in (
+        ({}, 401),
+        ({"authorization": "Bearer secreT"}, 401),
+        ({"authorization": "Bearer secret"}, 200),
+    ):
         assert guarded.request("GET", "/api/v1/nodes", headers=headers)[0] == status
     assert guarded.request("GET", "/healthz")[0] == 200
 
@@ -78,14 +94,20 @@ def test_another_sites_page_is_refused(aggregator):
 def test_flags_come_from_the_environment_and_a_file(programs, tmp_path):
     (tmp_path / "config.yaml").write_text(f"token: from-file\nfilename: [{ROOT}/examples/cluster.yaml]\n")
     aggregator = programs.aggregator("--config", tmp_path / "config.yaml", env={"ALLOT_TOKEN": "from-env"})
-    assert len(aggregator.request("GET", "/api/v1/nodes", headers={"authorization": "Bearer from-env"})[1]["items"]) == 2
+    assert (
+        len(aggregator.request("GET", "/api/v1/nodes", headers={"authorization": "Bearer from-env"})[1]["items"]) == 2
+    )
     (tmp_path / "config.yaml").write_text("tokn: x\n")
     assert '"tokn" is no setting' in run("allot-aggregator", "--config", tmp_path / "config.yaml").stderr
 
 
-@pytest.mark.parametrize("setup, cause", [
-    ("CREATE TABLE theirs (x)", "other program"),
-    ("CREATE TABLE t (x); PRAGMA application_id = 0x416C6C6F; PRAGMA user_version = 999", "newer")])
+@pytest.mark.parametrize(
+    "setup, cause",
+    [
+        ("CREATE TABLE theirs (x)", "other program"),
+        ("CREATE TABLE t (x); PRAGMA application_id = 0x416C6C6F; PRAGMA user_version = 999", "newer"),
+    ],
+)
 def test_a_foreign_or_newer_file_is_left_alone(setup, cause, tmp_path):
     sqlite3.connect(tmp_path / "db").executescript(setup)
     before = (tmp_path / "db").read_bytes()
@@ -94,7 +116,9 @@ def test_a_foreign_or_newer_file_is_left_alone(setup, cause, tmp_path):
 
 
 def test_names_stay_text_in_metrics_and_sql(aggregator):
-    name = 'a"b\n\'; DROP TABLE series; --'
+    name = "a\"b\n'; DROP TABLE series; --"
     aggregator.request("POST", "/api/v1/reports", report(name, time.time()))
-    assert aggregator.metric("allot_node_used", node=name.replace('"', '\\"').replace("\n", "\\n"), resource="cpu") == 0.1
+    assert (
+        aggregator.metric("allot_node_used", node=name.replace('"', '\\"').replace("\n", "\\n"), resource="cpu") == 0.1
+    )
     assert aggregator.items("history", node=name)[0]["resources"]["cpu"]["used"] == 100

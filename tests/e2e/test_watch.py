@@ -49,8 +49,12 @@ def test_retry_after_is_honoured(api, config):
 
 def test_a_watch_resumes_at_its_bookmark_and_lists_again_on_410(api, config, programs):
     aggregator = programs.aggregator("--kubeconfig", config)
-    for event in ({"type": "DELETED", "object": running("a", version="11")}, {"type": "ADDED", "object": running("f", version="12")},
-                  {"type": "BOOKMARK", "object": {"metadata": {"resourceVersion": "77"}}}, None):
+    for event in (
+        {"type": "DELETED", "object": running("a", version="11")},
+        {"type": "ADDED", "object": running("f", version="12")},
+        {"type": "BOOKMARK", "object": {"metadata": {"resourceVersion": "77"}}},
+        None,
+    ):
         api.pod_events.put(event)
     eventually(lambda: api.pod_requests()[-1][1]["resourceVersion"] == "77")
     assert names(aggregator) == "bcdef"
@@ -60,13 +64,16 @@ def test_a_watch_resumes_at_its_bookmark_and_lists_again_on_410(api, config, pro
     eventually(lambda: names(aggregator) == "x")
 
 
-@pytest.mark.parametrize("user", [
-    {"tokenFile": "token"},
-    {"exec": {"apiVersion": "client.authentication.k8s.io/v1", "command": "./plugin"}}], ids=["file", "plugin"])
+@pytest.mark.parametrize(
+    "user",
+    [{"tokenFile": "token"}, {"exec": {"apiVersion": "client.authentication.k8s.io/v1", "command": "./plugin"}}],
+    ids=["file", "plugin"],
+)
 def test_a_rotated_token_is_picked_up(user, api, programs, tmp_path):
     (tmp_path / "plugin").write_text(
         '#!/bin/sh\nprintf \'{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential",'
-        f'"status":{{"token":"%s"}}}}\' "$(cat {tmp_path}/token)"\n')
+        f'"status":{{"token":"%s"}}}}\' "$(cat {tmp_path}/token)"\n'
+    )
     (tmp_path / "plugin").chmod(0o755)
     (tmp_path / "token").write_text("first\n")
     aggregator = programs.aggregator("--kubeconfig", api.kubeconfig(tmp_path / "config", user))
@@ -82,7 +89,9 @@ def test_one_odd_object_is_a_warning(api, config, programs):
     api.lists["/api/v1/pods"][1] = running("b", cpu="lots")
     aggregator = programs.aggregator("--kubeconfig", config)
     assert names(aggregator) == "acde"
-    assert "Pod default/b is left out: spec.containers[0].resources.requests.cpu" in aggregator.get("nodes")["warnings"][0]
+    assert (
+        "Pod default/b is left out: spec.containers[0].resources.requests.cpu" in aggregator.get("nodes")["warnings"][0]
+    )
     api.pod_events.put({"type": "MODIFIED", "object": running("b")})
     eventually(lambda: names(aggregator) == "abcde" and not aggregator.get("nodes")["warnings"])
 
@@ -97,9 +106,15 @@ def test_no_empty_answer_before_the_first_list(api, config, programs):
 
 
 def test_without_an_agent_use_comes_from_the_metrics_api(api, config, programs):
-    api.lists["/apis/metrics.k8s.io/v1beta1/nodes"] = [{"metadata": {"name": "n"}, "usage": {"cpu": "250000000n", "memory": "2048Ki"}}]
-    api.lists["/apis/metrics.k8s.io/v1beta1/pods"] = [{"metadata": {"namespace": "default", "name": "a"}, "containers": [
-        {"name": "main", "usage": {"cpu": "1500u", "memory": "1Mi"}}]}]
+    api.lists["/apis/metrics.k8s.io/v1beta1/nodes"] = [
+        {"metadata": {"name": "n"}, "usage": {"cpu": "250000000n", "memory": "2048Ki"}}
+    ]
+    api.lists["/apis/metrics.k8s.io/v1beta1/pods"] = [
+        {
+            "metadata": {"namespace": "default", "name": "a"},
+            "containers": [{"name": "main", "usage": {"cpu": "1500u", "memory": "1Mi"}}],
+        }
+    ]
     aggregator = programs.aggregator("--kubeconfig", config)
     eventually(lambda: aggregator.items("nodes")[0]["usedSource"] == "metrics.k8s.io")
     assert aggregator.items("nodes")[0]["resources"]["cpu"]["used"] == 250

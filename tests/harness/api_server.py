@@ -20,10 +20,16 @@ class ApiServer(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def kubeconfig(self, path, user=None):
-        path.write_text(json.dumps({
-            "current-context": "c", "contexts": [{"name": "c", "context": {"cluster": "c", "user": "u"}}],
-            "clusters": [{"name": "c", "cluster": {"server": f"http://127.0.0.1:{self.server_port}"}}],
-            "users": [{"name": "u", "user": user or {"token": self.token}}]}))
+        path.write_text(
+            json.dumps(
+                {
+                    "current-context": "c",
+                    "contexts": [{"name": "c", "context": {"cluster": "c", "user": "u"}}],
+                    "clusters": [{"name": "c", "cluster": {"server": f"http://127.0.0.1:{self.server_port}"}}],
+                    "users": [{"name": "u", "user": user or {"token": self.token}}],
+                }
+            )
+        )
         return path
 
     def pod_requests(self):
@@ -46,7 +52,9 @@ class Handler(BaseHTTPRequestHandler):
         server, url = self.server, urllib.parse.urlparse(self.path)
         query = dict(urllib.parse.parse_qsl(url.query))
         server.requests.append((time.monotonic(), url.path, query))
-        fault = (401, {}) if self.headers["authorization"] != f"Bearer {server.token}" else server.fault(url.path, query)
+        fault = (
+            (401, {}) if self.headers["authorization"] != f"Bearer {server.token}" else server.fault(url.path, query)
+        )
         if fault or url.path not in server.lists:
             status, headers = fault or (404, {})
             return self.reply(status, {"kind": "Status", "code": status, "message": f"fault {status}"}, headers)

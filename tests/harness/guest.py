@@ -30,8 +30,10 @@ def kernel_image():
         package = re.search(r"Depends: (linux-image\S+)", shell("apt-cache depends linux-image-cloud-amd64 || true"))
         need(package, "needs apt's lists to hold Debian's linux-image-cloud-amd64")
         with tempfile.TemporaryDirectory() as work:
-            shell(f"apt-get -qq download {package[1]} && dpkg-deb --fsys-tarfile *.deb | tar -x --wildcards './boot/*'",
-                  cwd=work)
+            shell(
+                f"apt-get -qq download {package[1]} && dpkg-deb --fsys-tarfile *.deb | tar -x --wildcards './boot/*'",
+                cwd=work,
+            )
             image.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(next(Path(work).glob("boot/vmlinuz-*")), image)
     return image
@@ -58,9 +60,34 @@ class Guest:
         (root / "init").chmod(0o755)
         shell("find . | cpio -o -H newc --quiet >../initrd", cwd=root)
         self.qemu = subprocess.Popen(
-            ["qemu-system-x86_64", "-accel", "tcg", "-cpu", "max", "-m", "512", "-smp", "2", "-nic", "none", "-display",
-             "none", "-serial", "stdio", "-no-reboot", "-kernel", kernel_image(), "-initrd", folder / "initrd",
-             "-append", "console=ttyS0 loglevel=0 panic=-1"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+            [
+                "qemu-system-x86_64",
+                "-accel",
+                "tcg",
+                "-cpu",
+                "max",
+                "-m",
+                "512",
+                "-smp",
+                "2",
+                "-nic",
+                "none",
+                "-display",
+                "none",
+                "-serial",
+                "stdio",
+                "-no-reboot",
+                "-kernel",
+                kernel_image(),
+                "-initrd",
+                folder / "initrd",
+                "-append",
+                "console=ttyS0 loglevel=0 panic=-1",
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+        )
         self.read_answer()
 
     def close(self):
@@ -74,7 +101,7 @@ class Guest:
             piece = self.qemu.stdout.read(65536)
             assert piece, f"the guest has stopped after {data[-500:]}"
             data += piece
-        return int(end[1]), data[:-len(end[0])].decode().strip()
+        return int(end[1]), data[: -len(end[0])].decode().strip()
 
     def sh(self, command, check=True):
         self.qemu.stdin.write(command.replace("\n", " ").encode() + b"\n")

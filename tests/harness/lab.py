@@ -10,7 +10,16 @@ from harness.programs import ROOT, eventually
 
 LAB = Path(os.environ.get("IN_LAB", "/nonexistent"))
 KUBECONFIG = LAB / "kubeconfig"
-SUFFIXES = {"": 1, "m": Fraction(1, 1000), "k": 10**3, "M": 10**6, "G": 10**9, "Ki": 2**10, "Mi": 2**20, "Gi": 2**30}
+SUFFIXES = {
+    "": 1,
+    "m": Fraction(1, 1000),
+    "k": 10**3,
+    "M": 10**6,
+    "G": 10**9,
+    "Ki": 2**10,
+    "Mi": 2**20,
+    "Gi": 2**30,
+}
 
 
 def kubectl(*args, stdin=None, check=True):

@@ -18,20 +18,34 @@ def seconds_of(text):
 
 
 def container(name="main", requests=None, limits=None, script="sleep 9999", **more):
-    return {"name": name, "image": "lab.local/busybox:1", "command": ["sh", "-c", script],
-            "resources": {"requests": requests or {}, "limits": limits or {}}, **more}
+    return {
+        "name": name,
+        "image": "lab.local/busybox:1",
+        "command": ["sh", "-c", script],
+        "resources": {"requests": requests or {}, "limits": limits or {}},
+        **more,
+    }
 
 
 def pod(name, *containers, namespace="default", labels=None, uid=None, status=None, **spec):
     metadata = {"name": name, "namespace": namespace, "labels": labels or {}, **({"uid": uid} if uid else {})}
-    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, **({"status": status} if status else {}),
-            "spec": {"containers": list(containers) or [container()], "terminationGracePeriodSeconds": 0, **spec}}
+    return {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": metadata,
+        **({"status": status} if status else {}),
+        "spec": {"containers": list(containers) or [container()], "terminationGracePeriodSeconds": 0, **spec},
+    }
 
 
 def node(name, cpu="4", memory="8Gi", labels=None, **more):
     amounts = {"cpu": cpu, "memory": memory, "pods": "110", **more}
-    return {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels or {}},
-            "status": {"capacity": amounts, "allocatable": dict(amounts)}}
+    return {
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": name, "labels": labels or {}},
+        "status": {"capacity": amounts, "allocatable": dict(amounts)},
+    }
 
 
 def save(path, *objects):
@@ -40,6 +54,18 @@ def save(path, *objects):
 
 
 def report(name, time, cgroups=(), cpu=100, memory=GI, **more):
-    return {"node": name, "spool": "test", "sequence": next(SEQUENCE), "time": stamp(time), "intervalSeconds": 10,
-            "hierarchy": "v2", "capacity": {"cpu": 4000, "memory": 8 * GI}, "cpuUsed": cpu, "cpuPeak": cpu,
-            "memoryUsed": memory, "memoryPeak": memory, "cgroups": list(cgroups), **more}
+    return {
+        "node": name,
+        "spool": "test",
+        "sequence": next(SEQUENCE),
+        "time": stamp(time),
+        "intervalSeconds": 10,
+        "hierarchy": "v2",
+        "capacity": {"cpu": 4000, "memory": 8 * GI},
+        "cpuUsed": cpu,
+        "cpuPeak": cpu,
+        "memoryUsed": memory,
+        "memoryPeak": memory,
+        "cgroups": list(cgroups),
+        **more,
+    }

@@ -41,8 +41,14 @@ def eventually(check, seconds=30, pause=0.1):
 
 
 def run(program, *args, stdin=None, env=None):
-    return subprocess.run([BIN / program, *map(str, args)], input=stdin, capture_output=True, text=True, timeout=120,
-                          env={**ENVIRONMENT, **(env or {})})
+    return subprocess.run(
+        [BIN / program, *map(str, args)],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        env={**ENVIRONMENT, **(env or {})},
+    )
 
 
 def allot(*args, **options):
@@ -84,7 +90,9 @@ class Daemon:
         """The status and the body, parsed where it is JSON."""
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         try:
-            response = DIRECT.open(urllib.request.Request(self.url + path, data, headers or {}, method=method), timeout=30)
+            response = DIRECT.open(
+                urllib.request.Request(self.url + path, data, headers or {}, method=method), timeout=30
+            )
         except urllib.error.HTTPError as error:
             response = error
         text = response.read().decode()
@@ -130,5 +138,14 @@ class Programs:
         return self.start("allot-aggregator", "--db", self.folder / f"allot-{len(self.started)}.db", *args, env=env)
 
     def agent(self, server, *args, node="host", interval="1s"):
-        return self.start("allot-agent", *(["--server", server.url] if server else []), "--node-name", node,
-                          "--interval", interval, "--state-dir", self.folder / f"state-{node}", *args)
+        return self.start(
+            "allot-agent",
+            *(["--server", server.url] if server else []),
+            "--node-name",
+            node,
+            "--interval",
+            interval,
+            "--state-dir",
+            self.folder / f"state-{node}",
+            *args,
+        )

@@ -5,8 +5,14 @@ import os
 class Tree:
     def __init__(self, root):
         self.root = root
-        self.set("/", **{"cgroup.controllers": "cpu memory", "cpu.stat": "usage_usec 0",
-                         "memory.stat": "anon 1000\nfile 500\ninactive_file 300"})
+        self.set(
+            "/",
+            **{
+                "cgroup.controllers": "cpu memory",
+                "cpu.stat": "usage_usec 0",
+                "memory.stat": "anon 1000\nfile 500\ninactive_file 300",
+            },
+        )
 
     def set(self, path, **files):
         folder = self.root / path.lstrip("/")
@@ -16,9 +22,18 @@ class Tree:
             os.replace(folder / "draft", folder / name)
 
     def add(self, path, used=0, limit="max", weight=100, quota="max"):
-        self.set(path, **{"cpu.weight": weight, "cpu.max": f"{quota} 100000", "cpu.stat": "usage_usec 0",
-                          "memory.max": limit, "memory.current": used, "memory.stat": "inactive_file 0",
-                          "memory.events": "oom 0\noom_kill 0"})
+        self.set(
+            path,
+            **{
+                "cpu.weight": weight,
+                "cpu.max": f"{quota} 100000",
+                "cpu.stat": "usage_usec 0",
+                "memory.max": limit,
+                "memory.current": used,
+                "memory.stat": "inactive_file 0",
+                "memory.events": "oom 0\noom_kill 0",
+            },
+        )
 
     def count_kills(self, path, kills):
         self.set(path, **{"memory.events": f"oom {kills}\noom_kill {kills}"})

@@ -16,8 +16,10 @@ class Host(Guest):
         if self.v2:
             self.sh(f"mount -t cgroup2 none {BASE}")
         else:
-            self.sh(f"mount -t tmpfs none {BASE}; for c in cpu,cpuacct memory cpuset; do mkdir {BASE}/$c;"
-                    f" mount -t cgroup -o $c none {BASE}/$c; done; echo 1 >{BASE}/cpuset/cgroup.clone_children")
+            self.sh(
+                f"mount -t tmpfs none {BASE}; for c in cpu,cpuacct memory cpuset; do mkdir {BASE}/$c;"
+                f" mount -t cgroup -o $c none {BASE}/$c; done; echo 1 >{BASE}/cpuset/cgroup.clone_children"
+            )
         self.sh("allot-aggregator --db /tmp/db >/tmp/aggregator.log 2>&1 & echo -1000 >/proc/$!/oom_score_adj")
 
     def file(self, path, name):
@@ -29,11 +31,21 @@ class Host(Guest):
         parent = path.rsplit("/", 1)[0]
         steps = [f"echo +cpu +cpuset +memory >{self.file(parent, 'cgroup.subtree_control')}"] if self.v2 else []
         steps.append("mkdir " + " ".join(folder + path for folder in self.folders))
-        settings = {"memory.max": memory, "cpu.max": quota and quota * 100, "memory.oom.group": group and 1,
-                    "cpu.weight": shares and 1 + (shares - 2) * 9999 // 262142} if self.v2 else {
-                        "memory.limit_in_bytes": memory, "cpu.cfs_quota_us": quota and quota * 100, "cpu.shares": shares}
-        steps += [f"echo {value} >{self.file(path, name)}" for name, value in {**settings, "cpuset.cpus": cores}.items()
-                  if value]
+        settings = (
+            {
+                "memory.max": memory,
+                "cpu.max": quota and quota * 100,
+                "memory.oom.group": group and 1,
+                "cpu.weight": shares and 1 + (shares - 2) * 9999 // 262142,
+            }
+            if self.v2
+            else {"memory.limit_in_bytes": memory, "cpu.cfs_quota_us": quota and quota * 100, "cpu.shares": shares}
+        )
+        steps += [
+            f"echo {value} >{self.file(path, name)}"
+            for name, value in {**settings, "cpuset.cpus": cores}.items()
+            if value
+        ]
         return " && ".join(steps)
 
     def make(self, path, **settings):
@@ -47,8 +59,10 @@ class Host(Guest):
         return "; ".join(f"until rmdir {folder}{path} 2>/dev/null; do :; done" for folder in self.folders)
 
     def start_agent(self, flags=""):
-        self.sh(f"allot-agent --node-name vm --interval 2s --state-dir /tmp/state {flags} >/tmp/agent.log 2>&1 & agent=$!;"
-                " echo -1000 >/proc/$agent/oom_score_adj")
+        self.sh(
+            f"allot-agent --node-name vm --interval 2s --state-dir /tmp/state {flags} >/tmp/agent.log 2>&1 & agent=$!;"
+            " echo -1000 >/proc/$agent/oom_score_adj"
+        )
         eventually(lambda: "reporting to" in self.sh("cat /tmp/agent.log"), 60, 0.5)
 
     def stop_agent(self, how="TERM"):

@@ -43,7 +43,9 @@ def test_each_kill_of_a_mix_is_one_record(host, figure):
     host.make(case("node", 2, "node"))
     host.sh("echo 1 >/proc/sys/vm/overcommit_memory")
     for _ in range(2):
-        host.sh(host.inside("/mix/node", "echo 1000 >/proc/self/oom_score_adj; exec " + HOG.replace("64M", "900M")), False)
+        host.sh(
+            host.inside("/mix/node", "echo 1000 >/proc/self/oom_score_adj; exec " + HOG.replace("64M", "900M")), False
+        )
     rest()
 
     host.make(case("absent", 6), memory=LIMIT)
@@ -81,7 +83,7 @@ def test_the_flight_recorder_holds_the_rise(host):
     host.make("/leak", memory=16 * MI)
     host.start_agent()
     host.sh(host.inside("/leak", "while head -c 2000000 /dev/zero; do sleep 1; done | tail"), check=False)
-    kill, = settled(host, "/leak", 1)
+    (kill,) = settled(host, "/leak", 1)
     host.stop_agent()
     used = [sample["used"] for sample in kill["memory"]]
     assert len(used) >= 4 and used[-1] > 2 * used[0] and used[-1] > 8 * MI
@@ -98,8 +100,9 @@ def test_without_the_log_the_counters_carry_on(host):
     kills = settled(host, "/quiet", 3)
     warnings = host.json("allot ooms -o json")["warnings"]
     host.stop_agent()
-    assert [(k["cgroup"], k["process"], k["cause"], k["limit"], k["inferred"]) for k in kills] == \
-        [("/quiet/own", None, "limit", LIMIT, True)] * 3
+    assert [(k["cgroup"], k["process"], k["cause"], k["limit"], k["inferred"]) for k in kills] == [
+        ("/quiet/own", None, "limit", LIMIT, True)
+    ] * 3
     assert "kernel log is not read" in warnings[0]
 
 

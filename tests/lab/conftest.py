@@ -6,7 +6,9 @@ from harness.programs import eventually, need
 
 @pytest.fixture(autouse=True)
 def clean_cluster():
-    need(KUBECONFIG.exists(), "needs the lab: root, a cgroup v1 host, and micromamba or Kubernetes' programs in K8S_BIN")
+    need(
+        KUBECONFIG.exists(), "needs the lab: root, a cgroup v1 host, and micromamba or Kubernetes' programs in K8S_BIN"
+    )
     yield
     for hold in LAB.glob("*.hold"):
         hold.unlink()

@@ -28,20 +28,34 @@ def node_names(*args, **options):
 
 
 def test_client_certificates_and_exec_plugins(tmp_path):
-    shell("openssl req -newkey rsa:2048 -nodes -subj /O=system:masters/CN=tester -keyout key.pem |"
-          f" openssl x509 -req -CA {LAB}/tls.crt -CAkey {LAB}/tls.key -set_serial 2 -days 1 -out cert.pem", cwd=tmp_path)
+    shell(
+        "openssl req -newkey rsa:2048 -nodes -subj /O=system:masters/CN=tester -keyout key.pem |"
+        f" openssl x509 -req -CA {LAB}/tls.crt -CAkey {LAB}/tls.key -set_serial 2 -days 1 -out cert.pem",
+        cwd=tmp_path,
+    )
     key, certificate = ((tmp_path / name).read_text() for name in ("key.pem", "cert.pem"))
 
     def plugin(status):
         version = "client.authentication.k8s.io/v1"
         answer = json.dumps({"apiVersion": version, "kind": "ExecCredential", "status": status})
-        return {"exec": {"apiVersion": version, "command": "printenv", "args": ["ANSWER"],
-                         "env": [{"name": "ANSWER", "value": answer}]}}
+        return {
+            "exec": {
+                "apiVersion": version,
+                "command": "printenv",
+                "args": ["ANSWER"],
+                "env": [{"name": "ANSWER", "value": answer}],
+            }
+        }
 
-    for user in ({"client-certificate": "cert.pem", "client-key": "key.pem"},
-                 {"client-certificate-data": base64.b64encode(certificate.encode()).decode(),
-                  "client-key-data": base64.b64encode(key.encode()).decode()},
-                 plugin({"token": admin_token()}), plugin({"clientCertificateData": certificate, "clientKeyData": key})):
+    for user in (
+        {"client-certificate": "cert.pem", "client-key": "key.pem"},
+        {
+            "client-certificate-data": base64.b64encode(certificate.encode()).decode(),
+            "client-key-data": base64.b64encode(key.encode()).decode(),
+        },
+        plugin({"token": admin_token()}),
+        plugin({"clientCertificateData": certificate, "clientKeyData": key}),
+    ):
         assert "node-1" in node_names("--kubeconfig", kubeconfig_for(tmp_path / "config", user))
     refused = run("allot", "nodes", "--kubeconfig", kubeconfig_for(tmp_path / "config", {"token": "wrong"}))
     assert refused.returncode == 3 and "Unauthorized" in refused.stderr
@@ -68,12 +82,26 @@ def test_in_a_pod_under_the_example_rbac(tmp_path):
     kubectl("apply", "-f", ROOT / "examples/rbac.yaml")
     copy_programs(tmp_path / "image", BIN / "allot-aggregator")
     cluster("image", "lab.local/allot:1", tmp_path / "image")
-    settings = {"ALLOT_TOKEN": "secret", "ALLOT_LISTEN": ":7740", "ALLOT_DB": "/allot.db",
-                "KUBERNETES_SERVICE_HOST": "10.88.0.1", "KUBERNETES_SERVICE_PORT": "6443"}  # The lab has no kube-proxy.
-    create(pod("aggregator", container(image="lab.local/allot:1", command=["allot-aggregator"],
-                                       env=[{"name": name, "value": value} for name, value in settings.items()],
-                                       readinessProbe={"httpGet": {"path": "/readyz", "port": 7740}, "periodSeconds": 1}),
-               namespace="allot", serviceAccountName="allot-aggregator"))
+    settings = {
+        "ALLOT_TOKEN": "secret",
+        "ALLOT_LISTEN": ":7740",
+        "ALLOT_DB": "/allot.db",
+        "KUBERNETES_SERVICE_HOST": "10.88.0.1",
+        "KUBERNETES_SERVICE_PORT": "6443",
+    }  # The lab has no kube-proxy.
+    create(
+        pod(
+            "aggregator",
+            container(
+                image="lab.local/allot:1",
+                command=["allot-aggregator"],
+                env=[{"name": name, "value": value} for name, value in settings.items()],
+                readinessProbe={"httpGet": {"path": "/readyz", "port": 7740}, "periodSeconds": 1},
+            ),
+            namespace="allot",
+            serviceAccountName="allot-aggregator",
+        )
+    )
     await_ready("aggregator", namespace="allot")
     url = f"http://{get('pod', 'aggregator', '-n', 'allot')['status']['podIP']}:7740"
     assert "node-1" in node_names("--server", url, "--token", "secret")
@@ -103,7 +131,9 @@ def test_kills_of_both_programs_and_the_api_server_lose_nothing(aggregator, agen
 
     kubectl("delete", "pod", "before")
     create(pod("after", container(requests={"cpu": "300m"})))
-    eventually(lambda: list(by("name", aggregator.items("pods"))) == ["after"] and not aggregator.get("nodes")["warnings"], 60)
+    eventually(
+        lambda: list(by("name", aggregator.items("pods"))) == ["after"] and not aggregator.get("nodes")["warnings"], 60
+    )
     eventually(lambda: node()["resources"]["cpu"]["requested"] == 300 and node()["usedSource"] == "agent", 60)
     eventually(lambda: agent.metric("allot_agent_spool_reports") == 0)
     with sqlite3.connect(aggregator.command[aggregator.command.index("--db") + 1]) as db:

@@ -16,7 +16,15 @@ def capacity(name="node-1", resource=YSJ):
 
 
 def set_capacity(name, resource, quantity):
-    kubectl("patch", "node", name, "--subresource", "status", "-p", json.dumps({"status": {"capacity": {resource: quantity}}}))
+    kubectl(
+        "patch",
+        "node",
+        name,
+        "--subresource",
+        "status",
+        "-p",
+        json.dumps({"status": {"capacity": {resource: quantity}}}),
+    )
 
 
 def is_clean(name="node-1"):
@@ -47,15 +55,27 @@ def test_a_pending_pod_runs_once_its_resource_is_registered(crd, aggregator, age
     eventually(lambda: f"Insufficient {YSJ}" in get("pod", "user")["status"]["conditions"][0]["message"])
     kubectl("label", "node", "node-1", "disk=ssd", "--overwrite")
     eventually(lambda: aggregator.items("nodes", labelSelector="disk=ssd"))
-    assert '"path":"/status/capacity/example.com~1ysj","value":"800Gi"' in resource("add", YSJ, "800Gi", "--dry-run").stdout
+    assert (
+        '"path":"/status/capacity/example.com~1ysj","value":"800Gi"'
+        in resource("add", YSJ, "800Gi", "--dry-run").stdout
+    )
     assert not get("extendedresources")["items"]
 
     assert resource("add", YSJ, "800Gi", "-l", "disk=ssd").returncode == 0
-    assert get("extendedresources")["items"][0]["spec"] == {"resource": YSJ, "quantity": "800Gi", "nodeSelector": {"disk": "ssd"}}
+    assert get("extendedresources")["items"][0]["spec"] == {
+        "resource": YSJ,
+        "quantity": "800Gi",
+        "nodeSelector": {"disk": "ssd"},
+    }
     await_ready("user")
-    state, = eventually(lambda: aggregator.items("extendedresources")[0]["nodes"])
-    assert [state[key] for key in ("state", "wanted", "applied", "allocatable", "requested")] == \
-        ["ready", 800 * GI, 800 * GI, 800 * GI, 200 * GI]
+    (state,) = eventually(lambda: aggregator.items("extendedresources")[0]["nodes"])
+    assert [state[key] for key in ("state", "wanted", "applied", "allocatable", "requested")] == [
+        "ready",
+        800 * GI,
+        800 * GI,
+        800 * GI,
+        200 * GI,
+    ]
     assert aggregator.items("nodes", node="node-1")[0]["resources"][YSJ]["free"] == 600 * GI
     assert agent.log.count("patched") == 1
 
@@ -98,7 +118,9 @@ def test_the_object_follows_labels_and_a_recreated_node(crd, programs, aggregato
     eventually(lambda: "whole numbers" in aggregator.get("extendedresources")["warnings"][0])
     time.sleep(3)
     assert capacity(paper_node, scratch) == "800Gi"
-    refused = kubectl("patch", "extendedresource", "scratch", "--type", "merge", "-p", '{"spec":{"resource":"x"}}', check=False)
+    refused = kubectl(
+        "patch", "extendedresource", "scratch", "--type", "merge", "-p", '{"spec":{"resource":"x"}}', check=False
+    )
     assert "needs a domain" in refused.stderr
     kubectl("delete", "extendedresource", "scratch")
     eventually(lambda: capacity(paper_node, scratch) is None)
@@ -112,7 +134,9 @@ def test_without_the_crd_a_lost_database_removes_nothing(programs, aggregator, p
         assert status == 200 and "lacks the ExtendedResource CRD" in answer["warnings"][0]
     eventually(lambda: capacity(paper_node) == "4")
     assert capacity(paper_node, "example.com/plugin") == "2"
-    assert "device plugin" in aggregator.items("extendedresources", resource="example.com/plugin")[0]["nodes"][-1]["error"]
+    assert (
+        "device plugin" in aggregator.items("extendedresources", resource="example.com/plugin")[0]["nodes"][-1]["error"]
+    )
 
     agent.stop()
     fresh = programs.aggregator("--kubeconfig", KUBECONFIG)

@@ -30,16 +30,27 @@ def hog_in(name, times=1):
 
 def test_each_kill_of_a_mix_is_one_record(aggregator, agent, figure):
     before = kernel_total()
-    create(pod("evicted", container(limits={"ephemeral-storage": "1Mi"},
-                                    script="head -c 5000000 /dev/zero >/tmp/big; sleep 9999")),
-           pod("parent", container(limits=LIMIT)), pod("burst", container(limits=LIMIT)),
-           pod("sigkill", container(limits=LIMIT, script="sleep 9 & kill -9 $!; exit 137"), restartPolicy="Never"),
-           pod("clean", container(limits=LIMIT, script="true"), restartPolicy="Never"),
-           # It recovers after three rounds, so that the count holds still.
-           pod("loop", container(limits=LIMIT, volumeMounts=[{"name": "v", "mountPath": "/v"}],
-                                 script=f"echo >>/v/n; [ $(wc -l </v/n) -gt 3 ] && exec sleep 9999; exec {HOG}"),
-               volumes=[{"name": "v", "emptyDir": {}}]),
-           *[pod(f"brief-{i}", container(limits=LIMIT, script=f"exec {HOG}"), restartPolicy="Never") for i in range(5)])
+    create(
+        pod(
+            "evicted",
+            container(limits={"ephemeral-storage": "1Mi"}, script="head -c 5000000 /dev/zero >/tmp/big; sleep 9999"),
+        ),
+        pod("parent", container(limits=LIMIT)),
+        pod("burst", container(limits=LIMIT)),
+        pod("sigkill", container(limits=LIMIT, script="sleep 9 & kill -9 $!; exit 137"), restartPolicy="Never"),
+        pod("clean", container(limits=LIMIT, script="true"), restartPolicy="Never"),
+        # It recovers after three rounds, so that the count holds still.
+        pod(
+            "loop",
+            container(
+                limits=LIMIT,
+                volumeMounts=[{"name": "v", "mountPath": "/v"}],
+                script=f"echo >>/v/n; [ $(wc -l </v/n) -gt 3 ] && exec sleep 9999; exec {HOG}",
+            ),
+            volumes=[{"name": "v", "emptyDir": {}}],
+        ),
+        *[pod(f"brief-{i}", container(limits=LIMIT, script=f"exec {HOG}"), restartPolicy="Never") for i in range(5)],
+    )
     await_ready("parent", "burst")
     looping = eventually(lambda: aggregator.items("findings", type="crash-loop")[0], 90)
     assert (looping["object"], looping["evidence"]["oom"]) == ("Pod/default/loop", True)
@@ -54,7 +65,7 @@ def test_each_kill_of_a_mix_is_one_record(aggregator, agent, figure):
     hog_in("burst", 35)
     expected = Counter({"parent": 12, "burst": 35, "loop": 3, **{f"brief-{i}": 1 for i in range(5)}})
     eventually(lambda: len(aggregator.items("ooms", kind="oom-kill")) >= expected.total())
-    eviction, = eventually(lambda: aggregator.items("ooms", kind="eviction"), 150, 1)
+    (eviction,) = eventually(lambda: aggregator.items("ooms", kind="eviction"), 150, 1)
     time.sleep(3)
 
     kills = aggregator.items("ooms", kind="oom-kill")
@@ -63,7 +74,12 @@ def test_each_kill_of_a_mix_is_one_record(aggregator, agent, figure):
     assert kernel_total() - before >= expected.total() >= 50
     assert Counter(kill["pod"] for kill in kills) == expected
     for kill in kills:
-        assert (kill["node"], kill["namespace"], kill["container"], kill["process"]) == ("node-1", "default", "main", "dd")
+        assert (kill["node"], kill["namespace"], kill["container"], kill["process"]) == (
+            "node-1",
+            "default",
+            "main",
+            "dd",
+        )
         assert (kill["cause"], kill["scope"], kill["limit"]) == ("limit", "own", 24 * MI)
         assert kill["cgroup"].startswith("/kubepods/burstable/pod")
     assert (eviction["pod"], eviction["cause"]) == ("evicted", "limit")
@@ -75,7 +91,9 @@ def test_each_kill_of_a_mix_is_one_record(aggregator, agent, figure):
     assert len(aggregator.items("ooms")) == expected.total() + 1
     events = get("events", "--field-selector", "source=allot")["items"]
     assert Counter(event["involvedObject"]["name"] for event in events) == expected
-    assert "Process dd in container main was OOM-killed at its memory limit of 24Mi" in kubectl("describe", "pod", "parent")
+    assert "Process dd in container main was OOM-killed at its memory limit of 24Mi" in kubectl(
+        "describe", "pod", "parent"
+    )
 
 
 def test_watch_shows_a_kill_at_once_and_events_are_opt_in(programs, figure):
@@ -84,7 +102,9 @@ def test_watch_shows_a_kill_at_once_and_events_are_opt_in(programs, figure):
     create(pod("watched", container(limits=LIMIT)))
     await_ready("watched")
     time.sleep(3)
-    with subprocess.Popen([BIN / "allot", "ooms", "-w", "-o", "json", "--server", aggregator.url], stdout=subprocess.PIPE) as cli:
+    with subprocess.Popen(
+        [BIN / "allot", "ooms", "-w", "-o", "json", "--server", aggregator.url], stdout=subprocess.PIPE
+    ) as cli:
         deadline = threading.Timer(30, cli.kill)
         deadline.start()
         hog_in("watched")
