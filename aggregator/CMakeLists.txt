@@ -1,7 +1,8 @@
 # The core: pure functions of a snapshot.
 allot_folder(snapshot allot_model)
 allot_folder(accounting allot_snapshot)
-allot_folder(findings allot_accounting)
+allot_folder(placement allot_snapshot)
+allot_folder(findings allot_accounting allot_placement)
 
 allot_folder(sources allot_snapshot allot_kube)
 allot_folder(history allot_findings SQLite::SQLite3)

@@ -133,7 +133,7 @@ paths:
       parameters: &guards
         - {name: force, in: query, schema: {type: boolean}}
         - {name: dryRun, in: query, schema: {type: boolean}}
-      requestBody:
+      requestBody: &registration
         required: true
         content:
           application/json:
@@ -148,10 +148,71 @@ paths:
   /api/v1/extendedresources/{name}:
     parameters:
       - {name: name, in: path, required: true, schema: {type: string}, description: A resource or a registration.}
+    put:
+      summary: As POST, with the registration's name in the path
+      parameters: *guards
+      requestBody: *registration
+      responses: *resources
     delete:
       summary: Unregister. Removing what isn't there gives a warning
       parameters: *guards
       responses: *resources
+  /api/v1/placements:
+    post:
+      summary: Where the body's pods and workloads would go. Changes nothing. 503 while eight what-ifs are running
+      parameters:
+        - {name: namespace, in: query, schema: {type: string}, description: For objects that name none.}
+        - {name: replicas, in: query, schema: {type: integer}}
+        - {name: strategy, in: query, schema: {enum: [least-requested, most-requested]}}
+        - {name: max, in: query, schema: {type: boolean}, description: Add pods for as long as they fit.}
+        - {name: drain, in: query, schema: {type: string}, description: A node's name or a label selector.}
+        - {name: like, in: query, schema: {type: string}, description: The name of a node in the body or the cluster.}
+        - {name: addNodes, in: query, schema: {type: integer}, description: "Without it, as many as are needed."}
+        - {name: explain, in: query, schema: {type: boolean}, description: List the nodes that a first pod fits.}
+      requestBody: &manifests {description: Manifests, content: {application/yaml: {}, application/json: {}}}
+      responses: {"200": {$ref: "#/components/responses/Placements"}, default: *error}
+  /api/v1/namespaces/{namespace}/pods/{name}/why:
+    parameters: &namespaced
+      - {name: namespace, in: path, required: true, schema: {type: string}}
+      - &name {name: name, in: path, required: true, schema: {type: string}}
+    get:
+      summary: What keeps a pod off each node, nearest first
+      responses: {"200": {$ref: "#/components/responses/Why"}, default: *error}
+  /api/v1/resourcepolicies:
+    get:
+      summary: Policies, with their pods and their nodes' room by subset
+      parameters: [*namespace]
+      responses: &policies {"200": {$ref: "#/components/responses/Policies"}, default: *error}
+  /api/v1/namespaces/{namespace}/resourcepolicies/{name}:
+    parameters: *namespaced
+    put: {summary: Create a ResourcePolicy or replace its spec, requestBody: *manifests, responses: *policies}
+    delete: {summary: Delete it, responses: *policies}
+  /api/v1/domains:
+    get:
+      summary: Scheduler domains, from objects and from Volcano's flags
+      responses: &domains {"200": {$ref: "#/components/responses/Domains"}, default: *error}
+  /api/v1/schedulerdomains:
+    get: {summary: Only the SchedulerDomain objects, responses: *domains}
+  /api/v1/schedulerdomains/{name}:
+    parameters: [*name]
+    put: {summary: Create a SchedulerDomain or replace its spec, requestBody: *manifests, responses: *domains}
+    delete: {summary: Delete it, responses: *domains}
+  /api/v1/checks:
+    post:
+      summary: Validate the body's objects of Allot's kinds
+      parameters: [{name: file, in: query, schema: {type: string}, description: Is repeated in each item.}]
+      requestBody: *manifests
+      responses: {"200": {$ref: "#/components/responses/Checks"}, default: *error}
+  /api/v1/decisions:
+    get:
+      summary: The placement controller's newest decisions, 1,000 unless limit says otherwise, in order of time
+      parameters: [*namespace, *pod, {name: policy, in: query, schema: {type: string}}, *from, *until, *limit]
+      responses: {"200": {$ref: "#/components/responses/Decisions"}, default: *error}
+  /api/v1/release:
+    post:
+      summary: Lift Allot's scheduling gate from every pod
+      parameters: [*namespace]
+      responses: {"200": {$ref: "#/components/responses/Released"}, default: *error}
   /api/v1/reports:
     post:
       summary: An agent's report, as allot-agent --once prints it. Answered once it is committed
@@ -350,6 +411,63 @@ components:
               requested: *integer
               error: *maybeString
               patch: {type: array, description: The JSON Patch that the agent has yet to send.}
+    Placement:
+      required: [name, add, remove, pending]
+      properties:
+        namespace: *string
+        kind: *string
+        name: *string
+        policy: *maybeString
+        existing: *integer
+        add: &spots
+          type: array
+          description: One entry for each pod. `remove` is in scale-in order.
+          items:
+            properties:
+              pod: {type: string, description: Where it exists or replaces one that does.}
+              node: *maybeString
+              subset: *maybeString
+              reasons: &reasons
+                type: object
+                description: kube-scheduler's wording, and a count of nodes; 0 for a reason that is no node's.
+                additionalProperties: *integer
+        remove: *spots
+        pending: *spots
+        max: *integer
+        limitedBy: *reasons
+        feasible: *strings
+    Policy:
+      properties:
+        namespace: *string
+        name: *string
+        storedIn: &storedIn {enum: [cluster, database, file, null]}
+        spec: &spec {type: [object, "null"]}
+        status: {type: object}
+        outside: {type: integer, description: Its pods on nodes of no subset.}
+        subsets:
+          type: array
+          items:
+            properties:
+              {name: *string, maxReplicas: *maybeInteger, pods: *integer, waiting: *integer, podRequests: *amounts,
+               nodes: *integer, resources: *figures}
+    Domain:
+      required: [name, nodes, resources]
+      properties:
+        {name: *string, storedIn: *storedIn, spec: *spec, schedulerNames: *strings, nodeSelector: *strings,
+         exclusive: *boolean, enforce: *boolean, volcano: *boolean, nodes: *strings, pods: *integer, pending: *integer,
+         podRequests: *amounts, resources: *figures}
+    Decision:
+      properties:
+        time: *time
+        action: {enum: [placed, waiting, held, lifted, replaced]}
+        namespace: *string
+        pod: *string
+        podCreated: *time
+        policy: *maybeString
+        subset: *maybeString
+        node: {<<: *maybeString, description: Where it was expected to land. The scheduler chooses.}
+        message: *string
+        reasons: *reasons
     Report:
       required: [node, spool, sequence, time]
       properties:
@@ -487,4 +605,89 @@ components:
                 type: array
                 items:
                   {properties: {duplicate: *boolean, extendedResources: {properties: {set: *amounts, remove: *strings}}}}
+              warnings: *strings
+    Placements:
+      description: One item for each workload
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Placement"}}
+              warnings: *strings
+              fits: {type: boolean, description: Nothing stays Pending or blocks the drain.}
+              addedNodes: *strings
+              nodesNeeded: *maybeInteger
+              drained: *strings
+              blockers: {type: array, items: {properties: {object: *string, reason: *string}}}
+    Why:
+      description: "Nodes. `reasons` are those that kube-scheduler reports, and `obstacles` all"
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items:
+                type: array
+                items:
+                  {properties: {node: *string, fits: *boolean, reasons: *strings, obstacles: *strings, missing: *amounts}}
+              warnings: *strings
+              fits: *boolean
+              summary: *string
+              subset: *maybeString
+              nearest: *maybeString
+              change: *maybeString
+              events:
+                type: array
+                items: {properties: {time: *maybeString, source: *string, reason: *string, message: *string}}
+    Policies:
+      description: Policies
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Policy"}}
+              warnings: *strings
+    Domains:
+      description: Domains
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Domain"}}
+              warnings: *strings
+    Decisions:
+      description: Decisions
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Decision"}}
+              warnings: *strings
+    Checks:
+      description: One item for each object
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items:
+                type: array
+                items:
+                  {properties: {file: *maybeString, object: *string, valid: *boolean, error: *maybeString}}
+              warnings: *strings
+    Released:
+      description: The pods
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items:
+                type: array
+                items:
+                  {properties: {namespace: *string, name: *string}}
               warnings: *strings

@@ -15,12 +15,19 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: allot-aggregator}
 rules:
-  - {apiGroups: [""], resources: [nodes, pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes, pods, namespaces, limitranges], verbs: [list, watch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list, watch]}
   - {apiGroups: [metrics.k8s.io], resources: [nodes, pods], verbs: [list]}
-  # create, patch and delete are only for `allot resource add` and `remove`.
-  - {apiGroups: [allot.dev], resources: [extendedresources], verbs: [list, watch, create, patch, delete]}
-  # Only for --emit-events.
-  - {apiGroups: [""], resources: [events], verbs: [create]}
+  # create, patch and delete are only for the routes that write these objects.
+  - apiGroups: [allot.dev]
+    resources: [extendedresources, resourcepolicies, schedulerdomains]
+    verbs: [list, watch, create, patch, delete]
+  # create is only for --emit-events and --enforce placement.
+  - {apiGroups: [""], resources: [events], verbs: [list, create]}
+  # Only for --enforce placement; delete only for --replace-waiting-pods.
+  - {apiGroups: [""], resources: [pods], verbs: [get, patch, delete]}
+  - {apiGroups: [allot.dev], resources: [resourcepolicies/status], verbs: [patch]}
 ---
 # Only for extended resources: otherwise the agent never talks to Kubernetes.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -4,6 +4,13 @@
 
 namespace allot::api {
 
+std::shared_ptr<void> Service::takeTurn() {
+  const bool busy = ++whatIfs > kMostWhatIfs;
+  std::shared_ptr<void> turn(this, [](Service* service) { --service->whatIfs; });
+  if (busy) fail(Fault::Unreachable, "{} what-ifs are running, which is the limit: try again", kMostWhatIfs);
+  return turn;
+}
+
 std::string Call::text(std::string_view name) const {
   const std::string* value = lookup(query, name);
   return value == nullptr ? "" : *value;

@@ -10,7 +10,7 @@ struct Call {
   Service& service;
   const http::Request& request;
   http::Query query;
-  std::string tail;  ///< What follows the route's own path.
+  std::vector<std::string> names;  ///< What stands in the path where the route's has braces.
 
   /// Empty where it is not given.
   std::string text(std::string_view name) const;
@@ -41,6 +41,18 @@ http::Response getFindings(const Call& call);
 http::Response getResources(const Call& call);
 http::Response postResource(const Call& call);
 http::Response deleteResource(const Call& call);
+http::Response postPlacements(const Call& call);
+http::Response getWhy(const Call& call);
+http::Response getPolicies(const Call& call);
+http::Response putPolicy(const Call& call);
+http::Response deletePolicy(const Call& call);
+http::Response getDomains(const Call& call);
+http::Response getDomainObjects(const Call& call);
+http::Response putDomain(const Call& call);
+http::Response deleteDomain(const Call& call);
+http::Response postChecks(const Call& call);
+http::Response getDecisions(const Call& call);
+http::Response postRelease(const Call& call);
 http::Response postReport(const Call& call);
 http::Response getMetrics(const Call& call);
 

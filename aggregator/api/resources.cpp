@@ -1,5 +1,3 @@
-#include <array>
-
 #include "aggregator/accounting/extended.h"
 #include "aggregator/api/call.h"
 #include "aggregator/sources/decode.h"
@@ -21,12 +19,12 @@ void writeNode(json::Writer& out, const ResourceOnNode& node) {
 
 void writeResource(json::Writer& out, const ResourceView& view) {
   const Registration* registration = view.registration;
-  constexpr std::array<std::string_view, 3> kStores{"cluster", "database", "file"};
+
   out.field("resource", view.resource);
   out.fieldOrNull("name", registration == nullptr ? "" : registration->name);
   out.field("quantity", registration == nullptr ? std::nullopt : std::optional(registration->amount));
   out.field("nodeSelector", registration == nullptr ? std::nullopt : std::optional(registration->nodeSelector));
-  out.fieldOrNull("storedIn", registration == nullptr ? "" : kStores.at(static_cast<size_t>(registration->store)));
+  out.fieldOrNull("storedIn", registration == nullptr ? "" : nameOf(registration->store));
   out.key("nodes").array([&] {
     for (const auto& node : view.nodes) out.object([&] { writeNode(out, node); });
   });
@@ -61,14 +59,14 @@ http::Response postResource(const Call& call) {
   const json::Value root = parser.parse(json::toUtf8(body));
   const bool isObject = static_cast<bool>(root["spec"]);
   Registration registration = readRegistrationSpec(isObject ? root["spec"] : root);
-  registration.name = (isObject ? root["metadata"] : root)["name"].string();
+  registration.name = call.names.empty() ? (isObject ? root["metadata"] : root)["name"].string() : call.names[0];
   const auto outcome = call.service.registry.add(std::move(registration), optionsOf(call));
   return describe(outcome.after, outcome.resource, outcome.warnings);
 }
 
 http::Response deleteResource(const Call& call) {
-  const auto outcome = call.service.registry.remove(call.tail, optionsOf(call));
-  return describe(outcome.after, outcome.resource.empty() ? call.tail : outcome.resource, outcome.warnings);
+  const auto outcome = call.service.registry.remove(call.names[0], optionsOf(call));
+  return describe(outcome.after, outcome.resource.empty() ? call.names[0] : outcome.resource, outcome.warnings);
 }
 
 }  // namespace allot::api

@@ -12,7 +12,7 @@ namespace {
 
 struct Route {
   std::string_view method;
-  std::string_view path;  ///< One that ends in '/' takes whatever follows, unless it is the root.
+  std::string_view path;  ///< A part in braces stands for a name; a last one may hold slashes.
   http::Response (*handler)(const Call&);
   std::string_view parameters;
 };
@@ -46,7 +46,20 @@ constexpr Route kRoutes[] = {
     {"GET", "/api/v1/findings", getFindings, "node namespace type severity state from until"},
     {"GET", "/api/v1/extendedresources", getResources, "resource"},
     {"POST", "/api/v1/extendedresources", postResource, "force dryRun"},
-    {"DELETE", "/api/v1/extendedresources/", deleteResource, "force dryRun"},
+    {"PUT", "/api/v1/extendedresources/{name}", postResource, "force dryRun"},
+    {"DELETE", "/api/v1/extendedresources/{name}", deleteResource, "force dryRun"},
+    {"POST", "/api/v1/placements", postPlacements, "namespace replicas strategy max drain like addNodes explain"},
+    {"GET", "/api/v1/namespaces/{namespace}/pods/{name}/why", getWhy, ""},
+    {"GET", "/api/v1/resourcepolicies", getPolicies, "namespace"},
+    {"PUT", "/api/v1/namespaces/{namespace}/resourcepolicies/{name}", putPolicy, ""},
+    {"DELETE", "/api/v1/namespaces/{namespace}/resourcepolicies/{name}", deletePolicy, ""},
+    {"GET", "/api/v1/domains", getDomains, ""},
+    {"GET", "/api/v1/schedulerdomains", getDomainObjects, ""},
+    {"PUT", "/api/v1/schedulerdomains/{name}", putDomain, ""},
+    {"DELETE", "/api/v1/schedulerdomains/{name}", deleteDomain, ""},
+    {"POST", "/api/v1/checks", postChecks, "file"},
+    {"GET", "/api/v1/decisions", getDecisions, "namespace pod policy from until limit"},
+    {"POST", "/api/v1/release", postRelease, "namespace"},
     {"POST", "/api/v1/reports", postReport, ""},
     {"GET", "/api/v1/openapi.json", getOpenApi, ""},
     {"GET", "/metrics", getMetrics, ""},
@@ -61,9 +74,17 @@ http::Response getIndex(const Call& /*call*/) {
   return http::textResponse(text);
 }
 
-bool serves(const Route& route, std::string_view path) {
-  return route.path != "/" && route.path.ends_with('/') ? path.starts_with(route.path) && path != route.path
-                                                        : path == route.path;
+/// The names in `path`, where it is one of `pattern`.
+std::optional<std::vector<std::string>> namesIn(std::string_view path, std::string_view pattern) {
+  std::vector<std::string> names;
+  for (size_t open = pattern.find('{'); open != std::string_view::npos; open = pattern.find('{')) {
+    if (!path.starts_with(pattern.substr(0, open))) return std::nullopt;
+    path.remove_prefix(open);
+    pattern.remove_prefix(pattern.find('}') + 1);
+    if (names.emplace_back(path.substr(0, pattern.empty() ? path.size() : path.find('/'))).empty()) return std::nullopt;
+    path.remove_prefix(names.back().size());
+  }
+  return path == pattern ? std::optional(std::move(names)) : std::nullopt;
 }
 
 /// A misspelt filter that was passed over would give a wrong answer that looks right.
@@ -80,11 +101,12 @@ http::Response dispatch(Service& service, const http::Request& request) {
   http::Target target = http::parseTarget(request.target);
   std::vector<std::string> methods;
   for (const Route& route : kRoutes) {
-    if (!serves(route, target.path)) continue;
+    auto names = namesIn(target.path, route.path);
+    if (!names) continue;
     methods.emplace_back(route.method);
     if (route.method != request.method) continue;
     if (target.path.starts_with("/api/")) checkParameters(route, target.query);
-    return route.handler({service, request, std::move(target.query), target.path.substr(route.path.size())});
+    return route.handler({service, request, std::move(target.query), std::move(*names)});
   }
   if (methods.empty()) fail(Fault::NotFound, "there is no route {}; / lists them", quote(target.path));
   http::Response refusal = http::errorResponse(405, "method_not_allowed", "this route takes " + join(methods, " and "));

@@ -1,24 +1,37 @@
 #pragma once
 
+#include <atomic>
+
+#include "aggregator/controllers/catalog.h"
 #include "aggregator/controllers/registry.h"
 #include "aggregator/recording/tracker.h"
 #include "shared/http/message.h"
 
 namespace allot::api {
 
+constexpr size_t kWorkers = 16, kMostWhatIfs = 8;
+
 /// All that the routes answer from: in the aggregator, and in the CLI when it works alone.
 struct Service {
   /// Without `path` nothing is kept, and findings open at first sight. `cluster` may be null.
-  Service(Origin origin, const std::optional<std::string>& path, std::shared_ptr<kube::Cluster> cluster)
-      : state(origin),
+  Service(Origin origin, const std::optional<std::string>& path, std::shared_ptr<kube::Cluster> given)
+      : cluster(std::move(given)),
+        state(origin),
         db(path.value_or(":memory:")),
         findings(db, path.has_value()),
-        registry(state, db, std::move(cluster), path.has_value()) {}
+        registry(state, db, cluster, path.has_value()),
+        catalog(state, db, cluster) {}
 
+  /// Held during a what-if. Throws where too many run already: some workers must stay free for all else.
+  std::shared_ptr<void> takeTurn();
+
+  const std::shared_ptr<kube::Cluster> cluster;
   State state;
   history::Database db;
   FindingTracker findings;
   Registry registry;
+  Catalog catalog;
+  std::atomic<size_t> whatIfs = 0;
 };
 
 /// Any failure comes back as an error response. Thread-safe.

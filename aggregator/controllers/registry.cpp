@@ -3,17 +3,13 @@
 #include <algorithm>
 
 #include "aggregator/accounting/extended.h"
+#include "aggregator/controllers/apply.h"
 #include "aggregator/history/registrations.h"
-#include "aggregator/sources/cluster.h"
 #include "aggregator/sources/decode.h"
 #include "shared/model/names.h"
 
 namespace allot {
 namespace {
-
-using Store = Registration::Store;
-
-std::string pathOf(const std::string& name) { return fmt::format("{}/{}", kRegistrationsPath, http::escape(name)); }
 
 /// example.com-ysj for example.com/ysj.
 std::string chooseName(const Snapshot& snapshot, const std::string& resource) {
@@ -111,8 +107,8 @@ Registry::Outcome Registry::remove(const std::string& what, Options options) {
 
   for (const Registration& registration : doomed) {
     if (registration.store == Store::Cluster) {
-      const http::Response response = kube::Client(cluster_).send({"DELETE", pathOf(registration.name)});
-      if (!response.ok() && response.status != 404) throw http::errorOf(response);
+      kube::Client client(cluster_);
+      deleteObject(client, kRegistrations.path("", registration.name));
       state_.put(registration.name, std::shared_ptr<const Registration>());
     }
     if (!registration.resource.empty()) store(registration);
@@ -127,25 +123,11 @@ bool Registry::applyToCluster(const Registration& registration) {
     out.field("quantity", formatQuantity(registration.amount));
     out.field("nodeSelector", registration.nodeSelector);
   });
-  const std::string object = json::objectText([&](json::Writer& out) {
-    out.field("apiVersion", "allot.dev/v1alpha1");
-    out.field("kind", "ExtendedResource");
-    out.field("metadata", ByName<std::string>{{"name", registration.name}});
-    out.key("spec").raw(spec);
-  });
   kube::Client client(cluster_);
-  http::Response response =
-      client.send({"POST", std::string(kRegistrationsPath), {{"content-type", "application/json"}}, object});
-  if (response.status == 404) return false;
-  if (response.status == 409) {
-    response = client.send({"PATCH",
-                            pathOf(registration.name),
-                            {{"content-type", "application/json-patch+json"}},
-                            fmt::format(R"([{{"op":"add","path":"/spec","value":{}}}])", spec)});
-  }
-  if (!response.ok()) throw http::errorOf(response);
+  const auto stored = applySpec(client, kRegistrations, {.name = registration.name}, spec);
+  if (!stored) return false;
   json::Parser parser;
-  state_.put(registration.name, std::make_shared<const Registration>(readRegistration(parser.parse(response.body))));
+  state_.put(registration.name, std::make_shared<const Registration>(readRegistration(parser.parse(*stored))));
   // One from before the CRD came must not come back when this object is deleted.
   Registration superseded = registration;
   superseded.removed = true;

@@ -2,17 +2,17 @@
 
 #include "aggregator/api/access.h"
 #include "aggregator/api/service.h"
-#include "aggregator/controllers/events.h"
+#include "aggregator/controllers/kill_events.h"
+#include "aggregator/daemon/enforcer.h"
 #include "aggregator/recording/intake.h"
 #include "aggregator/recording/recorder.h"
 #include "aggregator/recording/samples.h"
+#include "aggregator/sources/cluster.h"
 #include "aggregator/sources/files.h"
 #include "shared/base/log.h"
 #include "shared/program/process.h"
 
 namespace allot::aggregator {
-
-static constexpr size_t kWorkers = 8;
 
 void run(const Settings& settings) {
   const auto cluster = settings.cluster ? std::make_shared<kube::Cluster>(*settings.cluster) : nullptr;
@@ -30,7 +30,7 @@ void run(const Settings& settings) {
   std::optional<ClusterWatch> watch;
   if (cluster) {
     log::info("watching {}", cluster->config().server.url());
-    watch.emplace(cluster, service.state, [&] {
+    watch.emplace(cluster, service.state, settings.vendorCrds, [&] {
       try {
         service.db.transact([&] { recordClusterMetrics(service.db, service.state.snapshot()); });
       } catch (const Error& error) {
@@ -40,7 +40,8 @@ void run(const Settings& settings) {
   }
   const Recorder recorder(service.state, service.db, service.findings, settings.retention);
   const std::jthread events = settings.emitEvents ? announceKills(cluster, service.db) : std::jthread();
-  const http::Server server({settings.listen, kWorkers,
+  const Enforcer enforcer(service, settings);
+  const http::Server server({settings.listen, api::kWorkers,
                              [&](const http::Request& request) { return api::handle(service, request); },
                              [&](const http::Request& request) { api::checkAccess(request, settings.token); }});
   log::info("listening on {}", server.url());

@@ -17,6 +17,11 @@ struct Settings {
   std::optional<kube::Config> cluster;
   Duration retention = 24h * 30;
   bool emitEvents = false;
+  bool enforcePlacement = false, enforceDomains = false, replaceWaitingPods = false;
+  bool vendorCrds = false;
+  std::optional<http::ListenAddress> webhookListen;
+  std::string webhookCertificate, webhookKey;  ///< PEM text.
+  std::string ownNamespace = "allot";
 };
 
 /// Empty where help or the version was printed.

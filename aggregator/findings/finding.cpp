@@ -37,7 +37,9 @@ std::string sizingAdvice(std::string_view resource) {
 
 std::vector<Finding> findAll(const Inquiry& inquiry) {
   std::vector<Finding> findings;
-  for (const auto check : {checkNodes, checkSpecs, checkCrashLoops, checkUsage, checkDrift}) check(inquiry, findings);
+  for (const auto check :
+       {checkNodes, checkSpecs, checkCrashLoops, checkUsage, checkDrift, checkPolicies, checkDomains})
+    check(inquiry, findings);
   return findings;
 }
 

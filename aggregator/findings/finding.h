@@ -60,6 +60,8 @@ void checkSpecs(const Inquiry& inquiry, std::vector<Finding>& findings);
 void checkCrashLoops(const Inquiry& inquiry, std::vector<Finding>& findings);
 void checkUsage(const Inquiry& inquiry, std::vector<Finding>& findings);
 void checkDrift(const Inquiry& inquiry, std::vector<Finding>& findings);
+void checkPolicies(const Inquiry& inquiry, std::vector<Finding>& findings);
+void checkDomains(const Inquiry& inquiry, std::vector<Finding>& findings);
 
 /// All that holds at the snapshot's time.
 std::vector<Finding> findAll(const Inquiry& inquiry);

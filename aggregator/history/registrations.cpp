@@ -14,8 +14,7 @@ std::vector<Registration> loadRegistrations(Database& db) {
   for (Rows rows = db.query("SELECT name, resource, amount, node_selector, created, removed FROM registrations");
        rows.next();) {
     all.push_back({std::string(rows.text(0)), std::string(rows.text(1)), Amount(rows.integer(2)),
-                   parser.parse(rows.text(3)).stringMap(), rows.time(4), Registration::Store::Database,
-                   rows.integer(5) != 0});
+                   parser.parse(rows.text(3)).stringMap(), rows.time(4), Store::Database, rows.integer(5) != 0});
   }
   return all;
 }

@@ -45,6 +45,12 @@ CREATE TABLE kill_totals (node TEXT, namespace TEXT, kind TEXT, cause TEXT, coun
   PRIMARY KEY (node, namespace, kind, cause)) WITHOUT ROWID;
 
 CREATE TABLE findings (key TEXT, opened INTEGER, closed INTEGER, record TEXT NOT NULL, PRIMARY KEY (key, opened));
+-- What the placement controller did with a pod. `record` is the decision's JSON.
+CREATE TABLE decisions (pod_uid TEXT, action TEXT, time INTEGER NOT NULL, namespace TEXT NOT NULL, pod TEXT NOT NULL,
+  policy TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (pod_uid, action));
+CREATE INDEX decisions_by_time ON decisions (time);
+-- Policies and domains where there is no cluster, as JSON under KIND/NAMESPACE/NAME.
+CREATE TABLE objects (key TEXT PRIMARY KEY, object TEXT NOT NULL);
 -- Extended resources of a cluster that lacks the CRD.
 CREATE TABLE registrations (name TEXT PRIMARY KEY, resource TEXT NOT NULL, amount INTEGER NOT NULL,
   node_selector TEXT NOT NULL, created INTEGER NOT NULL, removed INTEGER NOT NULL);

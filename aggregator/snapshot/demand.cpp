@@ -54,6 +54,16 @@ Quantities containerTotal(const Ask& ask, Side side, ByName<std::string>* setByI
 
 bool hasPodResources(const Ask& ask) { return !ask.pod.requests.empty() || !ask.pod.limits.empty(); }
 
+Amount scored(const Ask& ask, const Amounts& requests, const std::string& resource, Quantity standIn) {
+  const auto lacks = [&](const Ask::Part& part) { return !part.resources.requests.contains(resource); };
+  if (ask.pod.requests.contains(resource) || std::ranges::none_of(ask.containers, lacks))
+    return amountIn(requests, resource);
+  Ask filled = ask;
+  for (auto& container : filled.containers) container.resources.requests.emplace(resource, standIn);
+  return (containerTotal(filled, &Requirements::requests)[resource] += quantityIn(ask.overhead, resource))
+      .amount(resource);
+}
+
 Qos qosOf(const Ask& ask) {
   bool any = false, guaranteed = true;
   const auto consider = [&](const Requirements& resources) {
@@ -123,6 +133,9 @@ Demand demandOf(const Ask& ask) {
   }
   demand.requests = amountsOf(requests);
   demand.limits = amountsOf(limits);
+  static const Quantity kStandInCpu = Quantity::parse("100m"), kStandInMemory = Quantity::parse("200Mi");
+  demand.scoredCpu = scored(ask, demand.requests, "cpu", kStandInCpu);
+  demand.scoredMemory = scored(ask, demand.requests, "memory", kStandInMemory);
   demand.containers.reserve(ask.containers.size());
   for (const auto& part : ask.containers) {
     demand.containers.push_back(

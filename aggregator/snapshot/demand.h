@@ -56,6 +56,8 @@ struct Demand {
   bool hasPodResources = false;
   ByName<std::string> setByInit;  ///< For each request that an init container decides, that container.
   Qos qos = Qos::BestEffort;
+  /// What it counts as in a node's score, where a container without a request has 100m and 200Mi.
+  Amount scoredCpu, scoredMemory;
 };
 
 /// As kube-scheduler adds it up.

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "aggregator/snapshot/constraints.h"
 #include "aggregator/snapshot/demand.h"
-#include "aggregator/snapshot/selector.h"
 #include "shared/model/extended.h"
 
 namespace allot {
@@ -18,6 +19,7 @@ struct Node {
   Amounts allocatable;
   std::optional<bool> ready;
   bool unschedulable = false;
+  std::vector<Taint> taints;  ///< Those that keep pods off.
 };
 
 struct Termination {
@@ -46,6 +48,36 @@ struct Eviction {
   std::optional<Time> time;
 };
 
+constexpr std::string_view kGate = "allot.dev/placement";
+constexpr std::string_view kPlacementAnnotation = "allot.dev/placement";
+constexpr std::string_view kOwnCostAnnotation = "allot.dev/deletion-cost";
+constexpr std::string_view kCostAnnotation = "controller.kubernetes.io/pod-deletion-cost";
+/// The scheduler name that a pod had before an enforced domain handed it to the stock scheduler.
+constexpr std::string_view kSchedulerAnnotation = "allot.dev/scheduler-name";
+
+/// What the controller has recorded on a pod that it released.
+struct Assignment {
+  std::string policy, subset;
+  int64_t rank = 0;         ///< The subset's place in the policy at the time.
+  int64_t expressions = 0;  ///< So many were appended to each term of its node affinity.
+  int64_t tolerations = 0;  ///< So many were appended.
+  Time released;
+};
+
+/// What placement needs of a pod's metadata and status.
+struct Scheduling {
+  std::string version;
+  Time created;
+  std::string controllerKind;
+  std::vector<std::string> gates;
+  std::optional<Assignment> assignment;
+  std::optional<int64_t> deletionCost;
+  bool costIsUsers = false;
+  bool ready = false;
+  bool judged = false;                       ///< Some scheduler has looked at it.
+  std::optional<std::string> unschedulable;  ///< The scheduler's words.
+};
+
 struct Pod {
   std::string ns, name, uid;
   std::string cgroupUid;  ///< A static pod's cgroup carries its config hash, not the UID of its mirror.
@@ -61,7 +93,14 @@ struct Pod {
   bool resizing = false;
   bool planned = false;  ///< It doesn't exist: a workload in a file would make it.
 
+  ConstraintsPtr constraints = noConstraints();
+  Scheduling scheduling;
+
   bool finished() const { return phase == "Succeeded" || phase == "Failed"; }
+  /// It holds, or is about to hold, a place in its workload.
+  bool active() const { return !finished() && !terminating && !planned; }
+  bool gated() const { return std::ranges::count(scheduling.gates, kGate) > 0; }
+  bool tiedToNode() const { return owner.kind == "DaemonSet" || cgroupUid != uid; }
   std::string key() const { return ns + "/" + name; }
   /// The name of the container that runs, or last ran, with this id. Empty where status doesn't say.
   std::string containerWithId(std::string_view id) const {
@@ -78,9 +117,14 @@ struct Pod {
   }
 };
 
+/// Where one of our own objects is kept.
+enum class Store { Cluster, Database, File };
+inline std::string_view nameOf(Store store) {
+  return store == Store::Cluster ? "cluster" : store == Store::Database ? "database" : "file";
+}
+
 /// The wish that matching nodes offer an extended resource.
 struct Registration {
-  enum class Store { Cluster, Database, File };
   std::string name, resource;
   Amount amount;
   Labels nodeSelector;

@@ -84,6 +84,26 @@ Selector parseSelector(std::string_view text) {
   return selector;
 }
 
+Selector selectorOf(const Labels& labels) {
+  Selector selector;
+  for (const auto& [key, value] : labels) selector.push_back({key, In, {value}});
+  return selector;
+}
+
+std::string formatSelector(const Selector& selector) {
+  std::vector<std::string> parts;
+  for (const auto& [key, op, values] : selector) {
+    if (op == Exists || op == DoesNotExist) {
+      parts.push_back((op == Exists ? "" : "!") + key);
+    } else if (values.size() == 1) {
+      parts.push_back(key + (op == In ? "=" : op == NotIn ? "!=" : op == Gt ? ">" : "<") + values[0]);
+    } else {
+      parts.push_back(fmt::format("{} {} ({})", key, op == In ? "in" : "notin", join(values, ",")));
+    }
+  }
+  return join(parts, ",");
+}
+
 bool matches(const Selector& selector, const Labels& labels) {
   return std::ranges::all_of(selector, [&](const Requirement& r) { return holds(r, lookup(labels, r.key)); });
 }

@@ -14,6 +14,7 @@ struct Requirement {
   std::string key;
   Operator op = Operator::In;
   std::vector<std::string> values;
+  bool operator==(const Requirement&) const = default;
 };
 
 /// All must hold. An empty one matches everything.
@@ -21,6 +22,10 @@ using Selector = std::vector<Requirement>;
 
 /// As `kubectl -l` takes it: "a=b,c!=d,e in (f,g),!h". Throws on bad syntax.
 Selector parseSelector(std::string_view text);
+
+Selector selectorOf(const Labels& labels);
+/// As `parseSelector` takes it.
+std::string formatSelector(const Selector& selector);
 
 bool matches(const Selector& selector, const Labels& labels);
 bool includes(const Labels& labels, const Labels& wanted);

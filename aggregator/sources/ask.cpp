@@ -1,7 +1,6 @@
 #include "aggregator/sources/ask.h"
 
 #include "shared/base/error.h"
-#include "shared/model/extended.h"
 
 namespace allot {
 namespace {
@@ -80,23 +79,6 @@ void checkSpelling(const json::Value& spec) {
   for (const auto* list : {"initContainers", "containers"}) {
     for (const auto& container : spec[list].items()) checkResources(container.required());
   }
-}
-
-std::vector<std::string> objections(const Ask& ask) {
-  std::vector<std::string> found;
-  for (const auto& container : ask.containers) {
-    for (const auto& [name, request] : container.resources.requests) {
-      const Quantity* limit = lookup(container.resources.limits, name);
-      const bool extended = isExtendedResource(name), fixed = extended || name.starts_with("hugepages-");
-      std::string_view rule;
-      if (limit != nullptr && *limit < request) rule = "a request can't be above its limit";
-      if (fixed && limit == nullptr) rule = "it needs a limit";
-      if (fixed && limit != nullptr && *limit != request) rule = "its request must equal its limit";
-      if (extended && !request.isWhole()) rule = "it must be a whole number";
-      if (!rule.empty()) found.push_back(fmt::format("container {}, {}: {}", container.name, name, rule));
-    }
-  }
-  return found;
 }
 
 }  // namespace allot

@@ -13,7 +13,4 @@ Ask readAsk(const json::Value& spec, const json::Value& status);
 /// For a spec that no API server has checked: throws on a slip that would read as "no resources".
 void checkSpelling(const json::Value& spec);
 
-/// Why a cluster would refuse `ask`, once its defaults are applied.
-std::vector<std::string> objections(const Ask& ask);
-
 }  // namespace allot

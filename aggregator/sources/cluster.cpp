@@ -2,6 +2,7 @@
 
 #include "aggregator/sources/decode.h"
 #include "aggregator/sources/metrics_api.h"
+#include "aggregator/sources/rule.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
 #include "shared/kube/watch.h"
@@ -15,9 +16,15 @@ constexpr Duration kMetricsEvery = 15s;
 template <class Object>
 class Mirror : public kube::Observer {
  public:
-  using Read = Object (*)(const json::Value&);
-  Mirror(State& state, std::string kind, Read read, Progress progress = {})
-      : state_(state), kind_(std::move(kind)), read_(read), progress_(std::move(progress)) {}
+  using Read = std::function<Object(const json::Value&)>;
+  Mirror(State& state, std::string kind, std::string path, Read read, Progress progress = {})
+      : state_(state),
+        kind_(std::move(kind)),
+        path_(std::move(path)),
+        read_(std::move(read)),
+        progress_(std::move(progress)) {}
+
+  const std::string& path() const { return path_; }
 
   void listBegan() override {
     listed_.clear();
@@ -28,12 +35,18 @@ class Mirror : public kube::Observer {
     if (progress_ && listed_.size() % 500 == 0) progress_(counted(std::ssize(listed_), kind_));
   }
   void unreadable(std::string_view why) override { complain(kind_, why); }
-  void listEnded() override { state_.replace(std::exchange(listed_, {})); }
-  void changed(const json::Value& object) override { state_.put(keyOf(object), decode(object)); }
+  void listEnded() override {
+    if constexpr (std::same_as<Object, Rule>) {
+      state_.replaceRules(path_, std::exchange(listed_, {}));
+    } else {
+      state_.replace(std::exchange(listed_, {}));
+    }
+  }
+  void changed(const json::Value& object) override { put(object, decode(object)); }
 
   void deleted(const json::Value& object) override {
     changed(object);  // Its last status may be the only one that shows a kill.
-    state_.put(keyOf(object), std::shared_ptr<const Object>());
+    put(object, nullptr);
     excuse(object);
   }
 
@@ -43,6 +56,11 @@ class Mirror : public kube::Observer {
       // The CRD is optional.
       state_.trustRegistrations(failure == nullptr);
       if (failure != nullptr && failure->fault() == Fault::NotFound) return;
+    } else if constexpr (std::same_as<Object, Rule>) {
+      const bool noCrd = failure != nullptr && failure->fault() == Fault::NotFound;
+      state_.warn(path_,
+                  failure != nullptr && failure->fault() == Fault::Forbidden ? "placement can't see all: " + text : "");
+      if (noCrd) return state_.replaceRules(path_, {});
     } else {
       state_.setOutage(kind_, failure == nullptr ? "" : fmt::format("{}s may be out of date: {}", kind_, text));
     }
@@ -52,6 +70,14 @@ class Mirror : public kube::Observer {
 
  private:
   static std::string keyOf(const json::Value& object) { return describeObject(object, "").substr(1); }
+
+  void put(const json::Value& object, std::shared_ptr<const Object> decoded) {
+    if constexpr (std::same_as<Object, Rule>) {
+      state_.putRule(path_, keyOf(object), std::move(decoded));
+    } else {
+      state_.put(keyOf(object), std::move(decoded));
+    }
+  }
 
   std::shared_ptr<const Object> decode(const json::Value& object) {
     try {
@@ -74,7 +100,7 @@ class Mirror : public kube::Observer {
   }
 
   State& state_;
-  std::string kind_;
+  std::string kind_, path_;
   Read read_;
   Progress progress_;
   ByName<std::shared_ptr<const Object>> listed_;
@@ -82,13 +108,13 @@ class Mirror : public kube::Observer {
   std::string lastFailure_;
 };
 
-template <class Object>
-std::jthread watchKind(const std::shared_ptr<kube::Cluster>& cluster, State& state, const std::string& kind,
-                       std::string_view path, Object (*read)(const json::Value&)) {
-  return std::jthread([=, &state](const std::stop_token& stop) {
-    Mirror<Object> mirror(state, kind, read);
-    kube::watch(cluster, {std::string(path)}, mirror, stop);
-  });
+Mirror<Rule> mirrorOf(State& state, const RuleKind& kind) {
+  return {state, std::string(kind.kind), kind.path(),
+          [kind](const json::Value& object) { return readRule(object, kind.kind); }};
+}
+
+Mirror<Registration> mirrorOfRegistrations(State& state) {
+  return {state, "ExtendedResource", kRegistrations.path(), readRegistration};
 }
 
 bool everyNodeHasAgent(const Snapshot& snapshot) {
@@ -100,11 +126,18 @@ bool everyNodeHasAgent(const Snapshot& snapshot) {
 
 }  // namespace
 
-ClusterWatch::ClusterWatch(const std::shared_ptr<kube::Cluster>& cluster, State& state,
+ClusterWatch::ClusterWatch(const std::shared_ptr<kube::Cluster>& cluster, State& state, bool vendors,
                            std::function<void()> onMetrics) {
-  threads_.push_back(watchKind(cluster, state, "Node", "/api/v1/nodes", readNode));
-  threads_.push_back(watchKind(cluster, state, "Pod", "/api/v1/pods", readPod));
-  threads_.push_back(watchKind(cluster, state, "ExtendedResource", kRegistrationsPath, readRegistration));
+  const auto watch = [&](auto mirror) {
+    threads_.emplace_back([cluster, mirror](const std::stop_token& stop) mutable {
+      kube::watch(cluster, {mirror.path()}, mirror, stop);
+    });
+  };
+  watch(Mirror<Node>(state, "Node", "/api/v1/nodes", readNode));
+  watch(Mirror<Pod>(state, "Pod", "/api/v1/pods", readPod));
+  watch(mirrorOfRegistrations(state));
+  for (const RuleKind& kind : kRuleKinds) watch(mirrorOf(state, kind));
+  if (vendors) watch(mirrorOf(state, kVendorPolicies));
   threads_.emplace_back([cluster, &state, onMetrics = std::move(onMetrics)](const std::stop_token& stop) {
     kube::Client client(cluster, stop);
     do {
@@ -124,19 +157,22 @@ ClusterWatch::~ClusterWatch() {
 void listCluster(const std::shared_ptr<kube::Cluster>& cluster, const std::string& ns, State& state,
                  const Progress& progress) {
   kube::Client client(cluster);
-  Mirror<Pod> pods(state, "Pod", readPod, progress);
-  kube::list(client, {ns.empty() ? "/api/v1/pods" : fmt::format("/api/v1/namespaces/{}/pods", http::escape(ns))}, pods);
-  Mirror<Node> nodes(state, "Node", readNode, progress);
-  if (ns.empty()) {
-    kube::list(client, {"/api/v1/nodes"}, nodes);
+  const auto list = [&](auto mirror) { kube::list(client, {mirror.path()}, mirror); };
+  const auto listIfThere = [&](auto mirror) {
     try {
-      Mirror<Registration> registrations(state, "ExtendedResource", readRegistration);
-      kube::list(client, {std::string(kRegistrationsPath)}, registrations);
+      list(mirror);
     } catch (const Error& error) {
-      log::debug("listing ExtendedResources: {}", error.what());
+      mirror.health(&error);
     }
+  };
+  list(Mirror<Pod>(state, "Pod", RuleKind{"Pod", "v1", "pods"}.path(ns), readPod, progress));
+  if (ns.empty()) {
+    list(Mirror<Node>(state, "Node", "/api/v1/nodes", readNode, progress));
+    listIfThere(mirrorOfRegistrations(state));
+    for (const RuleKind& kind : kRuleKinds) listIfThere(mirrorOf(state, kind));
+    listIfThere(mirrorOf(state, kVendorPolicies));
   } else {
-    nodes.listEnded();
+    state.replace(ByName<NodePtr>());
   }
   if (auto metrics = fetchMetrics(client, ns)) state.setMetrics(std::move(*metrics));
 }

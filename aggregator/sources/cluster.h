@@ -3,20 +3,18 @@
 #include <functional>
 #include <thread>
 
+#include "aggregator/sources/documents.h"
 #include "aggregator/sources/state.h"
 #include "shared/kube/client.h"
 
 namespace allot {
 
-constexpr std::string_view kRegistrationsPath = "/apis/allot.dev/v1alpha1/extendedresources";
-
-using Progress = std::function<void(std::string_view)>;
-
 /// Keeps `state` up with a cluster, on threads of its own, through every failure. `state` must outlive it.
 class ClusterWatch {
  public:
-  /// `onMetrics` is called after each answer of metrics.k8s.io.
-  ClusterWatch(const std::shared_ptr<kube::Cluster>& cluster, State& state, std::function<void()> onMetrics);
+  /// `onMetrics` is called after each answer of metrics.k8s.io. With `vendors`, their kinds are watched beside ours.
+  ClusterWatch(const std::shared_ptr<kube::Cluster>& cluster, State& state, bool vendors,
+               std::function<void()> onMetrics);
   ~ClusterWatch();
 
  private:

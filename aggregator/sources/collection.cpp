@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "aggregator/sources/ask.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -23,6 +22,7 @@ void Collection::put(ByName<T>& objects, std::string key, T object, std::string_
 }
 
 void Collection::add(Manifest manifest, const std::string& file) {
+  if (const std::string error = errorIn(manifest); !error.empty()) refuse("{}", error);
   if (auto* pod = std::get_if<PodPtr>(&manifest)) {
     if (!drafts_.empty()) drafts_.erase((*pod)->key());
     put(pods_, (*pod)->key(), *pod, "Pod", file);
@@ -35,11 +35,11 @@ void Collection::add(Manifest manifest, const std::string& file) {
   } else if (auto* workload = std::get_if<Workload>(&manifest)) {
     const std::string key = keyOf(workload->ns, workload->identity);
     put(workloads_, key, {std::move(*workload), file}, "workload", file);
-  } else if (auto* range = std::get_if<LimitRange>(&manifest)) {
-    defaults_[range->ns].requests.merge(range->defaults.requests);
-    defaults_[range->ns].limits.merge(range->defaults.limits);
-  } else if (auto* runtime = std::get_if<RuntimeClass>(&manifest)) {
-    overheads_[runtime->name] = runtime->overhead;
+  } else if (auto* rule = std::get_if<RulePtr>(&manifest)) {
+    auto dated = std::make_shared<Rule>(**rule);
+    // Of two that were never created, the one that comes first is the older.
+    if (dated->meta.created == Time::max()) dated->meta.created = Time::max() - 24h + 1ms * rules_.size();
+    rules_[(*rule)->meta.key()] = std::move(dated);
   } else if (auto* registration = std::get_if<Registration>(&manifest)) {
     put(registrations_, registration->name, std::make_shared<const Registration>(*registration), "ExtendedResource",
         file);
@@ -48,15 +48,11 @@ void Collection::add(Manifest manifest, const std::string& file) {
   }
 }
 
-std::shared_ptr<const Demand> Collection::settle(Draft& draft, const std::string& where) {
-  applyDefaults(draft.ask, defaults_[draft.pod.ns]);
-  if (const Quantities* overhead = lookup(overheads_, draft.runtimeClass);
-      overhead != nullptr && draft.ask.overhead.empty()) {
-    draft.ask.overhead = *overhead;
-  }
-  for (const auto& objection : objections(draft.ask))
-    warn(fmt::format("{}: the cluster would refuse it: {}", where, objection));
-  return std::make_shared<const Demand>(demandOf(draft.ask));
+Pod Collection::settle(Draft draft, const Rules& rules, const std::string& where) {
+  std::vector<std::string> objections;
+  Pod pod = admit(std::move(draft), rules, objections);
+  for (const auto& objection : objections) warn(fmt::format("{}: {}", where, objection));
+  return pod;
 }
 
 std::vector<Collection::From<Workload>*> Collection::workloadsWithoutPods() {
@@ -90,23 +86,24 @@ std::vector<Collection::From<Workload>*> Collection::workloadsWithoutPods() {
   return found;
 }
 
-void Collection::plan(From<Workload>& from, int64_t& planned) {
-  Workload& workload = from.object;
+void Collection::plan(const From<Workload>& from, const Rules& rules, int64_t& planned) {
+  const Workload& workload = from.object;
   const std::string where =
       fmt::format("{}: {} {}/{}", from.file, workload.identity.kind, workload.ns, workload.identity.name);
-  for (auto& task : workload.tasks) {
+  for (const auto& task : workload.tasks) {
+    Pod pod = settle(task.draft, rules, where);
+    pod.node.clear();
+    int64_t replicas = task.replicas;
     if (workload.identity.kind == "DaemonSet" && !nodes_.empty()) {
-      task.replicas = std::ranges::count_if(
-          nodes_, [&](const auto& node) { return includes(node.second->labels, workload.nodeSelector); });
+      replicas =
+          std::ranges::count_if(nodes_, [&](const auto& node) { return runsDaemon(*pod.constraints, *node.second); });
     }
-    if (task.replicas > kMostPlannedPods - planned) {
+    if (replicas > kMostPlannedPods - planned) {
       fail(Fault::TooLarge, "{}: spec.replicas: the files' workloads come to more than the limit of {} pods", where,
            kMostPlannedPods);
     }
-    planned += task.replicas;
-    Pod& pod = task.draft.pod;
-    pod.demand = settle(task.draft, where);
-    for (int64_t made = 0, ordinal = 0; made < task.replicas; ++ordinal) {
+    planned += replicas;
+    for (int64_t made = 0, ordinal = 0; made < replicas; ++ordinal) {
       pod.name = fmt::format("{}-{}{}", workload.identity.name, task.name.empty() ? "" : task.name + "-", ordinal);
       if (pods_.emplace(pod.key(), std::make_shared<const Pod>(pod)).second) ++made;
     }
@@ -114,19 +111,21 @@ void Collection::plan(From<Workload>& from, int64_t& planned) {
 }
 
 void Collection::moveInto(State& state) {
+  const Rules rules = makeRules(rules_);
   for (auto& [key, draft] : drafts_) {
-    draft.object.pod.demand = settle(draft.object, fmt::format("{}: Pod {}", draft.file, key));
-    put(pods_, key, std::make_shared<const Pod>(std::move(draft.object.pod)), "Pod", draft.file);
+    const Pod pod = settle(std::move(draft.object), rules, fmt::format("{}: Pod {}", draft.file, key));
+    put(pods_, key, std::make_shared<const Pod>(pod), "Pod", draft.file);
   }
   const auto unplanned = workloadsWithoutPods();
   for (const PodPtr& pod : claims_) pods_[pod->key()] = pod;
   int64_t planned = 0;
-  for (auto* workload : unplanned) plan(*workload, planned);
+  for (auto* workload : unplanned) plan(*workload, rules, planned);
 
   for (size_t i = 0; i < warnings_.size(); ++i) state.warn(fmt::format("file {:09}", i), warnings_[i]);
   state.replace(std::move(nodes_));
   state.replace(std::move(pods_));
   state.replace(registrations_);
+  state.replaceRules("files", std::move(rules_));
 }
 
 }  // namespace allot

@@ -25,16 +25,15 @@ class Collection {
   };
   template <class T>
   void put(ByName<T>& objects, std::string key, T object, std::string_view kind, const std::string& file);
-  std::shared_ptr<const Demand> settle(Draft& draft, const std::string& where);
-  void plan(From<Workload>& workload, int64_t& planned);
+  Pod settle(Draft draft, const Rules& rules, const std::string& where);
+  void plan(const From<Workload>& from, const Rules& rules, int64_t& planned);
   std::vector<From<Workload>*> workloadsWithoutPods();
 
   ByName<NodePtr> nodes_;
   ByName<PodPtr> pods_;
   ByName<From<Draft>> drafts_;
   ByName<From<Workload>> workloads_;
-  ByName<Requirements> defaults_;  ///< By namespace.
-  ByName<Quantities> overheads_;   ///< By RuntimeClass.
+  ByName<RulePtr> rules_;
   ByName<std::shared_ptr<const Registration>> registrations_;
   std::vector<PodPtr> claims_;  ///< Pods with the owner that a selector has given them.
   std::vector<std::string> warnings_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "aggregator/sources/ask.h"
+#include "aggregator/sources/scheduling.h"
 #include "shared/base/error.h"
 #include "shared/model/names.h"
 
@@ -77,6 +78,10 @@ Node readNode(const json::Value& object) {
             .state = readNodeCapacity(object),
             .allocatable = amountsOf(readQuantities(status["allocatable"])),
             .unschedulable = object["spec"]["unschedulable"].boolean()};
+  for (const auto& taint : object["spec"]["taints"].items()) {
+    if (taint["effect"].text() != "PreferNoSchedule")
+      node.taints.push_back({taint["key"].string(), taint["value"].string(), taint["effect"].string()});
+  }
   if (!status["allocatable"]) node.allocatable = node.state.capacity;  // As the API server defaults it.
   for (const auto& condition : status["conditions"].items()) {
     if (condition["type"].text() == "Ready") node.ready = condition["status"].scalar() == "True";
@@ -104,6 +109,7 @@ Pod readPodWithoutDemand(const json::Value& object) {
   readStatuses(status["initContainerStatuses"], pod);
   readStatuses(status["containerStatuses"], pod);
   pod.eviction = readEviction(status, pod);
+  readScheduling(object, pod);
   for (const auto& condition : status["conditions"].items()) {
     pod.resizing = pod.resizing || condition["type"].text().starts_with("PodResize");
   }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "aggregator/sources/cluster.h"
+#include "aggregator/sources/documents.h"
+#include "aggregator/sources/state.h"
 
 namespace allot {
 

@@ -23,6 +23,8 @@ class Input {
   std::string_view mapped_, text_;
 };
 
+inline std::string nameOfInput(const std::string& path) { return path == "-" ? "standard input" : path; }
+
 /// `paths`, with each folder replaced by the .yaml, .yml and .json files below it, hidden ones left out.
 std::vector<std::string> expandFolders(const std::vector<std::string>& paths);
 

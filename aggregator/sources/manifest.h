@@ -2,50 +2,22 @@
 
 #include <variant>
 
-#include "aggregator/snapshot/objects.h"
+#include "aggregator/snapshot/workload.h"
 #include "shared/json/value.h"
 
 namespace allot {
-
-/// A pod that no API server has seen. Its demand waits for the LimitRanges and RuntimeClasses of all files.
-struct Draft {
-  Pod pod;
-  Ask ask;
-  std::string runtimeClass;
-};
-
-struct Workload {
-  std::string ns;
-  Owner identity;
-  struct Task {
-    std::string name;  ///< Only a Volcano Job has several.
-    Draft draft;
-    int64_t replicas = 1;
-  };
-  std::vector<Task> tasks;
-  Selector selector;
-  Labels nodeSelector;    ///< Of a DaemonSet.
-  bool inactive = false;  ///< Another workload owns it, or it has run to its end.
-};
-
-struct LimitRange {
-  std::string ns;
-  Requirements defaults;
-};
-
-struct RuntimeClass {
-  std::string name;
-  Quantities overhead;
-};
 
 struct Skipped {
   std::string warning;  ///< Empty for a kind that holds no pods.
 };
 
-using Manifest = std::variant<Skipped, NodePtr, PodPtr, Draft, Workload, LimitRange, RuntimeClass, Registration>;
+using Manifest = std::variant<Skipped, NodePtr, PodPtr, Draft, Workload, RulePtr, Registration>;
 
 /// One object of a file. `listKind` is the kind of a typed list's items, which don't repeat it. Throws, naming the
-/// object and the field.
-Manifest readManifest(const json::Value& object, std::string_view listKind);
+/// object and the field; but one of our own kinds with a bad spec comes back with its error.
+Manifest readManifest(const json::Value& object, std::string_view listKind, std::string_view defaultNamespace);
+
+/// "ResourcePolicy shop/web: spec...", where it is one of ours with a bad spec; else empty.
+std::string errorIn(const Manifest& manifest);
 
 }  // namespace allot

@@ -30,10 +30,12 @@ void State::put(const std::string& key, NodePtr node) {
   nodes_.erase(key);
   if (node) nodes_[key] = std::move(node);
   inventory_.reset();
+  changed();
 }
 
 void State::index(const PodPtr& pod) {
   if (!pod->node.empty()) podsOn_[pod->node].insert(pod);
+  if (pod->constraints->volcano) volcanoes_.insert(pod);
   if (showsKill(*pod)) killed_.push_back(pod);
 }
 
@@ -42,10 +44,12 @@ void State::put(const std::string& key, PodPtr pod) {
   if (const auto old = pods_.extract(key)) {
     auto& neighbours = podsOn_[old.mapped()->node];
     neighbours.erase(old.mapped());
+    volcanoes_.erase(old.mapped());
     if (neighbours.empty()) podsOn_.erase(old.mapped()->node);
   }
   if (pod) index(pods_[key] = std::move(pod));
   inventory_.reset();
+  changed();
 }
 
 void State::put(const std::string& key, std::shared_ptr<const Registration> registration) {
@@ -59,17 +63,18 @@ void State::replace(ByName<NodePtr> nodes) {
   nodes_ = std::move(nodes);
   nodesListed_ = true;
   inventory_.reset();
-  listed_.notify_all();
+  changed();
 }
 
 void State::replace(ByName<PodPtr> pods) {
   const std::lock_guard lock(mutex_);
   pods_ = std::move(pods);
   podsOn_.clear();
+  volcanoes_.clear();
   for (const auto& entry : pods_) index(entry.second);
   podsListed_ = true;
   inventory_.reset();
-  listed_.notify_all();
+  changed();
 }
 
 void State::replace(const ByName<std::shared_ptr<const Registration>>& registrations) {
@@ -124,17 +129,63 @@ void State::setOutage(const std::string& source, std::string text) {
 
 void State::awaitListed(Duration patience) {
   std::unique_lock lock(mutex_);
-  if (listed_.wait_for(lock, patience, [&] { return origin_ == Origin::Hosts || (nodesListed_ && podsListed_); }))
+  if (changed_.wait_for(lock, patience, [&] { return origin_ == Origin::Hosts || (nodesListed_ && podsListed_); }))
     return;
   fail(Fault::Unreachable, "the cluster's nodes and pods are not listed yet{}",
        outages_.empty() ? "" : ": " + outages_.begin()->second);
 }
 
-Snapshot State::common() const {
+void State::changed() {
+  ++changes_;
+  changed_.notify_all();
+}
+
+void State::putRule(const std::string& source, const std::string& key, RulePtr rule) {
+  const std::lock_guard lock(mutex_);
+  ruleSources_[source].erase(key);
+  if (rule) ruleSources_[source][key] = std::move(rule);
+  rules_.reset();
+  changed();
+}
+
+void State::replaceRules(const std::string& source, ByName<RulePtr> rules) {
+  const std::lock_guard lock(mutex_);
+  ruleSources_[source] = std::move(rules);
+  rules_.reset();
+  changed();
+}
+
+bool State::hasRules(const std::string& source) {
+  const std::lock_guard lock(mutex_);
+  return ruleSources_.contains(source);
+}
+
+uint64_t State::awaitChange(uint64_t seen, Duration patience) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, patience, [&] { return changes_ != seen; });
+  return changes_;
+}
+
+Snapshot State::snapshotOfRules() {
+  const std::lock_guard lock(mutex_);
+  Snapshot snapshot = common();
+  snapshot.inventory = std::make_shared<Inventory>(makeInventory({}, {volcanoes_.begin(), volcanoes_.end()}));
+  return snapshot;
+}
+
+Snapshot State::common() {
+  if (!rules_) {
+    ByName<RulePtr> all;
+    for (const auto& source : ruleSources_) {  // Paths sort before "database" and "files".
+      for (const auto& entry : source.second) all.emplace(entry.second->meta.key(), entry.second);
+    }
+    rules_ = std::make_shared<Rules>(makeRules(std::move(all)));
+  }
   Snapshot snapshot{.time = now(),
                     .origin = origin_,
                     .current = outages_.empty() && (origin_ == Origin::Hosts || (nodesListed_ && podsListed_)),
                     .metrics = metrics_,
+                    .rules = rules_,
                     .registrations = stored_,
                     .registrationsListed = registrationsListed_};
   std::erase_if(snapshot.registrations,

@@ -24,6 +24,9 @@ class State {
   /// While the cluster's registrations can't be watched, a missing one proves nothing.
   void trustRegistrations(bool trusted);
   void setStoredRegistrations(std::vector<Registration> registrations);
+  /// Rules are kept by their source, such as a collection's path. Of two with one key the cluster's counts.
+  void putRule(const std::string& source, const std::string& key, RulePtr rule);
+  void replaceRules(const std::string& source, ByName<RulePtr> rules);
   void setMetrics(ClusterMetrics metrics);
 
   /// Returns false, and keeps what it has, where the observation is older than the node's present one.
@@ -39,6 +42,12 @@ class State {
   /// Throws where nodes and pods have not been listed within `patience`.
   void awaitListed(Duration patience);
   Snapshot snapshot();
+  /// Whether the rules of `source` have been listed.
+  bool hasRules(const std::string& source);
+  /// Waits until nodes, pods or rules have changed since the call that returned `seen`.
+  uint64_t awaitChange(uint64_t seen, Duration patience);
+  /// Without nodes, and of the pods only Volcano's, at a cost that doesn't grow with the cluster.
+  Snapshot snapshotOfRules();
   /// With that node and its pods alone, at a cost that doesn't grow with the cluster.
   Snapshot snapshotOf(const std::string& node);
   /// The pods that have shown an OOM kill or an eviction since the last call, even if they have gone since.
@@ -46,11 +55,13 @@ class State {
 
  private:
   void index(const PodPtr& pod);
-  Snapshot common() const;
+  void changed();
+  Snapshot common();
 
   const Origin origin_;
   std::mutex mutex_;
-  std::condition_variable listed_;
+  std::condition_variable changed_;
+  uint64_t changes_ = 0;
   bool nodesListed_ = false, podsListed_ = false, registrationsListed_ = false;
   ByName<NodePtr> nodes_;
   ByName<PodPtr> pods_;
@@ -58,6 +69,9 @@ class State {
   std::shared_ptr<const Inventory> inventory_;  ///< Null once it is out of date.
   ByName<Registration> registrations_;
   std::vector<Registration> stored_;
+  ByName<ByName<RulePtr>> ruleSources_;
+  std::shared_ptr<const Rules> rules_;  ///< Null once it is out of date.
+  std::set<PodPtr> volcanoes_;
   ByName<std::shared_ptr<const Observation>> observations_;
   std::shared_ptr<const ClusterMetrics> metrics_ = std::make_shared<ClusterMetrics>();
   ByName<std::string> warnings_, outages_;

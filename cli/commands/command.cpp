@@ -77,4 +77,9 @@ int Commands::run(int argc, const char* const* argv) {
   refuse("a command is needed; see --help");
 }
 
+ExitCode exitCodeOf(const std::string& body) {
+  json::Parser parser;
+  return parser.parse(body)["fits"].boolean() ? kExitYes : kExitNo;
+}
+
 }  // namespace allot::cli

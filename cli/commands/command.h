@@ -58,6 +58,9 @@ class Commands {
   std::list<Command> commands_;
 };
 
+/// By the answer's `fits`.
+ExitCode exitCodeOf(const std::string& body);
+
 void addNodes(Commands& commands);
 void addCluster(Commands& commands);
 void addPods(Commands& commands);
@@ -68,5 +71,12 @@ void addHistory(Commands& commands);
 void addOoms(Commands& commands);
 void addFindings(Commands& commands);
 void addResource(Commands& commands);
+void addPlace(Commands& commands);
+void addWhy(Commands& commands);
+void addPolicies(Commands& commands);
+void addDomains(Commands& commands);
+void addDecisions(Commands& commands);
+void addRelease(Commands& commands);
+void addCheck(Commands& commands);
 
 }  // namespace allot::cli

@@ -107,6 +107,19 @@ void addDemandCells(const json::Value& resources, std::vector<Cell>& row, Table&
   row.emplace_back(join(others, ","));
 }
 
+void addPoolColumns(Table& table) {
+  for (const auto* title : {"NODES", "CPU REQ/ALLOC", "MEM REQ/ALLOC"}) table.columns.push_back({title, Number});
+}
+
+void addPoolCells(int64_t nodes, const json::Value& resources, std::vector<Cell>& row) {
+  row.emplace_back(std::to_string(nodes));
+  for (const auto resource : {kCpu, kMemory}) {
+    const json::Value requested = resources[resource]["requested"], allocatable = resources[resource]["allocatable"];
+    row.emplace_back(amountCell(resource, requested).text + "/" + amountCell(resource, allocatable).text,
+                     toneFor(ratio(requested, allocatable)));
+  }
+}
+
 Table supplyTable(const std::string& title, const json::Value& items, const std::string& only,
                   const Terminal& terminal) {
   Table table{{{title, Name},

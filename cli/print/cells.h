@@ -20,6 +20,10 @@ Cell barCell(const json::Value& figures, const json::Value& whole);
 void addDemandColumns(Table& table);
 void addDemandCells(const json::Value& resources, std::vector<Cell>& row, Table& table);
 
+/// The nodes of a subset or domain, and their requested and allocatable CPU and memory.
+void addPoolColumns(Table& table);
+void addPoolCells(int64_t nodes, const json::Value& resources, std::vector<Cell>& row);
+
 /// A row for each resource of a node, or of a sum of nodes. With `only` empty, idle minor resources are left out.
 Table supplyTable(const std::string& title, const json::Value& items, const std::string& only,
                   const Terminal& terminal);

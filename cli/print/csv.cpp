@@ -3,7 +3,16 @@
 namespace allot::cli {
 namespace {
 
-std::string escapeText(std::string_view raw) {
+void addFields(const json::Value& object, std::string_view names, std::vector<std::string>& fields) {
+  for (const auto name : split(names, ' ')) {
+    const json::Value value = object[name];
+    fields.push_back(value.type() == json::Value::Type::String ? csvField(value.text()) : value.scalar());
+  }
+}
+
+}  // namespace
+
+std::string csvField(std::string_view raw) {
   std::string text = printable(raw);
   if (!text.empty() && contains("=+-@", text.substr(0, 1))) text.insert(0, "'");
   if (text.find_first_of(",\"") == std::string::npos) return text;
@@ -11,15 +20,6 @@ std::string escapeText(std::string_view raw) {
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + "\"";
 }
-
-void addFields(const json::Value& object, std::string_view names, std::vector<std::string>& fields) {
-  for (const auto name : split(names, ' ')) {
-    const json::Value value = object[name];
-    fields.push_back(value.type() == json::Value::Type::String ? escapeText(value.text()) : value.scalar());
-  }
-}
-
-}  // namespace
 
 std::string csvHeader(const CsvLayout& layout) {
   std::vector<std::string> titles;
@@ -46,7 +46,7 @@ std::string csvRows(const CsvLayout& layout, const json::Value& item) {
   }
   for (const auto& [key, member] : nested.members()) {
     std::vector<std::string> fields = common;
-    fields.push_back(escapeText(key));
+    fields.push_back(csvField(key));
     addRow(std::move(fields), member);
   }
   return rows;

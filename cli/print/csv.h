@@ -20,8 +20,10 @@ struct CsvLayout {
 constexpr std::string_view kDemandFigures = "requested limits unbounded used peak";
 constexpr std::string_view kSupplyFigures = "capacity allocatable requested limits unbounded used peak free";
 
+/// Text that a spreadsheet would run as a formula gets a ' in front.
+std::string csvField(std::string_view raw);
 std::string csvHeader(const CsvLayout& layout);
-/// Null is an empty field. Text that a spreadsheet would run as a formula gets a ' in front.
+/// Null is an empty field.
 std::string csvRows(const CsvLayout& layout, const json::Value& item);
 
 }  // namespace allot::cli

@@ -4,6 +4,7 @@
 
 #include "aggregator/api/service.h"
 #include "aggregator/recording/intake.h"
+#include "aggregator/sources/cluster.h"
 #include "aggregator/sources/files.h"
 #include "shared/program/process.h"
 

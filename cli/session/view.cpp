@@ -17,7 +17,9 @@ void show(const std::string& body, const View& view, Output output) {
   if (output == Output::Json) return print(body);
   json::Parser parser;
   const json::Value answer = parser.parse(body), items = answer["items"];
-  if (output == Output::Csv) {
+  if (output == Output::Csv && view.ownCsv) {
+    print(view.ownCsv(items));
+  } else if (output == Output::Csv) {
     std::string text = csvHeader(view.csv);
     for (const auto& item : items.items()) text += csvRows(view.csv, item);
     print(text);
@@ -26,6 +28,7 @@ void show(const std::string& body, const View& view, Output output) {
   } else {
     print(view.text(items, Terminal::detect()));
   }
+  if (output == Output::Table && view.closing) print(view.closing(answer, Terminal::detect()));
   for (const auto& warning : answer["warnings"].strings()) fmt::print(stderr, "warning: {}\n", printable(warning));
   if (answer["continue"])
     fmt::print(stderr, "There are more: add --continue={}\n", "'" + printable(answer["continue"].text()) + "'");

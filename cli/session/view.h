@@ -11,6 +11,10 @@ struct View {
   std::function<std::string(const json::Value& items, const Terminal&)> text;
   CsvLayout csv;
   std::string_view whenEmpty;
+  /// What follows the items, from the whole answer.
+  std::function<std::string(const json::Value& answer, const Terminal&)> closing;
+  /// For items that `csv` can't describe.
+  std::function<std::string(const json::Value& items)> ownCsv;
 };
 
 /// Writes and flushes standard output. Throws where that fails.

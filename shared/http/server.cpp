@@ -7,6 +7,8 @@
 #include <boost/asio/detached.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/redirect_error.hpp>
+#include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
@@ -68,10 +70,11 @@ std::optional<Response> refusalFor(const Code& code) {
 }
 
 /// One connection.
+template <class Stream>
 class Session {
  public:
-  Session(Tcp::socket socket, const Server::Options& options, asio::thread_pool& workers)
-      : stream_(std::move(socket)), options_(options), workers_(workers) {}
+  Session(Stream& stream, const Server::Options& options, asio::thread_pool& workers)
+      : stream_(stream), options_(options), workers_(workers) {}
 
   Task<> run() {
     while (true) {
@@ -107,7 +110,7 @@ class Session {
     RequestParser parser;
     parser.header_limit(kLargestRequestHeader);
     parser.body_limit(kLargestRequestBody);
-    stream_.expires_after(kIdleTimeout);
+    wire().expires_after(kIdleTimeout);
     co_await beast::http::async_read_header(stream_, buffer_, parser, use_awaitable);
     auto& message = parser.get();
     request.method = message.method_string();
@@ -119,7 +122,7 @@ class Session {
     if (options_.guard) options_.guard(request);
     if (header(request.headers, "expect") == "100-continue") co_await send("HTTP/1.1 100 Continue\r\n\r\n", "");
 
-    stream_.expires_after(kTransferTimeout);
+    wire().expires_after(kTransferTimeout);
     if (!parser.is_done()) co_await beast::http::async_read(stream_, buffer_, parser, use_awaitable);
     request.body = std::move(message.body());
     co_return message.keep_alive();
@@ -140,7 +143,7 @@ class Session {
 
   Task<> send(std::string_view first, std::string_view second) {
     const std::array<asio::const_buffer, 2> parts{asio::buffer(first), asio::buffer(second)};
-    stream_.expires_after(kTransferTimeout);
+    wire().expires_after(kTransferTimeout);
     co_await asio::async_write(stream_, parts, use_awaitable);
   }
 
@@ -148,8 +151,8 @@ class Session {
   Task<> refuseAndClose(const Response& refusal) {
     const std::string head = headOf(refusal, false);
     co_await send(head, refusal.body);
-    stream_.socket().shutdown(Tcp::socket::shutdown_send);
-    stream_.expires_after(2s);
+    wire().socket().shutdown(Tcp::socket::shutdown_send);
+    wire().expires_after(2s);
     buffer_.clear();
     const auto space = buffer_.prepare(kLargestRequestHeader);
     while (true) co_await stream_.async_read_some(space, use_awaitable);
@@ -172,7 +175,9 @@ class Session {
     }
   }
 
-  beast::tcp_stream stream_;
+  beast::tcp_stream& wire() { return beast::get_lowest_layer(stream_); }
+
+  Stream& stream_;
   beast::flat_buffer buffer_{4 * kLargestRequestHeader};
   const Server::Options& options_;
   asio::thread_pool& workers_;
@@ -183,13 +188,22 @@ class Session {
 class Server::Listener {
  public:
   explicit Listener(Options options) : options_(std::move(options)), workers_(options_.workers) {
+    if (!options_.certificate.empty()) {
+      Code code;
+      tls_.emplace(asio::ssl::context::tls_server).use_certificate_chain(asio::buffer(options_.certificate), code);
+      if (!code) tls_->use_private_key(asio::buffer(options_.key), asio::ssl::context::pem, code);
+      if (code) refuse("the certificate or its key can't be used: {}", code.message());
+    }
     const Tcp::endpoint endpoint(asio::ip::make_address(options_.address.ip), options_.address.port);
     try {
       acceptor_ = Tcp::acceptor(io_, endpoint);
     } catch (const boost::system::system_error& error) {
       refuse("can't listen on {} port {}: {}", options_.address.ip, options_.address.port, error.code().message());
     }
-    url_ = Origin{.host = options_.address.ip, .port = std::to_string(acceptor_.local_endpoint().port())}.url();
+    url_ = Origin{.tls = tls_.has_value(),
+                  .host = options_.address.ip,
+                  .port = std::to_string(acceptor_.local_endpoint().port())}
+               .url();
     asio::co_spawn(io_, accept(), asio::detached);
     thread_ = std::thread([this] { io_.run(); });
   }
@@ -219,11 +233,20 @@ class Server::Listener {
   }
 
   Task<> serve(Tcp::socket socket) {
-    Session session(std::move(socket), options_, workers_);
+    beast::tcp_stream plain(std::move(socket));
+    if (!tls_) {
+      Session session(plain, options_, workers_);
+      co_return co_await session.run();
+    }
+    asio::ssl::stream<beast::tcp_stream&> secure(plain, *tls_);
+    plain.expires_after(kTransferTimeout);
+    co_await secure.async_handshake(asio::ssl::stream_base::server, use_awaitable);
+    Session session(secure, options_, workers_);
     co_await session.run();
   }
 
   Options options_;
+  std::optional<asio::ssl::context> tls_;
   asio::thread_pool workers_;
   asio::io_context io_{1};
   Tcp::acceptor acceptor_{io_};

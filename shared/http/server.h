@@ -29,6 +29,7 @@ class Server {
     Handler handler;
     /// Sees a request before its body is read, and throws to refuse it.
     std::function<void(const Request&)> guard;
+    std::string certificate, key;  ///< PEM text. With them it serves HTTPS.
   };
 
   /// Throws where the address can't be bound.

@@ -23,8 +23,10 @@ TEST(Identity, KnowsEachDriverAndRuntime) {
       {slice + "/cri-containerd-" + id + ".scope", {Container, uid, id}},
       {slice + "/docker-" + id + ".scope", {Container, uid, id}},
       {slice + "/crio-conmon-" + id + ".scope", {Sandbox, uid}},
-      {slice + "/crio-" + id + ".scope/container/kubepods/podx", {Container, uid, id, slice + "/crio-" + id + ".scope"}},
-      {"/system.slice/containerd.service/kubepods-burstable-pod" + escaped + ".slice:cri-containerd:" + id, {Container, uid, id}},
+      {slice + "/crio-" + id + ".scope/container/kubepods/podx",
+       {Container, uid, id, slice + "/crio-" + id + ".scope"}},
+      {"/system.slice/containerd.service/kubepods-burstable-pod" + escaped + ".slice:cri-containerd:" + id,
+       {Container, uid, id}},
       {"/kubelet.slice/kubelet-kubepods.slice/kubelet-kubepods-pod" + escaped + ".slice", {Pod, uid}},
       {"/docker/" + outer + "/kubelet/kubepods/pod" + uid + "/" + id, {Container, uid, id}},
       {"/docker/" + id + "/init.scope", {Container, "", id, "/docker/" + id}},
@@ -35,7 +37,9 @@ TEST(Identity, KnowsEachDriverAndRuntime) {
   };
   for (const auto& [path, expected] : rows) {
     const Identity found = identify(path);
-    EXPECT_EQ(std::tie(found.kind, found.podUid, found.containerId, found.owner), std::tie(expected.kind, expected.podUid, expected.containerId, expected.owner)) << path;
+    EXPECT_EQ(std::tie(found.kind, found.podUid, found.containerId, found.owner),
+              std::tie(expected.kind, expected.podUid, expected.containerId, expected.owner))
+        << path;
   }
 }
 

@@ -14,10 +14,15 @@ std::deque<LoggedKill> parse(const std::vector<std::string>& lines) {
 }
 
 std::string victim(int pid, std::string_view name = "dd") {
-  return fmt::format("Memory cgroup out of memory: Killed process {} ({}) total-vm:9kB, anon-rss:5kB, file-rss:2kB, shmem-rss:1kB, UID:0", pid, name);
+  return fmt::format(
+      "Memory cgroup out of memory: Killed process {} ({}) total-vm:9kB, anon-rss:5kB, file-rss:2kB, shmem-rss:1kB, "
+      "UID:0",
+      pid, name);
 }
 
-std::string group(std::string_view path) { return fmt::format("Tasks in {} are going to be killed due to memory.oom.group set", path); }
+std::string group(std::string_view path) {
+  return fmt::format("Tasks in {} are going to be killed due to memory.oom.group set", path);
+}
 
 }  // namespace
 
@@ -28,9 +33,10 @@ TEST(KernelLog, TakesOnlyTheKernelsOwnLines) {
 }
 
 TEST(LogParser, JoinsASummaryWithItsOwnVictimOnly) {
-  const auto kills = parse({"memory: usage 8192kB, limit 8192kB, failcnt 3",
-                            "oom-kill:constraint=CONSTRAINT_MEMCG,nodemask=(null),oom_memcg=/a,task_memcg=/a/b,task=x,pid=1,pid=7,uid=0",
-                            victim(7, "a (b) c"), victim(8)});
+  const auto kills = parse(
+      {"memory: usage 8192kB, limit 8192kB, failcnt 3",
+       "oom-kill:constraint=CONSTRAINT_MEMCG,nodemask=(null),oom_memcg=/a,task_memcg=/a/b,task=x,pid=1,pid=7,uid=0",
+       victim(7, "a (b) c"), victim(8)});
   ASSERT_EQ(kills.size(), 2);
   EXPECT_EQ(std::tie(kills[0].cgroup, kills[0].limitCgroup, kills[0].process), std::tuple("/a/b", "/a", "a (b) c"));
   EXPECT_EQ(kills[0].limit, Bytes(8 << 20));

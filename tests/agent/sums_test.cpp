@@ -11,7 +11,10 @@ namespace {
 
 CgroupReport weighted(const std::string& path, int64_t shares, std::optional<int64_t> limit = {}) {
   const Identity identity = identify(path);
-  return {.path = path, .kind = identity.kind, .podUid = identity.podUid, .enforced = {.cpuShares = shares, .cpuLimit = unitOf<Millicores>(limit)}};
+  return {.path = path,
+          .kind = identity.kind,
+          .podUid = identity.podUid,
+          .enforced = {.cpuShares = shares, .cpuLimit = unitOf<Millicores>(limit)}};
 }
 
 std::vector<int64_t> contended(std::vector<CgroupReport> cgroups, int64_t capacity) {
@@ -28,7 +31,8 @@ TEST(Contention, SplitsByWeightAndPassesOnWhatACapLeaves) {
   using testing::ElementsAre;
   EXPECT_THAT(contended({weighted("/a", 204), weighted("/b", 409)}, 1000), ElementsAre(333, 667));
   EXPECT_THAT(contended({weighted("/a", 204), weighted("/b", 409, 100)}, 1000), ElementsAre(900, 100));
-  EXPECT_THAT(contended({weighted("/a", 1), weighted("/b", 9), weighted("/b/c", 1, 50)}, 1000), ElementsAre(950, 50, 50));
+  EXPECT_THAT(contended({weighted("/a", 1), weighted("/b", 9), weighted("/b/c", 1, 50)}, 1000),
+              ElementsAre(950, 50, 50));
   EXPECT_THAT(contended({weighted("/a", 2), weighted("/kubepods", 4096)}, 1000), ElementsAre(1000, 0));
 }
 
@@ -50,9 +54,11 @@ TEST(Contention, GivesAwayAllThatCanBeUsedAndNoMore) {
 }
 
 TEST(Overcommit, CountsEachLimitOnce) {
-  Measurement node{.cgroups = {weighted("/kubepods", 2, 9000), weighted("/kubepods/poda", 2, 300), weighted("/kubepods/poda/aa", 2, 300),
-                               weighted("/kubepods/podb", 2), weighted("/kubepods/podb/bb", 2, 20), weighted("/kubepods/podb/cc", 2),
-                               weighted("/s", 2, 1000), weighted("/s/a", 2, 800), weighted("/s/b", 2), weighted("/t", 2)}};
+  Measurement node{.cgroups = {weighted("/kubepods", 2, 9000), weighted("/kubepods/poda", 2, 300),
+                               weighted("/kubepods/poda/aa", 2, 300), weighted("/kubepods/podb", 2),
+                               weighted("/kubepods/podb/bb", 2, 20), weighted("/kubepods/podb/cc", 2),
+                               weighted("/s", 2, 1000), weighted("/s/a", 2, 800), weighted("/s/b", 2),
+                               weighted("/t", 2)}};
   sumLimits(node);
   EXPECT_EQ(node.cpuLimits.total, Millicores(1320));
   EXPECT_EQ(node.cpuLimits.unbounded, 2);

@@ -14,7 +14,8 @@ TEST(Demand, FollowsTheScheduler) {
     int64_t request, limit;
   };
   const std::string app = asking("requests: {cpu: 100m}, limits: {cpu: 200m}");
-  const std::string sidecar = "{name: s, restartPolicy: Always, resources: {requests: {cpu: 50m}}}", init = "{name: i, resources: {requests: {cpu: 1}}}";
+  const std::string sidecar = "{name: s, restartPolicy: Always, resources: {requests: {cpu: 50m}}}",
+                    init = "{name: i, resources: {requests: {cpu: 1}}}";
   const std::string granted = "containerStatuses: [{name: c, resources: {requests: {cpu: 70m}, limits: {cpu: 900m}}}]";
   const Row rows[] = {
       {"a limit sets the request", asking("limits: {cpu: 2}"), "", 2000, 2000},
@@ -34,7 +35,8 @@ TEST(Demand, FollowsTheScheduler) {
 }
 
 TEST(Demand, RoundsTheTotalAndNotEachPart) {
-  const PodPtr made = pod("p", "containers: [{name: a, resources: &r {requests: {memory: 1500m}}}, {name: b, resources: *r}]");
+  const PodPtr made =
+      pod("p", "containers: [{name: a, resources: &r {requests: {memory: 1500m}}}, {name: b, resources: *r}]");
   EXPECT_EQ(amountIn(made->demand->requests, kMemory), Amount(3));
 }
 
@@ -68,7 +70,9 @@ TEST(Pods, AddContainersThatLiveOutsideTheirCgroup) {
   Snapshot snapshot = cluster({pod("p", asking(""))});
   CgroupReport outside = container("p", {}, 7);
   outside.path = "/elsewhere";
-  observe(snapshot, {{.path = "/p", .kind = CgroupKind::Pod, .podUid = "p", .usage = {.memory = Bytes(100)}}, container("p", {}, 90), outside});
+  observe(snapshot, {{.path = "/p", .kind = CgroupKind::Pod, .podUid = "p", .usage = {.memory = Bytes(100)}},
+                     container("p", {}, 90),
+                     outside});
   EXPECT_EQ(useOf(snapshot, *snapshot.inventory->pods[0]).usage.memory, Bytes(107));
 }
 
@@ -77,8 +81,10 @@ TEST(Selector, IsKubectls) {
   for (const auto* text : {"", "a=1", "a == 1", "a!=2", "c!=2", "a in (2, 1),!c", "c notin (1)", "x.io/b=", "a>0"}) {
     EXPECT_TRUE(matches(parseSelector(text), labels)) << text;
   }
-  for (const auto* text : {"a=2", "c", "!a", "a notin (1)", "a=1,c=1", "a<1"}) EXPECT_FALSE(matches(parseSelector(text), labels)) << text;
-  for (const auto* text : {"=1", "a=1,", "a in 1", "a in (1", "a b", "a>x"}) EXPECT_THROW(parseSelector(text), Error) << text;
+  for (const auto* text : {"a=2", "c", "!a", "a notin (1)", "a=1,c=1", "a<1"})
+    EXPECT_FALSE(matches(parseSelector(text), labels)) << text;
+  for (const auto* text : {"=1", "a=1,", "a in 1", "a in (1", "a b", "a>x"})
+    EXPECT_THROW(parseSelector(text), Error) << text;
 }
 
 }  // namespace allot::test

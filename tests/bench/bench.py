@@ -10,16 +10,17 @@ import time
 from pathlib import Path
 
 from bench.dump import write_dump
+from bench.placement import bench_large, bench_scheduler, bench_trace
 from harness.programs import BIN, Programs, allot
 
 # The same sums as Allot's for this dump, whose pods have no sidecars and whose quantities are in m and Mi.
 JQ = """
 def amount: if . == null then 0 elif endswith("Mi") then (.[:-2] | tonumber) * 1048576 else .[:-1] | tonumber end;
 def total(f): [([.containers[] | f | amount] | add), (.initContainers[]? | f | amount)] | max;
-reduce (.items[] | select(.kind == "Pod" and .status.phase != "Succeeded" and .status.phase != "Failed") | .spec) as $s
-  ({}; .[$s.nodeName] += [$s | [total(.resources.requests.cpu), total(.resources.requests.memory),
-                                total(.resources.limits.cpu), total(.resources.limits.memory)]])
-| map_values(transpose | map(add))
+[.items[] | select(.kind == "Pod" and .status.phase != "Succeeded" and .status.phase != "Failed") | .spec
+  | [.nodeName, total(.resources.requests.cpu), total(.resources.requests.memory),
+     total(.resources.limits.cpu), total(.resources.limits.memory)]]
+| group_by(.[0]) | map({key: .[0][0], value: (map(.[1:]) | transpose | map(add))}) | from_entries
 """
 
 
@@ -58,7 +59,7 @@ def cpu_seconds(pid):
 
 
 def make_cgroups(count):
-    """Below this process's own cgroup. Returns the folders of each, parents first, and the files that a sample reads."""
+    """Returns the tree's root in each hierarchy, the folders of each cgroup, and the files that a sample reads."""
     own = {
         name: path.rstrip("/")
         for _, names, path in (line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().split())
@@ -83,7 +84,13 @@ def make_cgroups(count):
 
 def bench_agent(folder, seconds):
     roots, groups, files = make_cgroups(250)
-    workers = []
+    workers, view = [], folder / "cgroups"
+    view.mkdir()
+    for root in roots:  # The agent sees these 250 and no others.
+        if root.parts[4] == root.name:
+            view = root
+        else:
+            (view / root.parts[4]).symlink_to(root)
     try:
         for folders in groups:  # Each wakes every second, so that the agent can pass none over as idle.
             joins = "".join(f"echo $$ >{each}/cgroup.procs; " for each in folders)
@@ -91,7 +98,7 @@ def bench_agent(folder, seconds):
                 subprocess.Popen(["bash", "-c", joins + "while :; do read -rt 0.9; done"], stdin=subprocess.PIPE)
             )
         with Programs(folder) as programs:
-            agent = programs.agent(programs.aggregator(), interval="10s")
+            agent = programs.agent(programs.aggregator(), "--cgroup-root", view, interval="10s")
             pid, descriptors = agent.process.pid, [os.open(file, os.O_RDONLY) for file in files]
             time.sleep(65)  # Until the flight recorder is full.
             before, bare = cpu_seconds(pid), 0
@@ -122,15 +129,24 @@ def bench_agent(folder, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("which", nargs="?", choices=["agent", "dump"])
+    parser.add_argument("which", choices=["agent", "dump", "place", "scheduler"])
     which = parser.parse_args().which
-    with tempfile.TemporaryDirectory() as folder:
-        if which != "agent":
-            bench_dump(Path(folder))
-        if which != "dump":
-            if os.geteuid() != 0:
-                sys.exit("the agent's benchmark makes cgroups, and so needs root")
-            bench_agent(Path(folder), 60)
+    if which == "agent" and os.geteuid() != 0:
+        sys.exit("the agent's benchmark makes cgroups, and so needs root")
+    if which == "scheduler" and "IN_LAB" not in os.environ:
+        sys.exit("kube-scheduler's benchmark needs the lab")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if which == "agent":
+            bench_agent(folder, 60)
+        if which == "dump":
+            bench_dump(folder)
+        if which == "place" and "TRACE_DATA" in os.environ:
+            bench_trace(folder, Path(os.environ["TRACE_DATA"]))
+        if which == "place":
+            bench_large(folder, write_dump(folder / "dump.json", nodes=5000, pods=150000))
+        if which == "scheduler":
+            bench_scheduler(folder)
 
 
 if __name__ == "__main__":

@@ -5,39 +5,11 @@ import time
 
 import jsonschema
 import pytest
-import yaml
 
-from harness.objects import report, stamp
+from harness.objects import deployment, domain, policy, report, stamp, subset
+from harness.openapi import DOCUMENT, OPERATIONS, check, strict
 from harness.programs import ROOT, eventually, run
 from harness.tree import Tree
-
-DOCUMENT = yaml.safe_load((ROOT / "docs/openapi.yaml").read_text())
-OPERATIONS = {
-    (method.upper(), path): operation
-    for path, item in DOCUMENT["paths"].items()
-    for method, operation in item.items()
-    if method != "parameters"
-}
-
-
-def strict(schema):
-    """With references resolved, and each object closed to fields that it doesn't list."""
-    if isinstance(schema, list):
-        return [strict(each) for each in schema]
-    if not isinstance(schema, dict):
-        return schema
-    if "$ref" in schema:
-        _, _, section, name = schema["$ref"].split("/")
-        return strict(DOCUMENT["components"][section][name])
-    closed = {"additionalProperties": False} if "properties" in schema else {}
-    return {**closed, **{key: strict(value) for key, value in schema.items()}}
-
-
-def check(method, path, status, body):
-    responses = OPERATIONS[method, path]["responses"]
-    jsonschema.validate(
-        body, strict(responses.get(str(status)) or responses["default"])["content"]["application/json"]["schema"]
-    )
 
 
 @pytest.fixture
@@ -48,10 +20,10 @@ def aggregator(programs):
 def test_routes_and_parameters_are_the_same(aggregator):
     assert aggregator.get("openapi.json") == DOCUMENT
     served = set(re.findall(r"^([A-Z]{3,}) +(/\S*)$", aggregator.request("GET", "/")[1], re.M))
-    assert served == {(method, path.replace("{name}", "")) for method, path in OPERATIONS}
+    assert served == set(OPERATIONS)
     for (method, path), operation in OPERATIONS.items():
         if path.startswith("/api/"):
-            message = aggregator.request(method, path.replace("{name}", "x") + "?unknown=1")[1]["error"]["message"]
+            message = aggregator.request(method, re.sub(r"{\w+}", "x", path) + "?unknown=1")[1]["error"]["message"]
             assert set(message.split("takes ")[1].split(", ")) - {"none"} == {
                 p["name"] for p in operation.get("parameters", [])
             }
@@ -77,7 +49,25 @@ def test_each_answer_is_as_described(aggregator, tmp_path):
     ):
         check("POST", f"/api/v1/{path}", *aggregator.request("POST", f"/api/v1/{path}", body))
 
+    for method, path, target, body in (
+        (
+            "PUT",
+            "namespaces/{namespace}/resourcepolicies/{name}",
+            "namespaces/shop/resourcepolicies/web",
+            policy("web", subset("a")),
+        ),
+        ("PUT", "schedulerdomains/{name}", "schedulerdomains/gpu", domain("gpu", "zone:west")),
+        ("POST", "placements", "placements?drain=node-a&like=node-b&explain=true", deployment("api", 2)),
+        ("POST", "placements", "placements?max=true", deployment("api", 2)),
+        ("POST", "checks", "checks", policy("web")),
+        ("GET", "namespaces/{namespace}/pods/{name}/why", "namespaces/shop/pods/web-0/why", None),
+    ):
+        status, answer = aggregator.request(method, f"/api/v1/{target}", body)
+        assert status == 200 and answer["items"]
+        check(method, f"/api/v1/{path}", status, answer)
+
     views = [path for method, path in OPERATIONS if method == "GET" and re.fullmatch(r"/api/v1/\w+", path)]
+    views.remove("/api/v1/decisions")  # Only a real cluster has any; the lab checks them.
     for target in [*views, "/api/v1/nodes?groupBy=zone&limit=1"]:
         eventually(lambda: aggregator.request("GET", target)[1]["items"])
         check("GET", target.split("?")[0], *aggregator.request("GET", target))

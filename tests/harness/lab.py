@@ -1,10 +1,15 @@
 """The real cluster that tests/lab/cluster starts. These work only inside `cluster exec`."""
+import http.client
 import json
 import os
 import re
+import ssl
 import subprocess
+import threading
 from fractions import Fraction
 from pathlib import Path
+
+import yaml
 
 from harness.programs import ROOT, eventually
 
@@ -58,3 +63,79 @@ def described(node):
     table = kubectl("describe", "node", node).split("Allocated resources:")[1].split("Events:")[0]
     rows = [re.sub(r"\(.*?\)", "", line).split() for line in table.strip().splitlines()[3:]]
     return {name: (amount(name, requests), amount(name, limits)) for name, requests, limits in rows}
+
+
+CONNECTIONS = threading.local()
+
+
+def api(method, path, body=None):
+    """Far quicker than kubectl, where there are thousands of calls."""
+    if not hasattr(CONNECTIONS, "token"):
+        CONNECTIONS.token = yaml.safe_load(KUBECONFIG.read_text())["users"][0]["user"]["token"]
+        context = ssl.create_default_context(cafile=LAB / "tls.crt")
+        CONNECTIONS.server = http.client.HTTPSConnection("127.0.0.1", 6443, context=context)
+    kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
+    headers = {"authorization": f"Bearer {CONNECTIONS.token}", "content-type": kind}
+    CONNECTIONS.server.request(method, path, body and json.dumps(body), headers)
+    response = CONNECTIONS.server.getresponse()
+    answer = json.load(response)
+    assert response.status < 300, answer
+    return answer
+
+
+def add_nodes(*nodes):
+    """Nodes without a kubelet. The real scheduler binds pods to them once their not-ready taint is gone."""
+    for each in nodes:
+        each["metadata"]["labels"]["paper"] = "yes"
+        api("POST", "/api/v1/nodes", each)
+        taints = each.get("spec", {}).get("taints", [])
+        api("PATCH", f"/api/v1/nodes/{each['metadata']['name']}", {"spec": {"taints": taints}})
+
+
+def remove_nodes():
+    api("DELETE", "/api/v1/nodes?labelSelector=paper")
+
+
+class Scheduler:
+    """A second real kube-scheduler, with profiles of its own."""
+
+    def __init__(self, folder, config, *flags):
+        self.log = folder / "scheduler.log"
+        connection = {"kubeconfig": str(KUBECONFIG), "qps": 1000, "burst": 1000}
+        config = {
+            "apiVersion": "kubescheduler.config.k8s.io/v1",
+            "kind": "KubeSchedulerConfiguration",
+            **config,
+            "clientConnection": connection,
+            "leaderElection": {"leaderElect": False},
+        }
+        (folder / "scheduler.yaml").write_text(yaml.safe_dump(config))
+        with open(self.log, "w") as log:
+            self.process = subprocess.Popen(
+                [
+                    "kube-scheduler",
+                    "--config",
+                    folder / "scheduler.yaml",
+                    "--bind-address",
+                    "127.0.0.1",
+                    "--secure-port",
+                    "10260",
+                    *flags,
+                ],
+                stderr=log,
+            )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+
+def kubeconfig_of(account, path):
+    kubectl("apply", "-f", ROOT / "examples/rbac.yaml")
+    config = yaml.safe_load(KUBECONFIG.read_text())
+    config["users"][0]["user"]["token"] = kubectl("create", "token", account, "-n", "allot").strip()
+    path.write_text(yaml.safe_dump(config))
+    return path

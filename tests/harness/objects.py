@@ -48,6 +48,46 @@ def node(name, cpu="4", memory="8Gi", labels=None, **more):
     }
 
 
+def deployment(name, replicas, *containers, kind="Deployment", **spec):
+    template = {"metadata": {"labels": {"app": name}}, "spec": pod(name, *containers, **spec)["spec"]}
+    return {
+        "apiVersion": "apps/v1",
+        "kind": kind,
+        "metadata": {"name": name},
+        "spec": {"replicas": replicas, "selector": {"matchLabels": {"app": name}}, "template": template},
+    }
+
+
+def subset(name, **more):
+    return {"name": name, "nodeSelectorTerm": [{"key": "pool", "operator": "In", "values": [name]}], **more}
+
+
+def policy(name, *subsets, **more):
+    return {
+        "apiVersion": "allot.dev/v1alpha1",
+        "kind": "ResourcePolicy",
+        "metadata": {"name": name},
+        "spec": {"selector": {"app": name}, "subsets": list(subsets), **more},
+    }
+
+
+def domain(name, *labels, **more):
+    return {
+        "apiVersion": "allot.dev/v1alpha1",
+        "kind": "SchedulerDomain",
+        "metadata": {"name": name},
+        "spec": {"schedulerNames": [name], "nodeSelector": list(labels), **more},
+    }
+
+
+def pool(name, pool_name, taints=(), **more):
+    """A node of the subset `pool_name`."""
+    return {
+        **node(name, labels={"pool": pool_name, "kubernetes.io/hostname": name}, **more),
+        "spec": {"taints": list(taints)},
+    }
+
+
 def save(path, *objects):
     path.write_text(yaml.safe_dump_all(objects))
     return path

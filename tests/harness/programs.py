@@ -8,6 +8,7 @@ import time
 import urllib.error
 import urllib.parse
 import urllib.request
+import uuid
 from pathlib import Path
 
 import pytest
@@ -135,7 +136,7 @@ class Programs:
         return self.started[-1]
 
     def aggregator(self, *args, env=None):
-        return self.start("allot-aggregator", "--db", self.folder / f"allot-{len(self.started)}.db", *args, env=env)
+        return self.start("allot-aggregator", "--db", self.folder / f"{uuid.uuid4()}.db", *args, env=env)
 
     def agent(self, server, *args, node="host", interval="1s"):
         return self.start(

@@ -1,7 +1,7 @@
 import pytest
 
-from harness.lab import KUBECONFIG, LAB, kubectl
-from harness.programs import eventually, need
+from harness.lab import KUBECONFIG, LAB, get, kubectl
+from harness.programs import ROOT, eventually, need
 
 
 @pytest.fixture(autouse=True)
@@ -12,7 +12,20 @@ def clean_cluster():
     yield
     for hold in LAB.glob("*.hold"):
         hold.unlink()
-    kubectl("delete", "deployments,limitranges,pods", "--all", "--all-namespaces", "--force", "--grace-period", "0")
+    kubectl(
+        "delete", "deployments,replicasets,daemonsets,limitranges,poddisruptionbudgets", "--all", "--all-namespaces"
+    )
+    for namespace in get("namespaces")["items"]:
+        kubectl("delete", "--raw", f"/api/v1/namespaces/{namespace['metadata']['name']}/pods?gracePeriodSeconds=0")
+    kubectl("delete", "--raw", "/api/v1/nodes?labelSelector=paper")
+
+
+@pytest.fixture
+def crds():
+    kubectl("apply", "-f", ROOT / "chart/crds")
+    kubectl("wait", "--for", "condition=Established", "-f", ROOT / "chart/crds")
+    yield
+    kubectl("delete", "-f", ROOT / "chart/crds")
 
 
 @pytest.fixture

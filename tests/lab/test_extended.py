@@ -2,9 +2,8 @@ import json
 import time
 
 import pytest
-import yaml
 
-from harness.lab import KUBECONFIG, await_ready, cluster, create, get, kubectl
+from harness.lab import KUBECONFIG, await_ready, cluster, create, get, kubeconfig_of, kubectl
 from harness.objects import container, node, pod
 from harness.programs import GI, ROOT, allot, eventually, run
 
@@ -33,21 +32,13 @@ def is_clean(name="node-1"):
 
 
 @pytest.fixture
-def crd():
-    kubectl("apply", "-f", ROOT / "chart/crds")
-    kubectl("wait", "--for", "condition=Established", "crd/extendedresources.allot.dev")
-    yield
-    kubectl("delete", "-f", ROOT / "chart/crds")
-
-
-@pytest.fixture
 def paper_node():
     create(node("paper", labels={"disk": "ssd"}))
     yield "paper"
     kubectl("delete", "node", "paper")
 
 
-def test_a_pending_pod_runs_once_its_resource_is_registered(crd, aggregator, agent):
+def test_a_pending_pod_runs_once_its_resource_is_registered(crds, aggregator, agent):
     def resource(*args):
         return run("allot", "resource", *args, "--server", aggregator.url)
 
@@ -103,7 +94,7 @@ def test_a_pending_pod_runs_once_its_resource_is_registered(crd, aggregator, age
     eventually(lambda: not aggregator.items("extendedresources"))
 
 
-def test_the_object_follows_labels_and_a_recreated_node(crd, programs, aggregator, paper_node):
+def test_the_object_follows_labels_and_a_recreated_node(crds, programs, aggregator, paper_node):
     programs.agent(aggregator, "--kubeconfig", KUBECONFIG, node=paper_node)
     scratch = "example.com/scratch"
     kubectl("apply", "-f", ROOT / "examples/extended-resource.yaml")
@@ -146,14 +137,6 @@ def test_without_the_crd_a_lost_database_removes_nothing(programs, aggregator, p
     allot("resource", "remove", YSJ, "--server", fresh.url)
     eventually(lambda: capacity(paper_node) is None)
     assert capacity(paper_node, "example.com/plugin") == "2"
-
-
-def kubeconfig_of(account, path):
-    kubectl("apply", "-f", ROOT / "examples/rbac.yaml")
-    config = yaml.safe_load(KUBECONFIG.read_text())
-    config["users"][0]["user"]["token"] = kubectl("create", "token", account, "-n", "allot").strip()
-    path.write_text(yaml.safe_dump(config))
-    return path
 
 
 def test_the_flag_needs_no_aggregator(programs, paper_node, tmp_path):

@@ -13,7 +13,8 @@ using testing::IsEmpty;
 static const std::string kYsj = "example.com/ysj";
 
 TEST(Extended, NamesAndAmounts) {
-  for (const auto* name : {"ysj", "kubernetes.io/a", "a.kubernetes.io/b", "requests.a.io/b", "A.io/b", "a.io/", "a.io/b/c"}) {
+  for (const auto* name :
+       {"ysj", "kubernetes.io/a", "a.kubernetes.io/b", "requests.a.io/b", "A.io/b", "a.io/", "a.io/b/c"}) {
     EXPECT_THROW(parseExtendedName(name), Error) << name;
   }
   EXPECT_EQ(parseExtendedAmount("1000m"), Amount(1));
@@ -24,11 +25,13 @@ TEST(CapacityPlan, PatchesOnlyWhatDiffers) {
   NodeCapacity node{{{kYsj, Amount(4)}}, {{kYsj, {Amount(4)}}}, true};
   EXPECT_THAT(planCapacity(node, {}, {{{kYsj, Amount(4)}}}).operations, IsEmpty());
   node.capacity[kYsj] = Amount(0);
-  EXPECT_THAT(planCapacity(node, {}, {}).operations, ElementsAre(R"({"op":"add","path":"/status/capacity/example.com~1ysj","value":"4"})"));
+  EXPECT_THAT(planCapacity(node, {}, {}).operations,
+              ElementsAre(R"({"op":"add","path":"/status/capacity/example.com~1ysj","value":"4"})"));
 }
 
 TEST(CapacityPlan, NeverRemovesAKeyThatIsMissing) {
-  EXPECT_THAT(planCapacity({{}, {{kYsj, {Amount(4)}}}, true}, {}, {.remove = {kYsj}}).operations, ElementsAre(HasSubstr("/metadata/annotations/")));
+  EXPECT_THAT(planCapacity({{}, {{kYsj, {Amount(4)}}}, true}, {}, {.remove = {kYsj}}).operations,
+              ElementsAre(HasSubstr("/metadata/annotations/")));
 }
 
 TEST(CapacityPlan, LeavesOthersResourcesAlone) {

@@ -10,11 +10,21 @@ namespace allot {
 
 TEST(Quantity, IsExact) {
   const std::tuple<const char*, std::string_view, int64_t> rows[] = {
-      {"100m", kCpu, 100},          {"0.1", kCpu, 100},            {".5", kCpu, 500},         {"2100e-3", kCpu, 2100},
-      {"1e3", kCpu, 1'000'000},     {"1n", kCpu, 1},               {"+1", kCpu, 1000},        {"129M", kMemory, 129'000'000},
-      {"123Mi", kMemory, 123 << 20}, {"1.5Gi", kMemory, 3 << 29},  {"1288490188800m", kMemory, 1'288'490'189},
-      {"1E", kMemory, 1'000'000'000'000'000'000}, {"9007199254740993", kMemory, 9'007'199'254'740'993}};
-  for (const auto& [text, resource, expected] : rows) EXPECT_EQ(Quantity::parse(text).amount(resource).value, expected) << text;
+      {"100m", kCpu, 100},
+      {"0.1", kCpu, 100},
+      {".5", kCpu, 500},
+      {"2100e-3", kCpu, 2100},
+      {"1e3", kCpu, 1'000'000},
+      {"1n", kCpu, 1},
+      {"+1", kCpu, 1000},
+      {"129M", kMemory, 129'000'000},
+      {"123Mi", kMemory, 123 << 20},
+      {"1.5Gi", kMemory, 3 << 29},
+      {"1288490188800m", kMemory, 1'288'490'189},
+      {"1E", kMemory, 1'000'000'000'000'000'000},
+      {"9007199254740993", kMemory, 9'007'199'254'740'993}};
+  for (const auto& [text, resource, expected] : rows)
+    EXPECT_EQ(Quantity::parse(text).amount(resource).value, expected) << text;
 }
 
 TEST(Quantity, RefusesWhatKubernetesRefuses) {

@@ -1,0 +1,116 @@
+#include "aggregator/api/call.h"
+#include "aggregator/placement/what_if.h"
+#include "aggregator/sources/documents.h"
+#include "shared/json/encoding.h"
+
+namespace allot::api {
+namespace {
+
+Workload workloadOf(Draft draft) {
+  Workload workload{draft.pod.ns, {"Pod", draft.pod.name}};
+  workload.tasks.push_back({"", std::move(draft)});
+  return workload;
+}
+
+Scenario readScenario(const Call& call, std::vector<std::string>& warnings) {
+  Scenario scenario{.options = {call.choice("strategy", {"least-requested", "most-requested"}) == "most-requested"
+                                    ? Strategy::MostRequested
+                                    : Strategy::LeastRequested,
+                                call.count("replicas", 0, kMostPlaced), call.flag("max"), call.flag("explain")},
+                    .drain = call.text("drain"),
+                    .like = call.text("like"),
+                    .addNodes = call.count("addNodes", 0, kMostAddedNodes)};
+  if (scenario.addNodes && scenario.like.empty()) refuse("addNodes: needs `like`, the node to copy");
+  if (scenario.options.max && scenario.options.replicas) refuse("give max or replicas, not both");
+
+  std::string body = call.request.body;
+  Documents documents =
+      readDocuments(json::toUtf8(body), call.text("namespace").empty() ? "default" : call.text("namespace"));
+  warnings.insert(warnings.end(), documents.warnings.begin(), documents.warnings.end());
+  ByName<size_t> places;
+  const auto addWorkload = [&](Workload workload) {
+    const bool generated = workload.identity.name.ends_with('-');
+    const auto [at, isNew] =
+        places.emplace(fmt::format("{} {}/{}", workload.identity.kind, workload.ns, workload.identity.name),
+                       scenario.workloads.size());
+    if (isNew || generated) return scenario.workloads.push_back(std::move(workload));
+    warnings.push_back(at->first + " is given again; the later one counts");
+    scenario.workloads[at->second] = std::move(workload);
+  };
+  for (Manifest& manifest : documents.objects) {
+    if (const std::string error = errorIn(manifest); !error.empty()) refuse("{}", error);
+    if (auto* workload = std::get_if<Workload>(&manifest)) addWorkload(std::move(*workload));
+    if (auto* draft = std::get_if<Draft>(&manifest)) addWorkload(workloadOf(std::move(*draft)));
+    if (auto* pod = std::get_if<PodPtr>(&manifest)) addWorkload(workloadOf({**pod}));
+    if (auto* node = std::get_if<NodePtr>(&manifest)) scenario.nodes.push_back(*node);
+    if (auto* rule = std::get_if<RulePtr>(&manifest)) scenario.rules.push_back(*rule);
+    if (auto* skipped = std::get_if<Skipped>(&manifest); skipped != nullptr && !skipped->warning.empty())
+      warnings.push_back(skipped->warning);
+  }
+  if (scenario.workloads.empty() && (scenario.options.max || (scenario.drain.empty() && scenario.like.empty())))
+    refuse("there is no pod or workload to place");
+  return scenario;
+}
+
+void writeSpots(json::Writer& out, std::string_view name, const std::vector<Spot>& spots) {
+  out.key(name).array([&] {
+    for (const Spot& spot : spots) {
+      out.object([&] {
+        if (!spot.pod.empty()) out.field("pod", spot.pod);
+        if (!spot.node.empty() || name != "pending") out.fieldOrNull("node", spot.node);
+        out.fieldOrNull("subset", spot.subset);
+        if (name == "pending") out.field("reasons", spot.reasons);
+      });
+    }
+  });
+}
+
+void writePlacement(json::Writer& out, const Placement& it) {
+  out.field("namespace", it.ns);
+  out.field("kind", it.identity.kind);
+  out.field("name", it.identity.name);
+  out.fieldOrNull("policy", it.policy);
+  out.field("existing", it.existing);
+  writeSpots(out, "add", it.add);
+  writeSpots(out, "remove", it.remove);
+  writeSpots(out, "pending", it.pending);
+  if (it.limitedBy) {
+    out.field("max", it.add.size());
+    out.field("limitedBy", it.limitedBy);
+  }
+  if (it.feasible) out.field("feasible", it.feasible);
+}
+
+}  // namespace
+
+http::Response postPlacements(const Call& call) {
+  const auto turn = call.service.takeTurn();
+  const Snapshot snapshot = call.snapshot();
+  std::vector<std::string> warnings = snapshot.warnings;
+  const Scenario scenario = readScenario(call, warnings);
+  const Outcome outcome = whatIf(snapshot, scenario);
+  bool fits = outcome.blockers.empty();
+  for (const Placement& it : outcome.placements) {
+    for (const auto& note : it.notes)
+      warnings.push_back(fmt::format("{} {}/{}: {}", it.identity.kind, it.ns, it.identity.name, note));
+    fits = fits && it.pending.empty() && !(it.limitedBy && it.add.empty());
+  }
+  const auto items = [&](json::Writer& out) {
+    for (const Placement& placement : outcome.placements) out.object([&] { writePlacement(out, placement); });
+  };
+  return answer(items, warnings, [&](json::Writer& out) {
+    out.field("fits", fits);
+    if (!scenario.like.empty()) {
+      out.field("addedNodes", outcome.added);
+      if (!scenario.options.max) out.field("nodesNeeded", outcome.nodesNeeded);
+    }
+    if (scenario.drain.empty()) return;
+    out.field("drained", outcome.drained);
+    out.key("blockers").array([&] {
+      for (const Blocker& blocker : outcome.blockers)
+        out.value(Labels{{"object", blocker.object}, {"reason", blocker.reason}});
+    });
+  });
+}
+
+}  // namespace allot::api

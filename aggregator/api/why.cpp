@@ -1,0 +1,85 @@
+#include "aggregator/placement/why.h"
+
+#include "aggregator/api/call.h"
+#include "aggregator/sources/rule.h"
+
+namespace allot::api {
+namespace {
+
+/// What the scheduler, an autoscaler or we have said about the pod, oldest first.
+std::vector<PodEvent> eventsOf(const Call& call, const Snapshot& snapshot, const Pod& pod,
+                               std::vector<std::string>& warnings) {
+  std::vector<PodEvent> events;
+  for (const auto& entry : snapshot.rules->all) {
+    const auto* event = std::get_if<PodEvent>(&entry.second->body);
+    if (event != nullptr && entry.second->meta.ns == pod.ns && event->pod == pod.name) events.push_back(*event);
+  }
+  try {
+    if (call.service.cluster) {
+      json::Parser parser;
+      const std::string target = http::makeTarget(RuleKind{"Event", "v1", "events"}.path(pod.ns),
+                                                  {{"fieldSelector", "involvedObject.uid=" + pod.uid}});
+      for (const auto& item : parser.parse(kube::Client(call.service.cluster).call("GET", target))["items"].items()) {
+        events.push_back(std::get<PodEvent>(readRule(item, "Event").body));
+      }
+    }
+  } catch (const Error& error) {
+    warnings.push_back(fmt::format("its Events can't be read: {}", error.what()));
+  }
+  // Events expire after an hour; the condition doesn't.
+  if (pod.scheduling.unschedulable && std::ranges::count(events, "FailedScheduling", &PodEvent::reason) == 0) {
+    events.push_back({pod.name, pod.constraints->schedulerName, "Unschedulable", *pod.scheduling.unschedulable});
+  }
+  std::ranges::stable_sort(events, {}, &PodEvent::time);
+  return events;
+}
+
+void writeNode(json::Writer& out, const Explanation::OnNode& node) {
+  std::vector<std::string> all;
+  Amounts missing;
+  for (const Obstacle& obstacle : node.obstacles) {
+    all.push_back(obstacle.reason);
+    if (obstacle.kind == Obstacle::Kind::Resources) missing[obstacle.subject] = obstacle.missing;
+  }
+  out.field("node", node.node);
+  out.field("fits", all.empty());
+  out.field("reasons", schedulerWords(node.obstacles));
+  out.field("obstacles", all);
+  out.field("missing", missing);
+}
+
+}  // namespace
+
+http::Response getWhy(const Call& call) {
+  const auto turn = call.service.takeTurn();
+  const Snapshot snapshot = call.snapshot();
+  const Pod* pod = snapshot.pod(call.names[0], call.names[1]);
+  if (pod == nullptr)
+    fail(Fault::NotFound, "there is no pod {} in namespace {}", quote(call.names[1]), quote(call.names[0]));
+  const Explanation explanation = explain(snapshot, *pod);
+  std::vector<std::string> warnings = snapshot.warnings;
+  warnings.insert(warnings.end(), explanation.notes.begin(), explanation.notes.end());
+  const auto events = eventsOf(call, snapshot, *pod, warnings);
+  const auto items = [&](json::Writer& out) {
+    for (const auto& node : explanation.nodes) out.object([&] { writeNode(out, node); });
+  };
+  return answer(items, warnings, [&](json::Writer& out) {
+    out.field("fits", explanation.canRun);
+    out.field("summary", explanation.summary);
+    out.fieldOrNull("subset", explanation.subset);
+    out.fieldOrNull("nearest", explanation.nodes.empty() ? "" : explanation.nodes.front().node);
+    out.fieldOrNull("change", explanation.change);
+    out.key("events").array([&] {
+      for (const PodEvent& event : events) {
+        out.object([&] {
+          out.field("time", event.time);
+          out.field("source", event.source);
+          out.field("reason", event.reason);
+          out.field("message", event.message);
+        });
+      }
+    });
+  });
+}
+
+}  // namespace allot::api

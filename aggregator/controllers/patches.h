@@ -1,0 +1,17 @@
+#pragma once
+
+#include "aggregator/placement/enforcement.h"
+#include "shared/http/message.h"
+
+namespace allot {
+
+/// These requests apply only to the version of the pod that they were made from.
+
+/// Narrows the pod to its subset, records that, and lifts our gate, all at once.
+http::Request releaseRequest(const Orders::Release& release, Time time);
+http::Request costRequest(const Pod& pod, int64_t cost);
+http::Request deleteRequest(const Pod& pod);
+
+std::string pathOf(const Pod& pod);
+
+}  // namespace allot

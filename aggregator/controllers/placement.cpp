@@ -1,0 +1,246 @@
+#include "aggregator/controllers/placement.h"
+
+#include "aggregator/controllers/patches.h"
+#include "aggregator/sources/decode.h"
+#include "aggregator/sources/rule.h"
+#include "shared/base/log.h"
+#include "shared/base/wait.h"
+
+namespace allot {
+namespace {
+
+using history::PodDecision;
+
+constexpr size_t kConnections = 8, kBatch = 128;
+constexpr Duration kLongestLag = 10s, kPassOverFor = 5min;
+constexpr Duration kFirstPause = 30s, kLongestPause = 30min;
+
+PodDecision describe(const Pod& pod, const Decision& decision, std::string action, std::string message, Time time) {
+  if (!decision.steps.empty()) message += ": " + join(decision.steps, "; ");
+  if (decision.subset && !decision.node) message += " (" + formatReasons(decision.reasons) + ")";
+  return {time,
+          std::move(action),
+          pod.ns,
+          pod.name,
+          pod.uid,
+          decision.policy == nullptr ? "" : decision.policy->meta.name,
+          std::string(decision.subsetName()),
+          "",
+          std::move(message),
+          decision.reasons,
+          pod.scheduling.created};
+}
+
+PodDecision describe(const Orders::Release& release, Time time) {
+  const Decision& decision = release.decision;
+  if (!decision.subset) return describe(*release.pod, decision, "lifted", "No policy selects it any more", time);
+  PodDecision described =
+      describe(*release.pod, decision, decision.node ? "placed" : "waiting",
+               fmt::format("{} subset {} of ResourcePolicy {}", decision.node ? "Goes to" : "Waits for",
+                           decision.subsetName(), decision.policy->meta.name),
+               time);
+  described.node = release.node;
+  return described;
+}
+
+Event eventOf(const Pod& pod, const PodDecision& decision) {
+  std::string reason = "Subset" + decision.action;
+  reason[6] = static_cast<char>(std::toupper(reason[6]));
+  return {metaOf(pod), pod.uid + decision.message, decision.action != "placed" && decision.action != "lifted",
+          reason,      decision.message,           decision.time};
+}
+
+PodPtr leaving(Pod pod) {
+  pod.terminating = true;
+  return std::make_shared<const Pod>(std::move(pod));
+}
+
+PodPtr podIn(const std::string& body) {
+  json::Parser parser;
+  return std::make_shared<const Pod>(readPod(parser.parse(body)));
+}
+
+}  // namespace
+
+PlacementController::PlacementController(std::shared_ptr<kube::Cluster> cluster, State& state, history::Database& db,
+                                         Options options)
+    : cluster_(std::move(cluster)),
+      state_(state),
+      db_(db),
+      options_(options),
+      scribe_(cluster_, state),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+bool PlacementController::keepsUp() const { return std::chrono::steady_clock::now() - caughtUp_.load() < kLongestLag; }
+
+void PlacementController::run(const std::stop_token& stop) {
+  for (size_t i = 0; i < kConnections; ++i) clients_.emplace_back(cluster_, stop);
+  Backoff backoff(5s);
+  std::string lastFailure;
+  for (uint64_t seen = 0; !stop.stop_requested();) {
+    try {
+      const auto began = std::chrono::steady_clock::now();
+      seen = state_.awaitChange(seen, 0s);
+      if (pass()) continue;
+      backoff.reset();
+      lastFailure.clear();
+      // Changes gather meanwhile, which on a large cluster keeps this from taking a whole core.
+      sleepFor(std::clamp(std::chrono::round<Duration>(std::chrono::steady_clock::now() - began), 5ms, 200ms), stop);
+      state_.awaitChange(seen, 500ms);
+    } catch (const std::exception& error) {
+      if (!stop.stop_requested() && std::exchange(lastFailure, error.what()) != error.what())
+        log::warning("placing pods: {}", error.what());
+      sleepFor(backoff.next(), stop);
+    }
+  }
+}
+
+Snapshot PlacementController::withOwnWrites(Snapshot snapshot) {
+  if (written_.empty()) return snapshot;
+  std::vector<PodPtr> pods = snapshot.inventory->pods;
+  ByName<Written> unseen;
+  for (PodPtr& pod : pods) {
+    Written* written = lookup(written_, pod->uid);
+    if (written == nullptr) continue;
+    // A gate can't come back, so a pod that the watch still shows with ours is from before our release.
+    if (!pod->gated() && std::ranges::count(written->before, pod->scheduling.version) == 0) continue;
+    if (written->pod && written->pod->gated() && !written->pod->terminating) written->pod = nullptr;
+    if (!written->pod) {
+      const http::Response response = clients_.front().send({.target = pathOf(*pod)});
+      if (!response.ok() && response.status != 404) throw http::errorOf(response);
+      written->pod = response.ok() ? podIn(response.body) : nullptr;
+      if (!written->pod || written->pod->uid != pod->uid) written->pod = leaving(*pod);
+    }
+    unseen[pod->uid] = *written;
+    pod = written->pod;
+  }
+  written_ = std::move(unseen);
+  snapshot.inventory = std::make_shared<Inventory>(makeInventory(snapshot.inventory->nodes, std::move(pods)));
+  return snapshot;
+}
+
+bool PlacementController::pass() {
+  const bool listed =
+      state_.hasRules(kPolicies.path()) && (!options_.vendors || state_.hasRules(kVendorPolicies.path()));
+  const Snapshot snapshot = withOwnWrites(state_.snapshot());
+  if (!listed || !snapshot.current) {
+    caughtUp_ = std::chrono::steady_clock::time_point();
+    return false;
+  }
+  std::erase_if(passedOver_, [&](const auto& entry) { return entry.second < snapshot.time; });
+  std::set<std::string> passedOver;
+  for (const auto& entry : passedOver_) passedOver.insert(entry.first);
+  const Orders orders = ordersFor(snapshot, std::move(passedOver), kBatch);
+  for (const auto& subset : orders.passedOver) passedOver_.emplace(subset, snapshot.time + kPassOverFor);
+
+  std::vector<Write> writes;
+  for (const auto& release : orders.releases)
+    writes.push_back({release.pod, releaseRequest(release, snapshot.time), describe(release, snapshot.time)});
+  for (const auto& [pod, cost] : orders.costs) {
+    if (writes.size() < kBatch) writes.push_back({pod, costRequest(*pod, cost)});
+  }
+  if (options_.replace && writes.empty()) addReplacements(orders, snapshot.time, writes);
+  noteHeld(orders, snapshot.time);
+  // Stored first, so that a crash can't leave a pod placed without its reasons.
+  record([&] {
+    for (const Write& write : writes) {
+      if (write.decision) history::saveDecision(db_, *write.decision);
+    }
+  });
+  sendAll(writes);
+  settle(writes);
+  const bool backlog = orders.releases.size() == kBatch;
+  if (!backlog) caughtUp_ = std::chrono::steady_clock::now();
+  return backlog;
+}
+
+void PlacementController::noteHeld(const Orders& orders, Time time) {
+  ByName<std::string> held;
+  std::vector<PodDecision> news;
+  for (const auto& [pod, decision] : orders.held) {
+    const PodDecision described =
+        describe(*pod, decision, "held",
+                 fmt::format("No subset of ResourcePolicy {} may take it yet", decision.policy->meta.name), time);
+    held[pod->uid] = described.message;
+    if (held_[pod->uid] == described.message) continue;
+    news.push_back(described);
+    scribe_.tell(eventOf(*pod, described));
+  }
+  held_ = std::move(held);
+  record([&] {
+    for (const PodDecision& decision : news) history::saveDecision(db_, decision);
+  });
+}
+
+/// A workload gets one round at a time, and the pause after each doubles: no mistake of ours can become a loop.
+void PlacementController::addReplacements(const Orders& orders, Time time, std::vector<Write>& writes) {
+  std::erase_if(replaced_, [&](const auto& entry) { return time - entry.second.last > 2 * kLongestPause; });
+  for (const auto& [pod, decision] : orders.replacements) {
+    Rounds& rounds = replaced_[fmt::format("{}/{}/{}", pod->ns, pod->owner.kind, pod->owner.name)];
+    if (rounds.last != time) {
+      if (time < rounds.last + rounds.pause) continue;
+      rounds = {time, std::clamp(2 * rounds.pause, kFirstPause, kLongestPause)};
+    }
+    const std::string message = fmt::format("Deleted while waiting for subset {}, so that its replacement can go to {}",
+                                            pod->scheduling.assignment->subset, decision.subsetName());
+    writes.push_back({pod, deleteRequest(*pod), describe(*pod, decision, "replaced", message, time)});
+  }
+}
+
+void PlacementController::sendAll(std::vector<Write>& writes) {
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> senders;
+  for (kube::Client& client : clients_) {
+    if (senders.size() == writes.size()) break;
+    senders.emplace_back([&] {
+      for (size_t i = next++; i < writes.size(); i = next++) {
+        try {
+          writes[i].response = client.send(writes[i].request, kLongestLag);
+        } catch (const Error& error) {
+          writes[i].response = {0, {}, error.what()};
+        }
+      }
+    });
+  }
+}
+
+void PlacementController::settle(const std::vector<Write>& writes) {
+  std::optional<Error> failure;
+  bool anyLanded = false;
+  record([&] {
+    for (const Write& write : writes) {
+      if (write.decision && write.response.status >= 400 && write.response.status < 500)
+        history::forgetDecision(db_, *write.decision);
+    }
+  });
+  for (const Write& write : writes) {
+    const http::Response& response = write.response;
+    Written& written = written_[write.pod->uid];
+    written.before.push_back(write.pod->scheduling.version);
+    if (response.ok()) {
+      written.pod = write.request.method == "DELETE" ? leaving(*write.pod) : podIn(response.body);
+      if (write.decision) scribe_.tell(eventOf(*write.pod, *write.decision));
+      anyLanded = true;
+    } else if (response.status == 0 || response.status >= 500) {
+      written.pod = nullptr;
+      failure = response.status == 0 ? Error(Fault::Unreachable, response.body) : http::errorOf(response);
+    } else if (response.status == 404 || response.status == 409) {
+      written.pod = nullptr;  // Somebody else has changed it.
+    } else {
+      written.pod = nullptr;
+      failure = http::errorOf(response);
+      scribe_.tell({metaOf(*write.pod), write.pod->uid + "refused", true, "SubsetRefused", failure->what(), now()});
+    }
+  }
+  if (failure && !anyLanded) throw Error(*failure);
+}
+
+void PlacementController::record(const std::function<void()>& work) {
+  try {
+    db_.transact(work);
+  } catch (const Error& error) {
+    log::warning("storing decisions: {}", error.what());
+  }
+}
+
+}  // namespace allot

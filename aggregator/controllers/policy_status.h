@@ -1,0 +1,10 @@
+#pragma once
+
+#include "aggregator/placement/policy_report.h"
+
+namespace allot {
+
+/// A ResourcePolicy's `status` as JSON, with its keys in the order in which the API server gives them back.
+std::string statusOf(const Policy& policy, const PolicyReport& report);
+
+}  // namespace allot

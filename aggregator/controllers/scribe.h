@@ -1,0 +1,31 @@
+#pragma once
+
+#include <deque>
+#include <thread>
+
+#include "aggregator/controllers/event.h"
+#include "aggregator/sources/state.h"
+
+namespace allot {
+
+/// Writes policies' status and the controller's Events, on a thread of its own so that no pod waits for them.
+class Scribe {
+ public:
+  /// `state` must outlive it.
+  Scribe(const std::shared_ptr<kube::Cluster>& cluster, State& state);
+
+  /// Thread-safe. Past a bound the oldest are dropped: the database keeps every decision.
+  void tell(Event event);
+
+ private:
+  void writeStatuses(kube::Client& client);
+  void writeEvents(kube::Client& client);
+
+  State& state_;
+  std::mutex mutex_;
+  std::deque<Event> events_;
+  ByName<std::string> written_;  ///< The last status of each policy, by UID.
+  std::jthread thread_;
+};
+
+}  // namespace allot

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "aggregator/api/service.h"
+#include "aggregator/controllers/placement.h"
+#include "aggregator/daemon/settings.h"
+
+namespace allot::aggregator {
+
+/// What `--enforce` switches on: the placement controller, and the webhook on a server of its own, so that no other
+/// request can hold up a pod's creation. Its arguments must outlive it.
+class Enforcer {
+ public:
+  Enforcer(api::Service& service, const Settings& settings);
+
+ private:
+  std::optional<PlacementController> controller_;
+  std::optional<http::Server> webhook_;
+};
+
+}  // namespace allot::aggregator

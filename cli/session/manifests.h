@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "aggregator/sources/documents.h"
+
+namespace allot::cli {
+
+/// A file that is sent to a route.
+struct ManifestFile {
+  std::string name;
+  std::string text;
+  Documents documents;
+};
+
+/// Reads files, folders and "-" here first, so that an error names its file.
+std::vector<ManifestFile> readManifestFiles(const std::vector<std::string>& paths);
+/// As one text.
+std::string joinFiles(const std::vector<ManifestFile>& files);
+
+}  // namespace allot::cli
