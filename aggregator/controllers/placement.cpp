@@ -139,7 +139,8 @@ bool PlacementController::pass() {
   for (const auto& [pod, cost] : orders.costs) {
     if (writes.size() < kBatch) writes.push_back({pod, costRequest(*pod, cost)});
   }
-  if (options_.replace && writes.empty()) addReplacements(orders, snapshot.time, writes);
+  // Until the webhook gates again, a replacement would slip through.
+  if (options_.replace && writes.empty() && keepsUp()) addReplacements(orders, snapshot.time, writes);
   noteHeld(orders, snapshot.time);
   // Stored first, so that a crash can't leave a pod placed without its reasons.
   record([&] {

@@ -65,6 +65,8 @@ std::optional<Settings> readSettings(int argc, const char* const* argv) {
     refuse("--emit-events needs a cluster: give --kubeconfig, or run in a pod");
   enforce(settings, enforced);
   if (certificateFile.empty() != keyFile.empty()) refuse("give both --webhook-cert and --webhook-key");
+  if (settings.replaceWaitingPods && certificateFile.empty())
+    refuse("--replace-waiting-pods needs the webhook: give --webhook-cert");
   if (!certificateFile.empty()) {
     settings.webhookListen = within("--webhook-listen", [&] { return http::parseListenAddress(webhookListen); });
     settings.webhookCertificate = readFile(certificateFile);

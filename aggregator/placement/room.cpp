@@ -90,7 +90,7 @@ void Room::addStandingObstacles(const Pod& pod, const Constraints& constraints, 
   for (const Taint& taint : node.taints) {
     if (tolerates(constraints.tolerations, taint) || (named && taint.effect != "NoExecute")) continue;
     if (node.unschedulable && taint.key == "node.kubernetes.io/unschedulable") continue;  // The cordon, once more.
-    found.push_back({Kind::Taint, fmt::format("node(s) had untolerated taint {{{}: {}}}", taint.key, taint.value),
+    found.push_back({Kind::Taint, "node(s) had untolerated taint(s)",
                      fmt::format("{}{}{}:{}", taint.key, taint.value.empty() ? "" : "=", taint.value, taint.effect)});
   }
   if (!selectsNode(constraints, node.name, node.labels))

@@ -11,7 +11,7 @@ import yaml
 from harness.lab import KUBECONFIG, LAB, add_nodes, api, create, get, kubeconfig_of, kubectl
 from harness.objects import container, deployment, domain, pod, policy, pool, seconds_of, subset
 from harness.openapi import check
-from harness.programs import ROOT, allot, eventually
+from harness.programs import ROOT, allot, by, eventually
 
 PODS = "/api/v1/namespaces/default/pods"
 GATE = {"name": "allot.dev/placement"}
@@ -138,7 +138,7 @@ def test_do_not_schedule_waits_and_goes_on_with_a_new_node(enforce):
     create(deployment("web", 6, CORE))
     await_split(fixed=2, waiting=2, gated=2)
     eventually(lambda: "later ones are closed" in kubectl("get", "events", "--field-selector", "reason=SubsetHeld"))
-    held = aggregator.items("decisions")[-1]
+    held = by("action", aggregator.items("decisions"))["held"]
     assert "No subset" in aggregator.get(f"namespaces/default/pods/{held['pod']}/why")["summary"]
     aggregator.kill()
     aggregator.start()
