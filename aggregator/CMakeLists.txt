@@ -2,9 +2,10 @@
 allot_folder(snapshot allot_model)
 allot_folder(accounting allot_snapshot)
 allot_folder(placement allot_snapshot)
-allot_folder(findings allot_accounting allot_placement)
+allot_folder(scaling allot_placement ${CCTZ})
+allot_folder(findings allot_accounting allot_scaling)
 
-allot_folder(sources allot_snapshot allot_kube)
+allot_folder(sources allot_scaling allot_kube)
 allot_folder(history allot_findings SQLite::SQLite3)
 allot_folder(recording allot_sources allot_history)
 allot_folder(controllers allot_sources allot_history)

@@ -197,6 +197,37 @@ paths:
     parameters: [*name]
     put: {summary: Create a SchedulerDomain or replace its spec, requestBody: *manifests, responses: *domains}
     delete: {summary: Delete it, responses: *domains}
+  /api/v1/schedule:
+    get:
+      summary: Each coming firing and skip, with the state after it. A day, in pages of 10,000, unless told otherwise
+      parameters:
+        - *namespace
+        - &schedule {name: name, in: query, schema: {type: string}}
+        - &ahead {name: from, in: query, schema: {type: string}, description: "Included. A time, or so long from now."}
+        - &span {name: until, in: query, schema: {type: string}, description: "Excluded. A time, or so long after from."}
+        - &timeZone {name: timeZone, in: query, schema: {type: string}, description: For schedules that name none.}
+        - *limit
+        - *continue
+      responses: &firings {"200": {$ref: "#/components/responses/Firings"}, default: *error}
+  /api/v1/forecast:
+    get:
+      summary: Whether each coming firing fits, with all schedules played together. A week, unless told otherwise
+      parameters: [*namespace, *schedule, *ahead, *span, *timeZone]
+      responses: *firings
+  /api/v1/firings:
+    get:
+      summary: The newest past firings, skips and failures, 1,000 unless limit says otherwise, in order of time
+      parameters: [*namespace, *schedule, *from, *until, *limit]
+      responses: *firings
+  /api/v1/cronhpas:
+    get:
+      summary: CronHorizontalPodAutoscalers, with each job's last result and next time
+      parameters: [*namespace]
+      responses: &schedules {"200": {$ref: "#/components/responses/Schedules"}, default: *error}
+  /api/v1/namespaces/{namespace}/cronhpas/{name}:
+    parameters: *namespaced
+    put: {summary: Create one or replace its spec, requestBody: *manifests, responses: *schedules}
+    delete: {summary: Delete it, responses: *schedules}
   /api/v1/checks:
     post:
       summary: Validate the body's objects of Allot's kinds
@@ -468,6 +499,35 @@ components:
         node: {<<: *maybeString, description: Where it was expected to land. The scheduler chooses.}
         message: *string
         reasons: *reasons
+    Firing:
+      required: [time, name, job, targetSize, skipped, replicas, hpa]
+      properties:
+        time: *time
+        localTime: *string
+        timeZone: *string
+        namespace: *string
+        name: *string
+        job: *string
+        target: *string
+        targetSize: *integer
+        skipped: *boolean
+        reason: {<<: *maybeString, description: "Why it is skipped, or goes to another size than targetSize."}
+        replicasBefore: *maybeInteger
+        replicas: *maybeInteger
+        hpa: {type: [object, "null"], properties: {min: *integer, max: *integer}}
+        # Of a past firing:
+        result: {enum: [Succeed, Failed, Skipped, DryRun]}
+        message: *string
+        recorded: *time
+        # In a forecast:
+        fits: {type: [boolean, "null"]}
+        verdict: {enum: [fits, needs-nodes, cant-fit, unknown]}
+        running: *maybeInteger
+        pending: *maybeInteger
+        subsets: *amounts
+        reasons: *reasons
+        nodesNeeded: *maybeInteger
+        like: *maybeString
     Report:
       required: [node, spool, sequence, time]
       properties:
@@ -690,4 +750,27 @@ components:
                 type: array
                 items:
                   {properties: {namespace: *string, name: *string}}
+              warnings: *strings
+    Firings:
+      description: Firings
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Firing"}}
+              warnings: *strings
+              continue: *string
+              fits: {type: boolean, description: "In a forecast, whether all do."}
+    Schedules:
+      description: Schedules
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items:
+                type: array
+                items:
+                  properties: {namespace: *string, name: *string, storedIn: *storedIn, spec: *spec, status: {type: object}}
               warnings: *strings

@@ -15,19 +15,25 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: allot-aggregator}
 rules:
-  - {apiGroups: [""], resources: [nodes, pods, namespaces, limitranges], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes, pods, namespaces, limitranges, resourcequotas], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list, watch]}
   - {apiGroups: [metrics.k8s.io], resources: [nodes, pods], verbs: [list]}
   # create, patch and delete are only for the routes that write these objects.
   - apiGroups: [allot.dev]
-    resources: [extendedresources, resourcepolicies, schedulerdomains]
+    resources: [extendedresources, resourcepolicies, schedulerdomains, cronhorizontalpodautoscalers]
     verbs: [list, watch, create, patch, delete]
-  # create is only for --emit-events and --enforce placement.
+  # create is only for --emit-events and --enforce.
   - {apiGroups: [""], resources: [events], verbs: [list, create]}
   # Only for --enforce placement; delete only for --replace-waiting-pods.
   - {apiGroups: [""], resources: [pods], verbs: [get, patch, delete]}
   - {apiGroups: [allot.dev], resources: [resourcepolicies/status], verbs: [patch]}
+  # Only for --enforce scaling.
+  - {apiGroups: ["*"], resources: ["*/scale"], verbs: [get, patch]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, patch]}
+  - {apiGroups: [allot.dev], resources: [cronhorizontalpodautoscalers/status], verbs: [patch]}
 ---
 # Only for extended resources: otherwise the agent never talks to Kubernetes.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -94,12 +94,12 @@ class Agent {
   }
 
   void reportKills(bool final) {
-    std::vector<Kill> kills = detector_.poll(final);
+    const std::vector<Kill> kills = detector_.poll(final);
     Report report{.node = settings_.node, .time = now()};
-    for (Kill& kill : kills) {
+    for (const Kill& kill : kills) {
       log::info("{} of {} in {}", nameOf(kill.kind), kill.process.empty() ? "a process" : kill.process, kill.cgroup);
       ++status_.kills;
-      report.kills.push_back(std::move(kill));
+      report.kills.push_back(kill);
       if (report.kills.size() < kKillsPerReport && &kill != &kills.back()) continue;
       if (!senders_.empty()) spool_.add(report);
       report.kills.clear();

@@ -28,6 +28,10 @@ struct Call {
 http::Response answer(const std::function<void(json::Writer&)>& items, const std::vector<std::string>& warnings,
                       const std::function<void(json::Writer&)>& more = {});
 
+/// The newest stored records, by `from`, `until` and `limit`. `read` runs in a transaction, and gives them oldest
+/// first.
+http::Response answerNewest(const Call& call, const std::function<std::vector<std::string>(Time, Time, int64_t)>& read);
+
 http::Response getNodes(const Call& call);
 http::Response getCluster(const Call& call);
 http::Response getCgroups(const Call& call);
@@ -53,6 +57,12 @@ http::Response deleteDomain(const Call& call);
 http::Response postChecks(const Call& call);
 http::Response getDecisions(const Call& call);
 http::Response postRelease(const Call& call);
+http::Response getSchedule(const Call& call);
+http::Response getForecast(const Call& call);
+http::Response getFirings(const Call& call);
+http::Response getScheduleObjects(const Call& call);
+http::Response putSchedule(const Call& call);
+http::Response deleteSchedule(const Call& call);
 http::Response postReport(const Call& call);
 http::Response getMetrics(const Call& call);
 

@@ -6,19 +6,10 @@
 namespace allot::api {
 
 http::Response getDecisions(const Call& call) {
-  const history::DecisionFilter filter{call.text("namespace"), call.text("pod"), call.text("policy"),
-                                       call.time("from").value_or(Time::min()),
-                                       call.time("until").value_or(Time::max())};
-  const int64_t limit = call.count("limit", 1, 100'000).value_or(1000);
-  std::vector<std::string> records, warnings;
-  call.service.db.transact([&] { records = history::readDecisions(call.service.db, filter, limit + 1); });
-  if (std::ssize(records) > limit) {
-    records.erase(records.begin());
-    warnings.push_back(fmt::format("these are only the newest {}", limit));
-  }
-  return answer(
-      [&](json::Writer& out) { std::ranges::for_each(records, [&](const auto& record) { out.raw(record); }); },
-      warnings);
+  return answerNewest(call, [&](Time from, Time until, int64_t limit) {
+    return history::readDecisions(call.service.db,
+                                  {call.text("namespace"), call.text("pod"), call.text("policy"), from, until}, limit);
+  });
 }
 
 http::Response postRelease(const Call& call) {

@@ -95,7 +95,7 @@ void writeSource(json::Writer& out, UsageSource source) {
                                                                     : "");
 }
 
-http::Response listing(const Call& call, std::vector<Row> rows, Detail detail,
+http::Response listing(const Call& call, const std::vector<Row>& rows, Detail detail,
                        const std::vector<std::string>& warnings) {
   const Order order = parseOrder(call.text("sort"));
   const auto limit =

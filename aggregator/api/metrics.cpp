@@ -48,6 +48,19 @@ Metric killCounters(history::Database& db) {
   return metric;
 }
 
+Metric shortfalls(FindingTracker& tracker) {
+  Metric metric{"allot_forecast_pending_pods", Gauge, "Pods of a schedule's firing in the next day that won't fit."};
+  for (const auto& episode : tracker.open()) {
+    const Finding& it = episode.finding;
+    if (it.type != "forecast-shortfall") continue;
+    const Labels labels{{"namespace", it.subject.ns},
+                        {"name", it.subject.object.substr(it.subject.object.rfind('/') + 1)},
+                        {"verdict", std::get<std::string>(it.evidence.at("verdict"))}};
+    metric.samples.push_back({labels, *std::get<std::optional<Amount>>(it.evidence.at("pending")) / Amount(1)});
+  }
+  return metric;
+}
+
 Metric openFindings(FindingTracker& tracker) {
   std::map<ByName<std::string>, double> counts;
   for (const auto& episode : tracker.open())
@@ -65,6 +78,7 @@ http::Response getMetrics(const Call& call) {
       {"allot_source_current", Gauge, "0 while the API server can't be watched.", {{{}, snapshot.current ? 1.0 : 0.0}}},
       killCounters(call.service.db),
       openFindings(call.service.findings),
+      shortfalls(call.service.findings),
   };
   addNodes(snapshot, metrics);
   return metricsResponse(metrics);

@@ -76,7 +76,7 @@ http::Response getNodes(const Call& call) {
           {node.name, node.pods, std::move(node.resources), [&node](json::Writer& out) { writeNode(out, node); }});
     }
   }
-  return listing(call, std::move(rows), Detail::Supply, warningsFor(snapshot, nodes));
+  return listing(call, rows, Detail::Supply, warningsFor(snapshot, nodes));
 }
 
 http::Response getCluster(const Call& call) {
@@ -117,7 +117,7 @@ http::Response getCgroups(const Call& call) {
   }
   std::vector<std::string> warnings = warningsFor(snapshot, nodes);
   if (snapshot.observations.empty()) warnings.emplace_back("cgroups come from allot-agent, and none has reported");
-  return listing(call, std::move(rows), Detail::Demand, warnings);
+  return listing(call, rows, Detail::Demand, warnings);
 }
 
 }  // namespace allot::api

@@ -42,7 +42,7 @@ void putObject(const Call& call, const RuleKind& kind) {
 }
 
 http::Response removeObject(const Call& call, const RuleKind& kind) {
-  call.service.catalog.remove(kind, metaIn(call, kind));
+  call.service.catalog.remove(metaIn(call, kind));
   return answer([](json::Writer& /*out*/) {}, {});
 }
 

@@ -5,7 +5,7 @@
 
 namespace allot::api {
 
-/// What the routes of policies and domains share. The call's names are the namespace, if any, and the name.
+/// What the routes of policies, domains and schedules share. The call's names are the namespace, if any, and the name.
 void putObject(const Call& call, const RuleKind& kind);
 http::Response removeObject(const Call& call, const RuleKind& kind);
 

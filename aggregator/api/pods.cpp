@@ -73,7 +73,7 @@ http::Response listGroups(const Call& call, const Snapshot& snapshot, const std:
     rows.push_back({fmt::format("{} {} {}", group.ns, group.owner.name, group.owner.kind), group.pods, group.resources,
                     writeOthers});
   }
-  return listing(call, std::move(rows), Detail::Demand, snapshot.warnings);
+  return listing(call, rows, Detail::Demand, snapshot.warnings);
 }
 
 }  // namespace
@@ -87,7 +87,7 @@ http::Response getPods(const Call& call) {
         {pod->ns + " " + pod->name, 1, ledgerOf(*pod, use.usage),
          [&snapshot, pod, source = use.source](json::Writer& out) { writePod(out, snapshot, *pod, source); }});
   }
-  return listing(call, std::move(rows), Detail::Demand, snapshot.warnings);
+  return listing(call, rows, Detail::Demand, snapshot.warnings);
 }
 
 http::Response getNamespaces(const Call& call) {

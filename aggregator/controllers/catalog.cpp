@@ -48,11 +48,11 @@ void Catalog::put(const RuleKind& kind, const Rule& rule) {
   publish(kDatabase, object, Store::Database);
 }
 
-void Catalog::remove(const RuleKind& kind, const Meta& meta) {
+void Catalog::remove(const Meta& meta) {
   const std::lock_guard lock(mutex_);
   const RulePtr known = find(meta);
   if (!known) fail(Fault::NotFound, "there is no {}", meta.key());
-  const RuleKind& actual = known->meta.apiVersion == kVendorPolicies.apiVersion ? kVendorPolicies : kind;
+  const RuleKind& actual = kindOf(known->meta);
   if (cluster_) {
     kube::Client client(cluster_);
     deleteObject(client, actual.path(meta.ns, meta.name));

@@ -9,7 +9,7 @@
 
 namespace allot {
 
-/// Puts and deletes policies and domains: in the cluster, or with none in the database. Thread-safe.
+/// Puts and deletes policies, domains and schedules: in the cluster, or with none in the database. Thread-safe.
 class Catalog {
  public:
   /// Hands what the database holds to `state`. `cluster` may be null.
@@ -18,7 +18,7 @@ class Catalog {
   /// `rule` is valid, and of `kind`.
   void put(const RuleKind& kind, const Rule& rule);
   /// Throws where there is none.
-  void remove(const RuleKind& kind, const Meta& meta);
+  void remove(const Meta& meta);
 
  private:
   RulePtr find(const Meta& meta);

@@ -11,7 +11,7 @@ namespace {
 
 using history::PodDecision;
 
-constexpr size_t kConnections = 8, kBatch = 128;
+constexpr size_t kBatch = 128;
 constexpr Duration kLongestLag = 10s, kPassOverFor = 5min;
 constexpr Duration kFirstPause = 30s, kLongestPause = 30min;
 
@@ -74,7 +74,7 @@ PlacementController::PlacementController(std::shared_ptr<kube::Cluster> cluster,
 bool PlacementController::keepsUp() const { return std::chrono::steady_clock::now() - caughtUp_.load() < kLongestLag; }
 
 void PlacementController::run(const std::stop_token& stop) {
-  for (size_t i = 0; i < kConnections; ++i) clients_.emplace_back(cluster_, stop);
+  clients_.emplace(cluster_, stop);
   Backoff backoff(5s);
   std::string lastFailure;
   for (uint64_t seen = 0; !stop.stop_requested();) {
@@ -106,7 +106,7 @@ Snapshot PlacementController::withOwnWrites(Snapshot snapshot) {
     if (!pod->gated() && std::ranges::count(written->before, pod->scheduling.version) == 0) continue;
     if (written->pod && written->pod->gated() && !written->pod->terminating) written->pod = nullptr;
     if (!written->pod) {
-      const http::Response response = clients_.front().send({.target = pathOf(*pod)});
+      const http::Response response = clients_->any().send({.target = pathOf(*pod)});
       if (!response.ok() && response.status != 404) throw http::errorOf(response);
       written->pod = response.ok() ? podIn(response.body) : nullptr;
       if (!written->pod || written->pod->uid != pod->uid) written->pod = leaving(*pod);
@@ -189,20 +189,13 @@ void PlacementController::addReplacements(const Orders& orders, Time time, std::
 }
 
 void PlacementController::sendAll(std::vector<Write>& writes) {
-  std::atomic<size_t> next = 0;
-  std::vector<std::jthread> senders;
-  for (kube::Client& client : clients_) {
-    if (senders.size() == writes.size()) break;
-    senders.emplace_back([&] {
-      for (size_t i = next++; i < writes.size(); i = next++) {
-        try {
-          writes[i].response = client.send(writes[i].request, kLongestLag);
-        } catch (const Error& error) {
-          writes[i].response = {0, {}, error.what()};
-        }
-      }
-    });
-  }
+  clients_->forEach(writes.size(), [&](kube::Client& client, size_t i) {
+    try {
+      writes[i].response = client.send(writes[i].request, kLongestLag);
+    } catch (const Error& error) {
+      writes[i].response = {0, {}, error.what()};
+    }
+  });
 }
 
 void PlacementController::settle(const std::vector<Write>& writes) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <atomic>
-#include <list>
 
+#include "aggregator/controllers/clients.h"
 #include "aggregator/controllers/scribe.h"
 #include "aggregator/history/decisions.h"
 #include "aggregator/placement/enforcement.h"
@@ -49,7 +49,7 @@ class PlacementController {
   history::Database& db_;
   const Options options_;
   Scribe scribe_;
-  std::list<kube::Client> clients_;
+  std::optional<Clients> clients_;
   /// By UID, pods as our own writes left them, until the watch shows as much: that keeps their slots taken.
   struct Written {
     std::vector<std::string> before;  ///< The versions that were written to.

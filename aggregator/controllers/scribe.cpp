@@ -54,9 +54,9 @@ void Scribe::writeStatuses(kube::Client& client) {
     const std::string& status = current[policy.meta.uid] = statusOf(policy, report);
     // A vendor's schema may drop fields of ours, so what comes back may never equal what was sent.
     if (status == policy.meta.status || status == written_[policy.meta.uid]) continue;
-    const RuleKind& kind = policy.meta.apiVersion == kVendorPolicies.apiVersion ? kVendorPolicies : kPolicies;
+
     const http::Response response = client.send({"PATCH",
-                                                 kind.path(policy.meta.ns, policy.meta.name) + "/status",
+                                                 pathOf(policy.meta) + "/status",
                                                  {{"content-type", "application/merge-patch+json"}},
                                                  R"({"status":)" + status + "}"});
     if (!response.ok() && response.status != 404) throw http::errorOf(response);

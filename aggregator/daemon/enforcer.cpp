@@ -5,7 +5,8 @@
 
 namespace allot::aggregator {
 
-Enforcer::Enforcer(api::Service& service, const Settings& settings) {
+Enforcer::Enforcer(api::Service& service, const Settings& settings)
+    : scaling_(settings.enforceScaling ? service.cluster : nullptr, service.state, service.db) {
   if (settings.enforcePlacement) {
     controller_.emplace(service.cluster, service.state, service.db,
                         PlacementController::Options{settings.replaceWaitingPods, settings.vendorCrds});

@@ -20,6 +20,7 @@ void run(const Settings& settings) {
                        : settings.files.empty() ? Origin::Hosts
                                                 : Origin::Files,
                        settings.db, cluster);
+  service.state.assume(settings.timeZone, settings.nodesAutoscale);
   restore(service.state, service.db);
   if (!settings.files.empty()) {
     loadFiles(settings.files, service.state, {});

@@ -1,5 +1,6 @@
 #include "aggregator/daemon/settings.h"
 
+#include "aggregator/scaling/calendar.h"
 #include "shared/base/log.h"
 #include "shared/program/flags.h"
 #include "shared/program/process.h"
@@ -11,8 +12,11 @@ namespace {
 void enforce(Settings& settings, const std::vector<std::string>& lists) {
   for (const auto& list : lists) {
     for (const auto what : split(list, ',')) {
-      if (what != "placement" && what != "domains") refuse("--enforce: {} must be placement or domains", quote(what));
-      (what == "placement" ? settings.enforcePlacement : settings.enforceDomains) = true;
+      if (what != "placement" && what != "scaling" && what != "domains")
+        refuse("--enforce: {} must be placement, scaling or domains", quote(what));
+      (what == "placement" ? settings.enforcePlacement
+       : what == "scaling" ? settings.enforceScaling
+                           : settings.enforceDomains) = true;
     }
   }
   if (!lists.empty() && !settings.cluster) refuse("--enforce needs a cluster: give --kubeconfig, or run in a pod");
@@ -42,14 +46,18 @@ std::optional<Settings> readSettings(int argc, const char* const* argv) {
   flags.list("-f,--filename", settings.files, "Read nodes and pods from this file, folder or -, not from a cluster");
   flags.toggle("--no-cluster", noCluster, "Serve plain hosts only, even where a cluster is at hand");
   flags.toggle("--emit-events", settings.emitEvents, "Leave a Kubernetes Event on the pod of each kill");
-  flags.list("--enforce", enforced, "Act on the cluster: placement, domains");
+  flags.list("--enforce", enforced, "Act on the cluster: placement, scaling, domains");
+  flags.text("--time-zone", settings.timeZone, "For schedules that name none");
+  flags.toggle("--nodes-autoscale", settings.nodesAutoscale,
+               "Something unseen adds nodes, so a firing that needs some is no warning");
   flags.toggle("--replace-waiting-pods", settings.replaceWaitingPods,
                "Delete a Pending pod whose replacement would get another subset");
   flags.text("--webhook-cert", certificateFile, "PEM file with the admission webhook's certificate; switches it on");
   flags.text("--webhook-key", keyFile, "PEM file with its key");
   flags.text("--webhook-listen", webhookListen, "Address of the webhook");
   flags.text("--own-namespace", settings.ownNamespace, "Its pods are never gated or confined");
-  flags.toggle("--vendor-crds", settings.vendorCrds, "Also watch ResourcePolicy of scheduling.vke.volcengine.com");
+  flags.toggle("--vendor-crds", settings.vendorCrds,
+               "Also watch the policies and schedules of other vendors' API groups");
   flags.parsed("--log-level", log::setLevel, "debug, info, warning, error or off", "info");
   flags.acceptEnvironmentAndFile();
   if (!flags.parse(argc, argv)) return std::nullopt;
@@ -64,6 +72,7 @@ std::optional<Settings> readSettings(int argc, const char* const* argv) {
   if (settings.emitEvents && !settings.cluster)
     refuse("--emit-events needs a cluster: give --kubeconfig, or run in a pod");
   enforce(settings, enforced);
+  within("--time-zone", [&] { findZone(settings.timeZone); });
   if (certificateFile.empty() != keyFile.empty()) refuse("give both --webhook-cert and --webhook-key");
   if (settings.replaceWaitingPods && certificateFile.empty())
     refuse("--replace-waiting-pods needs the webhook: give --webhook-cert");

@@ -17,8 +17,10 @@ struct Settings {
   std::optional<kube::Config> cluster;
   Duration retention = 24h * 30;
   bool emitEvents = false;
-  bool enforcePlacement = false, enforceDomains = false, replaceWaitingPods = false;
+  bool enforcePlacement = false, enforceDomains = false, enforceScaling = false, replaceWaitingPods = false;
   bool vendorCrds = false;
+  std::string timeZone = "UTC";
+  bool nodesAutoscale = false;
   std::optional<http::ListenAddress> webhookListen;
   std::string webhookCertificate, webhookKey;  ///< PEM text.
   std::string ownNamespace = "allot";

@@ -63,7 +63,10 @@ void checkDrift(const Inquiry& inquiry, std::vector<Finding>& findings);
 void checkPolicies(const Inquiry& inquiry, std::vector<Finding>& findings);
 void checkDomains(const Inquiry& inquiry, std::vector<Finding>& findings);
 
-/// All that holds at the snapshot's time.
+/// Those of schedules, which take a day's forecast and so are worth keeping for a while.
+std::vector<Finding> checkSchedules(const Snapshot& snapshot);
+
+/// All others that hold at the snapshot's time.
 std::vector<Finding> findAll(const Inquiry& inquiry);
 
 }  // namespace allot

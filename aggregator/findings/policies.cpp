@@ -9,17 +9,6 @@ namespace {
 /// Longer than a rollout or a scale-in usually takes.
 constexpr Duration kLasting = 5min;
 
-/// The split that as many pods would have, placed afresh with room everywhere.
-std::vector<int64_t> idealSplit(const Policy& policy, int64_t total) {
-  std::vector<int64_t> pods(policy.subsets.size());
-  for (int64_t placed = 1; placed <= total; ++placed) {
-    size_t i = 0;
-    while (i < pods.size() && isFull(policy.subsets[i], pods[i], placed)) ++i;
-    if (i < pods.size()) ++pods[i];
-  }
-  return pods;
-}
-
 /// Spilling over from a subset that has no room is what a policy is for, and no departure.
 std::vector<std::string> departures(const Snapshot& snapshot, const Policy& policy, const PolicyReport& report,
                                     std::optional<Room>& room) {
@@ -50,14 +39,12 @@ std::vector<std::string> departures(const Snapshot& snapshot, const Policy& poli
 
 void checkPolicies(const Inquiry& inquiry, std::vector<Finding>& findings) {
   const Snapshot& snapshot = inquiry.snapshot;
-  for (const auto& [key, rule] : snapshot.rules->all) {
-    const auto* invalid = std::get_if<Invalid>(&rule->body);
-    if (invalid != nullptr)
-      findings.push_back({"invalid-object",
-                          Severity::Warning,
-                          {key, "", rule->meta.ns},
-                          invalid->why,
-                          "It has no effect until that is put right."});
+  for (const Rule* rule : snapshot.rules->invalid) {
+    findings.push_back({"invalid-object",
+                        Severity::Warning,
+                        {rule->meta.key(), "", rule->meta.ns},
+                        std::get<Invalid>(rule->body).why,
+                        "It has no effect until that is put right."});
   }
   std::optional<Room> room;
   for (const Policy& policy : snapshot.rules->policies) {

@@ -64,6 +64,12 @@ void Rows::bind(int place, Blob value) {
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
+std::vector<std::string> oldestFirst(Rows rows) {
+  std::vector<std::string> texts;
+  while (rows.next()) texts.emplace_back(rows.text(0));
+  return {texts.rbegin(), texts.rend()};
+}
+
 Database::Database(const std::string& path) : connection_(nullptr, sqlite3_close_v2) {
   try {
     if (path != ":memory:") lock_ = lockFile(path);

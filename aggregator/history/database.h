@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "shared/base/file.h"
 #include "shared/base/time.h"
@@ -53,6 +54,9 @@ class Rows {
  private:
   sqlite3_stmt* statement_;
 };
+
+/// The first column of rows that come newest first.
+std::vector<std::string> oldestFirst(Rows rows);
 
 /// The one connection to the history file. Use it only inside `transact`, which any thread may call.
 class Database {

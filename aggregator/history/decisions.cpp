@@ -1,43 +1,35 @@
 #include "aggregator/history/decisions.h"
 
-#include <algorithm>
-
 #include "shared/json/writer.h"
 
 namespace allot::history {
 
-void saveDecision(Database& db, const PodDecision& it) {
+void saveDecision(Database& db, const PodDecision& decision) {
   const std::string record = json::objectText([&](json::Writer& out) {
-    out.field("time", it.time);
-    out.field("action", it.action);
-    out.field("namespace", it.ns);
-    out.field("pod", it.pod);
-    out.field("podCreated", it.created);
-    out.fieldOrNull("policy", it.policy);
-    out.fieldOrNull("subset", it.subset);
-    out.fieldOrNull("node", it.node);
-    out.field("message", it.message);
-    out.field("reasons", it.reasons);
+    out.field("time", decision.time);
+    out.field("action", decision.action);
+    out.field("namespace", decision.ns);
+    out.field("pod", decision.pod);
+    out.field("podCreated", decision.created);
+    out.fieldOrNull("policy", decision.policy);
+    out.fieldOrNull("subset", decision.subset);
+    out.fieldOrNull("node", decision.node);
+    out.field("message", decision.message);
+    out.field("reasons", decision.reasons);
   });
-  db.run("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)", it.podUid, it.action, it.time, it.ns, it.pod,
-         it.policy, record);
+  db.run("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)", decision.podUid, decision.action,
+         decision.time, decision.ns, decision.pod, decision.policy, record);
 }
 
-void forgetDecision(Database& db, const PodDecision& it) {
-  db.run("DELETE FROM decisions WHERE pod_uid = ? AND action = ?", it.podUid, it.action);
+void forgetDecision(Database& db, const PodDecision& decision) {
+  db.run("DELETE FROM decisions WHERE pod_uid = ? AND action = ?", decision.podUid, decision.action);
 }
 
 std::vector<std::string> readDecisions(Database& db, const DecisionFilter& filter, int64_t limit) {
-  std::vector<std::string> records;
-  for (Rows rows = db.query(
-           "SELECT record FROM decisions WHERE ?1 IN ('', namespace) AND ?2 IN ('', pod) AND ?3 IN ('', policy)"
-           " AND time >= ?4 AND time < ?5 ORDER BY time DESC, rowid DESC LIMIT ?6",
-           filter.ns, filter.pod, filter.policy, filter.from, filter.until, limit);
-       rows.next();) {
-    records.emplace_back(rows.text(0));
-  }
-  std::ranges::reverse(records);
-  return records;
+  return oldestFirst(
+      db.query("SELECT record FROM decisions WHERE ?1 IN ('', namespace) AND ?2 IN ('', pod) AND ?3 IN ('', policy)"
+               " AND time >= ?4 AND time < ?5 ORDER BY time DESC, rowid DESC LIMIT ?6",
+               filter.ns, filter.pod, filter.policy, filter.from, filter.until, limit));
 }
 
 }  // namespace allot::history

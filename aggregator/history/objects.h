@@ -6,7 +6,7 @@
 
 namespace allot::history {
 
-/// Policies and domains, as JSON, where no cluster keeps them. An empty `object` removes it.
+/// Policies, domains and schedules, as JSON, where no cluster keeps them. An empty `object` removes it.
 void saveObject(Database& db, std::string_view key, std::string_view object);
 std::vector<std::string> loadObjects(Database& db);
 

@@ -31,6 +31,7 @@ void prune(Database& db, Time present, Duration retention, const std::stop_token
     db.run("DELETE FROM latest WHERE seen < ?", oldest);
     db.run("DELETE FROM kills WHERE time < ?", oldest);
     db.run("DELETE FROM decisions WHERE time < ?", oldest);
+    db.run("DELETE FROM firings WHERE time < ?", oldest);
     db.run("DELETE FROM findings WHERE closed < ?", oldest);
     db.run("PRAGMA incremental_vacuum(10000)");
   });

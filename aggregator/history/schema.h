@@ -49,7 +49,11 @@ CREATE TABLE findings (key TEXT, opened INTEGER, closed INTEGER, record TEXT NOT
 CREATE TABLE decisions (pod_uid TEXT, action TEXT, time INTEGER NOT NULL, namespace TEXT NOT NULL, pod TEXT NOT NULL,
   policy TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (pod_uid, action));
 CREATE INDEX decisions_by_time ON decisions (time);
--- Policies and domains where there is no cluster, as JSON under KIND/NAMESPACE/NAME.
+-- A firing, skip or failure of a schedule. `time` is when it was due, and `record` its JSON.
+CREATE TABLE firings (namespace TEXT, name TEXT, uid TEXT, job TEXT, time INTEGER, result TEXT, record TEXT NOT NULL,
+  PRIMARY KEY (namespace, name, uid, job, time, result));
+CREATE INDEX firings_by_time ON firings (time);
+-- Policies, domains and schedules where there is no cluster, as JSON under KIND/NAMESPACE/NAME.
 CREATE TABLE objects (key TEXT PRIMARY KEY, object TEXT NOT NULL);
 -- Extended resources of a cluster that lacks the CRD.
 CREATE TABLE registrations (name TEXT PRIMARY KEY, resource TEXT NOT NULL, amount INTEGER NOT NULL,

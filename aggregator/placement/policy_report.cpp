@@ -20,10 +20,10 @@ std::vector<PolicyProblem> problemsOfSpec(const Policy& policy) {
     restIsTaken = restIsTaken || !subset.ratio;
   }
   if (restIsTaken || sum >= Ratio::kOne) return {};
-  return {
-      {"policy-ratios",
-       fmt::format("Its ratios add up to {:g}, and no subset takes the rest", static_cast<double>(sum) / Ratio::kOne),
-       "Make the ratios add up to 1, or add a last subset without one: otherwise some pods stay Pending."}};
+  return {{"policy-ratios",
+           fmt::format("Its ratios add up to {:g}, and no subset takes the rest",
+                       Ratio{static_cast<int64_t>(sum)}.roughly()),
+           "Make the ratios add up to 1, or add a last subset without one: otherwise some pods stay Pending."}};
 }
 
 PolicyReport reportOn(const Snapshot& snapshot, const Policy& policy) {

@@ -73,7 +73,7 @@ class Room {
   std::vector<int64_t>& freeOf(const std::string& resource);
   const Standing& standing(const Pod& pod, const Subset* subset);
   Trial prepare(const Pod& pod, const Subset* subset);
-  void addStandingObstacles(const Pod& pod, const Constraints& constraints, size_t node,
+  void addStandingObstacles(const Pod& pod, const Constraints& constraints, size_t number,
                             std::vector<Obstacle>& found) const;
   std::vector<Obstacle> obstaclesIn(const Trial& trial, size_t node) const;
   bool passes(const Trial& trial, size_t node) const;

@@ -11,15 +11,6 @@ bool isAssigned(const Policy& policy, const Pod& pod) {
   return pod.scheduling.assignment && pod.scheduling.assignment->policy == policy.meta.name;
 }
 
-/// A subset without a ratio has what the others leave.
-double shareOf(const Policy& policy, size_t subset) {
-  double rest = 1;
-  for (const Subset& each : policy.subsets)
-    rest -= static_cast<double>(each.ratio.value_or(Ratio()).parts) / Ratio::kOne;
-  const auto& ratio = policy.subsets[subset].ratio;
-  return std::max(ratio ? static_cast<double>(ratio->parts) / Ratio::kOne : rest, 0.01);
-}
-
 /// For each Deployment, the revision that is coming in: that of its newest pod.
 ByName<std::string_view> incomingRevisions(const std::vector<const Pod*>& pods) {
   const auto newness = [](const Pod* pod) {
@@ -131,6 +122,23 @@ Pod replacementOf(const Pod& pod) {
     fresh.constraints = std::move(constraints);
   }
   return fresh;
+}
+
+std::vector<int64_t> idealSplit(const Policy& policy, int64_t total) {
+  std::vector<int64_t> pods(policy.subsets.size());
+  for (int64_t placed = 1; placed <= total; ++placed) {
+    size_t i = 0;
+    while (i < pods.size() && isFull(policy.subsets[i], pods[i], placed)) ++i;
+    if (i < pods.size()) ++pods[i];
+  }
+  return pods;
+}
+
+double shareOf(const Policy& policy, size_t subset) {
+  double rest = 1;
+  for (const Subset& each : policy.subsets) rest -= each.ratio.value_or(Ratio()).roughly();
+  const auto& ratio = policy.subsets[subset].ratio;
+  return std::max(ratio ? ratio->roughly() : rest, 0.01);
 }
 
 }  // namespace allot

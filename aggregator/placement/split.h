@@ -12,6 +12,11 @@ std::optional<size_t> subsetOf(const Policy& policy, const Pod& pod, const Node*
 /// Whether a subset that holds `pods` of the policy's `total`, the new pod included, may take no more.
 bool isFull(const Subset& subset, int64_t pods, int64_t total);
 
+/// The split that as many pods would have, placed afresh with room everywhere.
+std::vector<int64_t> idealSplit(const Policy& policy, int64_t total);
+/// A subset without a ratio has what the others leave.
+double shareOf(const Policy& policy, size_t subset);
+
 /// The pod-template-hash of a Deployment's pod; otherwise empty.
 std::string_view revisionOf(const Pod& pod);
 

@@ -27,7 +27,17 @@ std::vector<Finding> FindingTracker::find(const Snapshot& snapshot) {
   for (const auto& [key, tracked] : tracked_) {
     if (tracked.open) open.insert(open.end(), key);
   }
-  return findAll({snapshot, kills, open});
+  const Duration age = std::chrono::abs(snapshot.time - outlook_.made);
+  const bool unsettled = std::ranges::any_of(outlook_.findings, [](const Finding& it) { return it.patience > 0s; });
+  const bool changed = unsettled || outlook_.rules != snapshot.rules || outlook_.inventory != snapshot.inventory;
+  if (age >= 50 * outlook_.cost && (changed || age > 10min)) {
+    const auto began = std::chrono::steady_clock::now();
+    outlook_ = {checkSchedules(snapshot), snapshot.rules, snapshot.inventory, snapshot.time,
+                std::chrono::round<Duration>(std::chrono::steady_clock::now() - began)};
+  }
+  std::vector<Finding> findings = findAll({snapshot, kills, open});
+  findings.insert(findings.end(), outlook_.findings.begin(), outlook_.findings.end());
+  return findings;
 }
 
 std::vector<history::Episode> FindingTracker::update(const Snapshot& snapshot) {

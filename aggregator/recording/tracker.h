@@ -38,6 +38,14 @@ class FindingTracker {
   ByName<Tracked> tracked_;
   std::vector<history::Episode> closed_;  ///< Not yet saved.
   Time updated_;
+  /// The findings of schedules, and what they were made from.
+  struct Outlook {
+    std::vector<Finding> findings;
+    std::shared_ptr<const Rules> rules;
+    std::shared_ptr<const Inventory> inventory;
+    Time made;
+    Duration cost{};
+  } outlook_;
 };
 
 }  // namespace allot

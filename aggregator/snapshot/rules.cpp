@@ -28,6 +28,8 @@ Rules makeRules(ByName<RulePtr> all) {
     if (const auto* policy = std::get_if<Policy>(&rule.body)) rules.policies.emplace_back(*policy).meta = rule.meta;
     if (const auto* domain = std::get_if<Domain>(&rule.body)) rules.domains.emplace_back(*domain).meta = rule.meta;
     if (const auto* budget = std::get_if<Budget>(&rule.body)) rules.budgets.emplace_back(*budget).meta = rule.meta;
+    if (std::holds_alternative<Schedule>(rule.body)) rules.schedules.push_back(&rule);
+    if (std::holds_alternative<Invalid>(rule.body)) rules.invalid.push_back(&rule);
     if (const auto* ns = std::get_if<NamespaceLabels>(&rule.body)) rules.namespaces[rule.meta.name] = ns->labels;
     if (const auto* runtime = std::get_if<RuntimeClass>(&rule.body)) rules.runtimes[rule.meta.name] = *runtime;
     if (const auto* range = std::get_if<LimitRange>(&rule.body)) {

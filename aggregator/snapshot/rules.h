@@ -2,9 +2,11 @@
 
 #include <variant>
 
-#include "aggregator/snapshot/objects.h"
+#include "aggregator/snapshot/schedule.h"
 
 namespace allot {
+
+struct Workload;
 
 struct Meta {
   std::string kind, ns, name, uid;
@@ -13,6 +15,10 @@ struct Meta {
   Store store = Store::Cluster;
   std::string spec, status;  ///< As JSON, for our own kinds.
 
+  std::string fingerprint;  ///< Where set, an update that leaves it the same changes nothing that we use.
+
+  /// One from a manifest is dated to the end of time, after all that were.
+  bool wasCreated() const { return created < Time::max() - 48h; }
   std::string qualifiedName() const { return ns.empty() ? name : ns + "/" + name; }
   std::string key() const { return kind + "/" + qualifiedName(); }
 };
@@ -21,6 +27,8 @@ struct Meta {
 struct Ratio {
   static constexpr int64_t kOne = 1'000'000'000'000'000'000;
   int64_t parts = 0;
+
+  double roughly() const { return static_cast<double>(parts) / 1e18; }
 };
 
 struct Subset {
@@ -84,10 +92,12 @@ struct Invalid {
   std::string why;
 };
 
-/// One of the small objects that bear on where pods go.
+/// One of the small objects that bear on where pods go and how many there are.
 struct Rule {
   Meta meta;
-  std::variant<Invalid, Policy, Domain, Budget, NamespaceLabels, LimitRange, RuntimeClass, PodEvent> body;
+  std::variant<Invalid, Policy, Domain, Budget, NamespaceLabels, LimitRange, RuntimeClass, PodEvent, Schedule, Hpa,
+               Quota, std::shared_ptr<const Workload>>
+      body;
 };
 using RulePtr = std::shared_ptr<const Rule>;
 
@@ -97,6 +107,8 @@ struct Rules {
   std::vector<Policy> policies;  ///< Oldest first.
   std::vector<Domain> domains;
   std::vector<Budget> budgets;
+  std::vector<const Rule*> schedules;
+  std::vector<const Rule*> invalid;
   ByName<Labels> namespaces;
   ByName<Requirements> defaults;  ///< By namespace.
   ByName<RuntimeClass> runtimes;

@@ -30,6 +30,8 @@ struct Snapshot {
   /// Whether the cluster's ExtendedResource objects have been listed, so that one's absence means something.
   bool registrationsListed = false;
   std::vector<std::string> warnings;
+  std::string timeZone;         ///< For schedules that name none. Empty for UTC.
+  bool nodesAutoscale = false;  ///< The operator says so, where no autoscaler can be seen.
 
   const Node* node(std::string_view name) const;
   const Pod* pod(std::string_view ns, std::string_view name) const;

@@ -27,6 +27,7 @@ struct Workload {
   Selector selector;
   bool gang = false;
   std::optional<int64_t> minAvailable;
+  std::string manager;    ///< The field manager of `replicas`.
   bool inactive = false;  ///< In a dump: another workload owns it, or it isn't running.
 };
 

@@ -58,8 +58,9 @@ class Mirror : public kube::Observer {
       if (failure != nullptr && failure->fault() == Fault::NotFound) return;
     } else if constexpr (std::same_as<Object, Rule>) {
       const bool noCrd = failure != nullptr && failure->fault() == Fault::NotFound;
-      state_.warn(path_,
-                  failure != nullptr && failure->fault() == Fault::Forbidden ? "placement can't see all: " + text : "");
+      state_.warn(path_, failure != nullptr && failure->fault() == Fault::Forbidden
+                             ? "placement and forecasts can't see all: " + text
+                             : "");
       if (noCrd) return state_.replaceRules(path_, {});
     } else {
       state_.setOutage(kind_, failure == nullptr ? "" : fmt::format("{}s may be out of date: {}", kind_, text));
@@ -137,7 +138,9 @@ ClusterWatch::ClusterWatch(const std::shared_ptr<kube::Cluster>& cluster, State&
   watch(Mirror<Pod>(state, "Pod", "/api/v1/pods", readPod));
   watch(mirrorOfRegistrations(state));
   for (const RuleKind& kind : kRuleKinds) watch(mirrorOf(state, kind));
-  if (vendors) watch(mirrorOf(state, kVendorPolicies));
+  for (const RuleKind& kind : kVendorKinds) {
+    if (vendors) watch(mirrorOf(state, kind));
+  }
   threads_.emplace_back([cluster, &state, onMetrics = std::move(onMetrics)](const std::stop_token& stop) {
     kube::Client client(cluster, stop);
     do {
@@ -170,7 +173,7 @@ void listCluster(const std::shared_ptr<kube::Cluster>& cluster, const std::strin
     list(Mirror<Node>(state, "Node", "/api/v1/nodes", readNode, progress));
     listIfThere(mirrorOfRegistrations(state));
     for (const RuleKind& kind : kRuleKinds) listIfThere(mirrorOf(state, kind));
-    listIfThere(mirrorOf(state, kVendorPolicies));
+    for (const RuleKind& kind : kVendorKinds) listIfThere(mirrorOf(state, kind));
   } else {
     state.replace(ByName<NodePtr>());
   }

@@ -125,6 +125,11 @@ void Collection::moveInto(State& state) {
   state.replace(std::move(nodes_));
   state.replace(std::move(pods_));
   state.replace(registrations_);
+  for (auto& [key, from] : workloads_) {
+    const Meta meta{from.object.identity.kind, from.object.ns, from.object.identity.name};
+    if (!from.object.gang)
+      rules_[meta.key()] = std::make_shared<Rule>(Rule{meta, std::make_shared<const Workload>(std::move(from.object))});
+  }
   state.replaceRules("files", std::move(rules_));
 }
 

@@ -130,7 +130,7 @@ Registration readRegistrationSpec(const json::Value& spec) {
                             .nodeSelector = spec["nodeSelector"].stringMap()};
   for (const auto& [key, value] : registration.nodeSelector) {
     if (!isLabelKey(key) || !isLabelValue(value))
-      spec["nodeSelector"].fail(quote(key + "=" + value) + " is not a label");
+      spec["nodeSelector"].fail(quote(fmt::format("{}={}", key, value)) + " is not a label");
   }
   // A selector under a misspelt key would register the resource on every node.
   for (const auto& [key, value] : spec.members()) {

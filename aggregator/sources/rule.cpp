@@ -3,6 +3,8 @@
 #include "aggregator/sources/ask.h"
 #include "aggregator/sources/constraints.h"
 #include "aggregator/sources/policy.h"
+#include "aggregator/sources/schedule.h"
+#include "aggregator/sources/workload.h"
 #include "shared/base/error.h"
 #include "shared/http/url.h"
 
@@ -58,6 +60,13 @@ std::string RuleKind::path(std::string_view ns, std::string_view name) const {
                      name.empty() ? "" : "/" + http::escape(name));
 }
 
+const RuleKind& kindOf(const Meta& meta) {
+  const auto* vendors = std::ranges::find(kVendorKinds, meta.apiVersion, &RuleKind::apiVersion);
+  return vendors != std::end(kVendorKinds) ? *vendors : *std::ranges::find(kRuleKinds, meta.kind, &RuleKind::kind);
+}
+
+std::string pathOf(const Meta& meta) { return kindOf(meta).path(meta.ns, meta.name); }
+
 Rule readRule(const json::Value& object, std::string_view kind, std::string_view defaultNamespace) {
   const json::Value metadata = object["metadata"];
   Rule rule{{std::string(kind), metadata["namespace"].string(), metadata["name"].required().string(),
@@ -75,12 +84,21 @@ Rule readRule(const json::Value& object, std::string_view kind, std::string_view
         RuntimeClass{readQuantities(object["overhead"]["podFixed"]), object["scheduling"]["nodeSelector"].stringMap(),
                      readTolerations(object["scheduling"]["tolerations"])};
   }
-  if (kind != kPolicies.kind && kind != kDomains.kind) return rule;
+  if (kind == "ResourceQuota") rule.body = readQuota(object["spec"]);
+  if (kind == kHpaKind) rule.body = readHpa(object);
+  if (kind == "Deployment" || kind == "StatefulSet")
+    rule.body = std::make_shared<const Workload>(readWorkload(object, kind, rule.meta.ns));
+  // Their status changes all the time.
+  if (kind == "ResourceQuota" || kind == kHpaKind) rule.meta.fingerprint = object["spec"].dump();
+  if (kind == "Deployment" || kind == "StatefulSet")
+    rule.meta.fingerprint = rule.meta.uid + metadata["generation"].scalar();
+  if (kind != kPolicies.kind && kind != kDomains.kind && kind != kSchedules.kind) return rule;
   try {
     rule.meta.spec = object["spec"].dump();
     rule.meta.status = object["status"].dump();
     refuseUnknown(object, "apiVersion kind metadata spec status");
     if (kind == kPolicies.kind) rule.body = readPolicySpec(object["spec"]);
+    if (kind == kSchedules.kind) rule.body = readSchedule(object);
     if (kind == kDomains.kind) rule.body = readDomainSpec(object["spec"]);
   } catch (const Error& error) {
     rule.body = Invalid{error.what()};

@@ -52,10 +52,10 @@ void State::put(const std::string& key, PodPtr pod) {
   changed();
 }
 
-void State::put(const std::string& key, std::shared_ptr<const Registration> registration) {
+void State::put(const std::string& key, const std::shared_ptr<const Registration>& registration) {
   const std::lock_guard lock(mutex_);
   registrations_.erase(key);
-  if (registration) registrations_[key] = *std::move(registration);
+  if (registration) registrations_[key] = *registration;
 }
 
 void State::replace(ByName<NodePtr> nodes) {
@@ -92,6 +92,12 @@ void State::trustRegistrations(bool trusted) {
 void State::setStoredRegistrations(std::vector<Registration> registrations) {
   const std::lock_guard lock(mutex_);
   stored_ = std::move(registrations);
+}
+
+void State::assume(std::string timeZone, bool nodesAutoscale) {
+  const std::lock_guard lock(mutex_);
+  timeZone_ = std::move(timeZone);
+  nodesAutoscale_ = nodesAutoscale;
 }
 
 void State::setMetrics(ClusterMetrics metrics) {
@@ -142,6 +148,10 @@ void State::changed() {
 
 void State::putRule(const std::string& source, const std::string& key, RulePtr rule) {
   const std::lock_guard lock(mutex_);
+  const RulePtr* known = lookup(ruleSources_[source], key);
+  if (rule && known != nullptr && !rule->meta.fingerprint.empty() &&
+      rule->meta.fingerprint == (*known)->meta.fingerprint)
+    return;
   ruleSources_[source].erase(key);
   if (rule) ruleSources_[source][key] = std::move(rule);
   rules_.reset();
@@ -150,6 +160,7 @@ void State::putRule(const std::string& source, const std::string& key, RulePtr r
 
 void State::replaceRules(const std::string& source, ByName<RulePtr> rules) {
   const std::lock_guard lock(mutex_);
+  if (const auto* known = lookup(ruleSources_, source); known != nullptr && *known == rules) return;
   ruleSources_[source] = std::move(rules);
   rules_.reset();
   changed();
@@ -187,7 +198,9 @@ Snapshot State::common() {
                     .metrics = metrics_,
                     .rules = rules_,
                     .registrations = stored_,
-                    .registrationsListed = registrationsListed_};
+                    .registrationsListed = registrationsListed_,
+                    .timeZone = timeZone_,
+                    .nodesAutoscale = nodesAutoscale_};
   std::erase_if(snapshot.registrations,
                 [&](const Registration& stored) { return registrations_.contains(stored.name); });
   for (const auto& entry : registrations_) snapshot.registrations.push_back(entry.second);

@@ -16,7 +16,7 @@ class State {
   /// A null object removes the one under `key`.
   void put(const std::string& key, NodePtr node);
   void put(const std::string& key, PodPtr pod);
-  void put(const std::string& key, std::shared_ptr<const Registration> registration);
+  void put(const std::string& key, const std::shared_ptr<const Registration>& registration);
   /// These replace all of their kind; for registrations, all of the cluster's or the files'.
   void replace(ByName<NodePtr> nodes);
   void replace(ByName<PodPtr> pods);
@@ -27,6 +27,8 @@ class State {
   /// Rules are kept by their source, such as a collection's path. Of two with one key the cluster's counts.
   void putRule(const std::string& source, const std::string& key, RulePtr rule);
   void replaceRules(const std::string& source, ByName<RulePtr> rules);
+  /// As in Snapshot.
+  void assume(std::string timeZone, bool nodesAutoscale);
   void setMetrics(ClusterMetrics metrics);
 
   /// Returns false, and keeps what it has, where the observation is older than the node's present one.
@@ -76,6 +78,8 @@ class State {
   std::shared_ptr<const ClusterMetrics> metrics_ = std::make_shared<ClusterMetrics>();
   ByName<std::string> warnings_, outages_;
   std::vector<PodPtr> killed_;
+  std::string timeZone_;
+  bool nodesAutoscale_ = false;
 };
 
 }  // namespace allot

@@ -33,7 +33,8 @@ std::string validList(const json::Value& items, const Terminal& /*terminal*/) {
 }  // namespace
 
 void addCheck(Commands& commands) {
-  Command& command = commands.add("check", "Validate the policies, domains and extended resources of -f, offline");
+  Command& command =
+      commands.add("check", "Validate the policies, domains, schedules and extended resources of -f, offline");
   command.run = [&] {
     if (command.options.files.empty()) refuse("give the files to check with -f");
     const std::string body = checkFiles(command.options.files);

@@ -78,5 +78,8 @@ void addDomains(Commands& commands);
 void addDecisions(Commands& commands);
 void addRelease(Commands& commands);
 void addCheck(Commands& commands);
+void addCron(Commands& commands);
+void addForecast(Commands& commands);
+void addFirings(Commands& commands);
 
 }  // namespace allot::cli

@@ -8,13 +8,6 @@ namespace {
 
 using enum Column::Kind;
 
-std::string reasonsText(const json::Value& reasons) {
-  std::vector<std::string> parts;
-  for (const auto& [words, nodes] : reasons.members())
-    parts.push_back(nodes.integer() > 0 ? fmt::format("{} {}", *nodes.integer(), words) : std::string(words));
-  return join(parts, ", ");
-}
-
 /// Like pods on one node share a row.
 void addRows(Table& table, const json::Value& workload, const std::string& name) {
   const auto addGrouped = [&](const char* list, const char* action, Tone tone) {

@@ -159,6 +159,13 @@ Table supplyTable(const std::string& title, const json::Value& items, const std:
   return table;
 }
 
+std::string reasonsText(const json::Value& reasons) {
+  std::vector<std::string> parts;
+  for (const auto& [words, nodes] : reasons.members())
+    parts.push_back(nodes.integer() > 0 ? fmt::format("{} {}", *nodes.integer(), words) : std::string(words));
+  return join(parts, ", ");
+}
+
 std::string shortTime(const json::Value& time) { return time.string().substr(0, 19).replace(10, 1, " "); }
 
 }  // namespace allot::cli

@@ -28,6 +28,9 @@ void addPoolCells(int64_t nodes, const json::Value& resources, std::vector<Cell>
 Table supplyTable(const std::string& title, const json::Value& items, const std::string& only,
                   const Terminal& terminal);
 
+/// "3 Insufficient cpu, 1 Too many pods".
+std::string reasonsText(const json::Value& reasons);
+
 /// "2026-03-01 09:00:00", in UTC.
 std::string shortTime(const json::Value& time);
 

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from bench.dump import write_dump
 from bench.placement import bench_large, bench_scheduler, bench_trace
-from harness.programs import BIN, Programs, allot
+from bench.schedules import bench_forecast, bench_idle
+from harness.programs import BIN, Programs, allot, cpu_seconds
 
 # The same sums as Allot's for this dump, whose pods have no sidecars and whose quantities are in m and Mi.
 JQ = """
@@ -52,10 +53,6 @@ def bench_dump(folder):
         f"dump of {dump.stat().st_size / 2**20:.0f} MiB: allot {fast:.2f} s, {ours[0][1]:.0f} MiB resident;"
         f" jq {slow:.1f} s, {theirs[0][1]:.0f} MiB; {slow / fast:.1f} times as fast"
     )
-
-
-def cpu_seconds(pid):
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
 
 
 def make_cgroups(count):
@@ -129,7 +126,7 @@ def bench_agent(folder, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("which", choices=["agent", "dump", "place", "scheduler"])
+    parser.add_argument("which", choices=["agent", "dump", "place", "scheduler", "schedules"])
     which = parser.parse_args().which
     if which == "agent" and os.geteuid() != 0:
         sys.exit("the agent's benchmark makes cgroups, and so needs root")
@@ -147,6 +144,9 @@ def main():
             bench_large(folder, write_dump(folder / "dump.json", nodes=5000, pods=150000))
         if which == "scheduler":
             bench_scheduler(folder)
+        if which == "schedules":
+            bench_idle(folder)
+            bench_forecast(folder)
 
 
 if __name__ == "__main__":

@@ -12,10 +12,10 @@ from harness.objects import container, deployment, node, pod
 from harness.programs import Programs, eventually
 
 
-def seconds_to_place(aggregator, objects):
-    """The median of five whole requests: reading, deciding, and writing the answer."""
+def seconds_to_place(aggregator, objects, runs=5):
+    """The median of whole requests: reading, deciding, and writing the answer."""
     body, times = json.dumps(objects).encode(), []
-    for _ in range(5):
+    for _ in range(runs):
         started = time.monotonic()
         with urllib.request.urlopen(urllib.request.Request(aggregator.url + "/api/v1/placements", body)) as response:
             text = response.read()

@@ -128,6 +128,10 @@ def test_what_is_passed_over_is_said():
     assert "Rollout shop/web" in allot("pods", "-f", "-", stdin=TEXT.replace("Deployment", "Rollout"))["warnings"][0]
 
 
+def test_the_examples_are_valid():
+    assert [item["valid"] for item in allot("check", "-f", ROOT / "examples")["items"]] == [True] * 4
+
+
 def test_a_workload_with_pods_plans_none(tmp_path):
     running = pod("web-1", container(requests={"cpu": "1"}), namespace="shop", labels={"app": "web"}, uid="u")
     web = by("name", allot("workloads", "-f", save(tmp_path / "all.yaml", OBJECTS[-1], running))["items"])["web"]

@@ -6,7 +6,7 @@ import time
 import jsonschema
 import pytest
 
-from harness.objects import deployment, domain, policy, report, stamp, subset
+from harness.objects import deployment, domain, job, policy, report, schedule, stamp, subset
 from harness.openapi import DOCUMENT, OPERATIONS, check, strict
 from harness.programs import ROOT, eventually, run
 from harness.tree import Tree
@@ -59,6 +59,13 @@ def test_each_answer_is_as_described(aggregator, tmp_path):
         ("PUT", "schedulerdomains/{name}", "schedulerdomains/gpu", domain("gpu", "zone:west")),
         ("POST", "placements", "placements?drain=node-a&like=node-b&explain=true", deployment("api", 2)),
         ("POST", "placements", "placements?max=true", deployment("api", 2)),
+        (
+            "PUT",
+            "namespaces/{namespace}/cronhpas/{name}",
+            "namespaces/shop/cronhpas/web",
+            schedule("web", job("j", "0/2 * * * * *", 2), excludeDates=[]),
+        ),
+        ("GET", "forecast", "forecast?until=1m", None),
         ("POST", "checks", "checks", policy("web")),
         ("GET", "namespaces/{namespace}/pods/{name}/why", "namespaces/shop/pods/web-0/why", None),
     ):
@@ -68,6 +75,7 @@ def test_each_answer_is_as_described(aggregator, tmp_path):
 
     views = [path for method, path in OPERATIONS if method == "GET" and re.fullmatch(r"/api/v1/\w+", path)]
     views.remove("/api/v1/decisions")  # Only a real cluster has any; the lab checks them.
+    views.remove("/api/v1/forecast")
     for target in [*views, "/api/v1/nodes?groupBy=zone&limit=1"]:
         eventually(lambda: aggregator.request("GET", target)[1]["items"])
         check("GET", target.split("?")[0], *aggregator.request("GET", target))

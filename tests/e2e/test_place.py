@@ -11,21 +11,6 @@ CORE = container(requests={"cpu": "1"})
 POOLS = [pool("fixed-1", "fixed", cpu="2"), pool("elastic-1", "elastic", cpu="64")]
 
 
-@pytest.fixture
-def ask(tmp_path):
-    """Runs a command on a cluster, with `objects` as its FILE."""
-
-    def command(cluster, objects, *flags, name="place"):
-        file = [save(tmp_path / "new.yaml", *objects)] if objects else []
-        done = run("allot", name, *file, *flags, "-f", save(tmp_path / "cluster.yaml", *cluster), "-o", "json")
-        assert done.returncode in (0, 1), done.stderr
-        answer = json.loads(done.stdout)
-        assert done.returncode == (0 if answer.get("fits", True) else 1)
-        return answer
-
-    return command
-
-
 def count(key, entries):
     return Counter(entry[key] for entry in entries)
 

@@ -80,6 +80,49 @@ def domain(name, *labels, **more):
     }
 
 
+def job(name, when, size, **more):
+    return {"name": name, "schedule": when, "targetSize": size, **more}
+
+
+def schedule(name, *jobs, kind="Deployment", target=None, **more):
+    reference = {
+        "apiVersion": "autoscaling/v1" if kind.startswith("Horizontal") else "apps/v1beta2",
+        "kind": kind,
+        "name": target or name,
+    }
+    return {
+        "apiVersion": "allot.dev/v1alpha1",
+        "kind": "CronHorizontalPodAutoscaler",
+        "metadata": {"name": name},
+        "spec": {"scaleTargetRef": reference, "jobs": list(jobs), **more},
+    }
+
+
+def hpa(name, least, most):
+    return {
+        "apiVersion": "autoscaling/v2",
+        "kind": "HorizontalPodAutoscaler",
+        "metadata": {"name": name},
+        "spec": {
+            "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": name},
+            "minReplicas": least,
+            "maxReplicas": most,
+        },
+    }
+
+
+# target, replicas, HPA, HPA after, replicas after
+HPA_TABLE = [
+    (4, 5, (5, 10), (4, 10), 5),
+    (5, 6, (5, 10), (5, 10), 6),
+    (4, 5, (1, 10), (4, 10), 5),
+    (5, 5, (1, 10), (5, 10), 5),
+    (6, 5, (1, 10), (6, 10), 6),
+    (10, 5, (1, 10), (10, 10), 10),
+    (11, 5, (5, 10), (11, 11), 11),
+]
+
+
 def pool(name, pool_name, taints=(), **more):
     """A node of the subset `pool_name`."""
     return {

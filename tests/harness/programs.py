@@ -63,6 +63,10 @@ def by(key, items):
     return {item[key]: item for item in items}
 
 
+def cpu_seconds(pid):
+    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+
+
 class Daemon:
     def __init__(self, program, args, log, env=None):
         self.command, self.log_path, self.env = [BIN / program, *map(str, args)], log, env or {}

@@ -1,6 +1,11 @@
-import pytest
+import base64
 
-from harness.lab import KUBECONFIG, LAB, get, kubectl
+import pytest
+import yaml
+
+from harness.lab import KUBECONFIG, LAB, create, get, kubeconfig_of, kubectl
+from harness.objects import pod, policy, subset
+from harness.pools import admitted
 from harness.programs import ROOT, eventually, need
 
 
@@ -12,9 +17,7 @@ def clean_cluster():
     yield
     for hold in LAB.glob("*.hold"):
         hold.unlink()
-    kubectl(
-        "delete", "deployments,replicasets,daemonsets,limitranges,poddisruptionbudgets", "--all", "--all-namespaces"
-    )
+    kubectl("delete", "deployments,replicasets,daemonsets,hpa,quota,limitranges,pdb", "--all", "--all-namespaces")
     for namespace in get("namespaces")["items"]:
         kubectl("delete", "--raw", f"/api/v1/namespaces/{namespace['metadata']['name']}/pods?gracePeriodSeconds=0")
     kubectl("delete", "--raw", "/api/v1/nodes?labelSelector=paper")
@@ -38,3 +41,36 @@ def agent(programs, aggregator):
     started = programs.agent(aggregator, "--kubeconfig", KUBECONFIG, node="node-1")
     eventually(lambda: aggregator.items("nodes", node="node-1")[0]["usedSource"] == "agent")
     return started
+
+
+@pytest.fixture
+def enforce(crds, programs, tmp_path):
+    """Starts an aggregator with the example's rights, behind the example's webhook configuration."""
+
+    def start(*objects, flags=()):
+        if objects:
+            create(*objects)
+        aggregator = programs.aggregator(
+            "--kubeconfig",
+            kubeconfig_of("allot-aggregator", tmp_path / "config"),
+            "--enforce",
+            "placement,scaling,domains",
+            *flags,
+            "--webhook-listen",
+            "127.0.0.1:7743",
+            "--webhook-cert",
+            LAB / "tls.crt",
+            "--webhook-key",
+            LAB / "tls.key",
+        )
+        config = yaml.safe_load((ROOT / "examples/webhook.yaml").read_text())
+        config["webhooks"][0]["clientConfig"] = {
+            "url": "https://127.0.0.1:7743",
+            "caBundle": base64.b64encode((LAB / "tls.crt").read_bytes()).decode(),
+        }
+        create(config, policy("probe", subset("none")))
+        eventually(lambda: admitted(pod("probe", labels={"app": "probe"}))["schedulingGates"])
+        return aggregator
+
+    yield start
+    kubectl("delete", "mutatingwebhookconfiguration", "allot", "--ignore-not-found")

@@ -1,81 +1,20 @@
-import base64
 import json
 import statistics
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 import yaml
 
-from harness.lab import KUBECONFIG, LAB, add_nodes, api, create, get, kubeconfig_of, kubectl
+from harness.lab import KUBECONFIG, add_nodes, api, create, get, kubectl
 from harness.objects import container, deployment, domain, pod, policy, pool, seconds_of, subset
 from harness.openapi import check
+from harness.pools import GATE, PODS, admitted, await_split, split
 from harness.programs import ROOT, allot, by, eventually
 
-PODS = "/api/v1/namespaces/default/pods"
-GATE = {"name": "allot.dev/placement"}
 CORE = container(requests={"cpu": "1"})
 SPOT = [{"key": "spot", "effect": "NoSchedule"}]
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
-
-
-@pytest.fixture
-def enforce(crds, programs, tmp_path):
-    """Starts an aggregator with the example's rights, behind the example's webhook configuration."""
-
-    def start(*objects, flags=()):
-        create(*objects)
-        aggregator = programs.aggregator(
-            "--kubeconfig",
-            kubeconfig_of("allot-aggregator", tmp_path / "config"),
-            "--enforce",
-            "placement,domains",
-            *flags,
-            "--webhook-listen",
-            "127.0.0.1:7743",
-            "--webhook-cert",
-            LAB / "tls.crt",
-            "--webhook-key",
-            LAB / "tls.key",
-        )
-        config = yaml.safe_load((ROOT / "examples/webhook.yaml").read_text())
-        config["webhooks"][0]["clientConfig"] = {
-            "url": "https://127.0.0.1:7743",
-            "caBundle": base64.b64encode((LAB / "tls.crt").read_bytes()).decode(),
-        }
-        create(config, policy("probe", subset("none")))
-        eventually(lambda: admitted(pod("probe", labels={"app": "probe"}))["schedulingGates"])
-        return aggregator
-
-    yield start
-    kubectl("delete", "mutatingwebhookconfiguration", "allot", "--ignore-not-found")
-
-
-def admitted(manifest):
-    return api("POST", f"/api/v1/namespaces/{manifest['metadata']['namespace']}/pods?dryRun=All", manifest)["spec"]
-
-
-def split():
-    """Pods by pool, "waiting" or "gated". In a kubelet's place, it also marks the bound ones as ready."""
-    counts = Counter()
-    for each in api("GET", PODS)["items"]:
-        spec = each["spec"]
-        counts[
-            "gated" if GATE in spec.get("schedulingGates", []) else spec.get("nodeName", "waiting").split("-")[0]
-        ] += 1
-        if "nodeName" in spec and each["status"]["phase"] == "Pending":
-            status = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
-            api("PATCH", f"{PODS}/{each['metadata']['name']}/status", {"status": status})
-    return counts
-
-
-def await_split(seconds=30, **expected):
-    def reached():
-        assert split() == expected
-        return True
-
-    eventually(reached, seconds)
 
 
 def scale(replicas):

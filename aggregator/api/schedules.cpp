@@ -1,0 +1,139 @@
+#include "aggregator/api/objects.h"
+#include "aggregator/controllers/schedule_status.h"
+#include "aggregator/history/firings.h"
+#include "aggregator/scaling/forecast.h"
+#include "aggregator/scaling/timeline.h"
+
+namespace allot::api {
+namespace {
+
+constexpr int64_t kUsualPage = 10'000, kLargestPage = 100'000;
+/// A later page is found by playing the earlier ones again.
+constexpr int64_t kDeepestPage = 1'000'000;
+
+struct Range {
+  Time from, until;
+  Zone zone;
+};
+
+/// Here a duration looks ahead: from now for `from`, and from there for `until`.
+Range rangeOf(const Call& call, const Snapshot& snapshot, Duration usual, std::optional<Time> pinned = {}) {
+  const auto ahead = [&](std::string_view name, Time base, Time absent) {
+    const std::string text = call.text(name);
+    if (text.empty()) return absent;
+    const Time time = within(name, [&] { return parseTimeOrAge(text, base); });
+    return parseTime(text) ? time : base + (base - time);
+  };
+  const Time from = pinned.value_or(ahead("from", snapshot.time, snapshot.time)),
+             until = ahead("until", from, from + usual);
+  if (until < from) refuse("until: must not be before from");
+  return {from, until, within("timeZone", [&] {
+            return findZone(call.text("timeZone").empty() ? snapshot.timeZone : call.text("timeZone"));
+          })};
+}
+
+void writeProspect(json::Writer& out, const Prospect& it) {
+  const auto known = [&](int64_t count) {
+    return it.verdict == Verdict::Unknown ? std::nullopt : std::optional(count);
+  };
+  writeFields(out, it.firing);
+  out.field("fits", it.verdict == Verdict::Unknown ? std::nullopt : std::optional(it.verdict == Verdict::Fits));
+  out.field("verdict", nameOf(it.verdict));
+  out.field("running", known(it.running));
+  out.field("pending", known(it.pending));
+  out.field("subsets", it.subsets);
+  out.field("reasons", it.reasons);
+  out.field("nodesNeeded", it.nodesNeeded);
+  out.fieldOrNull("like", it.like);
+}
+
+http::Response describe(const Snapshot& snapshot, const std::string& ns, const std::string& name) {
+  const auto items = [&](json::Writer& out) {
+    for (const Rule* rule : snapshot.rules->schedules) {
+      if ((!ns.empty() && rule->meta.ns != ns) || (!name.empty() && rule->meta.name != name)) continue;
+      Followed followed = follow(snapshot.rules->all.at(rule->meta.key()), findZone(snapshot.timeZone),
+                                 std::get<Schedule>(rule->body).progress, snapshot.time);
+      for (auto& job : followed.progress.jobs) job.second.since = std::max(job.second.since, snapshot.time);
+      out.object([&] {
+        out.field("namespace", rule->meta.ns);
+        writeObject(out, rule->meta);
+        out.key("status").raw(statusOf(followed));
+      });
+    }
+  };
+  return answer(items, warningsAbout(snapshot, kSchedules));
+}
+
+}  // namespace
+
+http::Response getSchedule(const Call& call) {
+  const auto turn = call.service.takeTurn();
+  const Snapshot snapshot = call.snapshot();
+  const std::string token = call.text("continue");  // FROM~FIRINGS
+  const auto pinned = parseInteger(token.substr(0, token.find('~'))),
+             skip = token.empty() ? 0 : parseInteger(between(token, "~", "\n").value_or(""));
+  if (!skip || *skip < 0 || (!token.empty() && (!pinned || *pinned < 0 || *pinned > 1LL << 48)))
+    refuse("continue: {} is not a token from an earlier page", quote(token));
+  if (*skip > kDeepestPage) refuse("the range has more than the limit of {} firings: narrow it", kDeepestPage);
+  const Range range = rangeOf(call, snapshot, 24h, pinned ? std::optional(Time(Duration(*pinned))) : std::nullopt);
+  const int64_t end = *skip + call.count("limit", 1, kLargestPage).value_or(kUsualPage);
+
+  Timeline timeline(snapshot, range.zone, range.from, call.text("namespace"), call.text("name"));
+  std::vector<Firing> page;
+  int64_t played = 0;
+  for (std::vector<Firing> firings; played <= end && !(firings = timeline.next(range.until)).empty();) {
+    for (Firing& firing : firings) {
+      if (++played > *skip && played <= end) page.push_back(std::move(firing));
+    }
+  }
+  std::vector<std::string> warnings = warningsAbout(snapshot, kSchedules);
+  warnings.insert(warnings.end(), timeline.warnings().begin(), timeline.warnings().end());
+  if (played > end) warnings.push_back(fmt::format("the range has more firings than this page of {}", page.size()));
+  const auto items = [&](json::Writer& out) {
+    for (const Firing& firing : page) out.object([&] { writeFields(out, firing); });
+  };
+  return answer(items, warnings, [&](json::Writer& out) {
+    if (played > end) out.field("continue", fmt::format("{}~{}", range.from.time_since_epoch().count(), end));
+  });
+}
+
+http::Response getForecast(const Call& call) {
+  const auto turn = call.service.takeTurn();
+  const Snapshot snapshot = call.snapshot();
+  const Range range = rangeOf(call, snapshot, 24h * 7);
+  Forecast found = forecast(snapshot, range.zone, range.from, range.until);
+  if (!found.complete) {
+    refuse("the range has more than the limit of {} firings or {} pod moves: {}", kMostForecastFirings,
+           kMostForecastMoves,
+           found.prospects.empty() ? "check the sizes" : "end it by " + formatTime(found.prospects.back().firing.time));
+  }
+  const std::string ns = call.text("namespace"), name = call.text("name");
+  std::erase_if(found.prospects, [&](const Prospect& it) {
+    return (!ns.empty() && it.firing.rule->meta.ns != ns) || (!name.empty() && it.firing.rule->meta.name != name);
+  });
+  std::vector<std::string> warnings = warningsAbout(snapshot, kSchedules);
+  warnings.insert(warnings.end(), found.warnings.begin(), found.warnings.end());
+  const auto items = [&](json::Writer& out) {
+    for (const Prospect& prospect : found.prospects) out.object([&] { writeProspect(out, prospect); });
+  };
+  return answer(items, warnings, [&](json::Writer& out) {
+    out.field("fits", std::ranges::all_of(found.prospects, [](const Prospect& it) { return it.pending == 0; }));
+  });
+}
+
+http::Response getFirings(const Call& call) {
+  return answerNewest(call, [&](Time from, Time until, int64_t limit) {
+    return history::readFirings(call.service.db, call.text("namespace"), call.text("name"), from, until, limit);
+  });
+}
+
+http::Response getScheduleObjects(const Call& call) { return describe(call.snapshot(), call.text("namespace"), ""); }
+
+http::Response putSchedule(const Call& call) {
+  putObject(call, kSchedules);
+  return describe(call.snapshot(), call.names[0], call.names[1]);
+}
+
+http::Response deleteSchedule(const Call& call) { return removeObject(call, kSchedules); }
+
+}  // namespace allot::api

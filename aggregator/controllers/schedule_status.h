@@ -1,0 +1,11 @@
+#pragma once
+
+#include "aggregator/scaling/due.h"
+
+namespace allot {
+
+/// A CronHorizontalPodAutoscaler's `status` as JSON, with its keys in the order in which the API server gives them
+/// back.
+std::string statusOf(const Followed& followed);
+
+}  // namespace allot

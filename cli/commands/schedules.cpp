@@ -1,0 +1,116 @@
+// `cron`, `forecast` and `firings`: a schedule's firings as planned, as they would fit, and as they went.
+
+#include "cli/commands/command.h"
+
+namespace allot::cli {
+namespace {
+
+using enum Column::Kind;
+
+Table firingTable(const std::vector<Column>& more) {
+  Table table{{{"TIME"}, {"SCHEDULE", Name}, {"JOB", Name}, {"REPLICAS", Number}, {"HPA", Number}}};
+  table.columns.insert(table.columns.end(), more.begin(), more.end());
+  return table;
+}
+
+std::vector<Cell> rowOf(const json::Value& it) {
+  const Tone tone = it["skipped"].boolean() ? Tone::Dim : Tone::Plain;
+  const std::string hpa = it["hpa"] ? it["hpa"]["min"].scalar() + "-" + it["hpa"]["max"].scalar() : "";
+  return {{it["localTime"].text(), tone},
+          {it["namespace"].string() + "/" + it["name"].string(), tone},
+          {it["job"].text(), tone},
+          {textCell(it["replicas"]).text, tone},
+          {hpa, tone}};
+}
+
+std::string plannedTable(const json::Value& items, const Terminal& terminal) {
+  Table table = firingTable({{"NOTE", Name}});
+  for (const auto& it : items.items())
+    table.rows.emplace_back(rowOf(it)).emplace_back((it["skipped"].boolean() ? "skipped: " : "") +
+                                                    it["reason"].string());
+  return render(table, terminal);
+}
+
+std::string forecastTable(const json::Value& items, const Terminal& terminal) {
+  Table table = firingTable({{"VERDICT"}, {"SUBSETS", Name}});
+  for (const auto& it : items.items()) {
+    const std::string_view verdict = it["verdict"].text();
+    std::vector<std::string> subsets;
+    for (const auto& [name, pods] : it["subsets"].members())
+      subsets.push_back(fmt::format("{}={}", name, pods.scalar()));
+    auto& row = table.rows.emplace_back(rowOf(it));
+    if (verdict == "fits" || verdict == "unknown") {
+      row.emplace_back(verdict, verdict == "fits" ? Tone::Good : Tone::Dim);
+    } else {
+      row.emplace_back(verdict == "cant-fit" ? "can't fit" : "needs new nodes",
+                       verdict == "cant-fit" ? Tone::Bad : Tone::Warning);
+      const std::string nodes = it["nodesNeeded"]
+                                    ? fmt::format(" It takes {} like {}.",
+                                                  counted(*it["nodesNeeded"].integer(), "more node"), it["like"].text())
+                                    : "";
+      table.notes.push_back(fmt::format("{}, job {}: {} of {} won't fit: {}.{}", row[1].text, row[2].text,
+                                        it["pending"].scalar(), it["replicas"].scalar(), reasonsText(it["reasons"]),
+                                        nodes));
+    }
+    row.emplace_back(join(subsets, ","));
+  }
+  return render(table, terminal);
+}
+
+std::string pastTable(const json::Value& items, const Terminal& terminal) {
+  Table table = firingTable({{"RESULT"}, {"NOTE", Name}});
+  for (const auto& it : items.items()) {
+    const bool failed = it["result"].text() == "Failed";
+    auto& row = table.rows.emplace_back(rowOf(it));
+    row.insert(row.end(), {{it["result"].text(), failed ? Tone::Bad : Tone::Plain}, it["reason"].text()});
+    if (failed) table.notes.push_back(fmt::format("{}, job {}: {}", row[1].text, row[2].text, it["message"].text()));
+  }
+  return render(table, terminal);
+}
+
+void addFuture(Command& command, const std::string& usual) {
+  command.parameter("NAME,--name", "name", "Only this schedule");
+  command.parameter("--from", "from", "From this time on: RFC 3339, a date, or so long from now [now]");
+  command.parameter("--until", "until", "Before this time, or for so long [" + usual + "]");
+  command.parameter("--time-zone", "timeZone", "For schedules that name none [the aggregator's, or UTC]");
+}
+
+}  // namespace
+
+void addCron(Commands& commands) {
+  Command& command = commands.add("cron", "Each coming firing and skip of the schedules; changes nothing");
+  addFuture(command, "24h");
+  command.parameter("--limit", "limit", "At most so many [10000]");
+  command.parameter("--continue", "continue", "Go on from the page before");
+  command.serve("/api/v1/schedule", Command::Scope::Nodes,
+                {plannedTable,
+                 {"time localTime namespace name job target targetSize skipped reason replicas"},
+                 "Nothing fires in that time."});
+}
+
+void addForecast(Commands& commands) {
+  Command& command = commands.add("forecast", "Whether the pods of each coming firing will fit");
+  addFuture(command, "7d");
+  command.run = [&] {
+    const std::string body = Source(command.options, false).send({.target = command.target("/api/v1/forecast")});
+    show(body,
+         {forecastTable,
+          {"time localTime namespace name job replicas verdict running pending nodesNeeded like"},
+          "Nothing fires in that time."},
+         command.options.output);
+    return exitCodeOf(body);
+  };
+}
+
+void addFirings(Commands& commands) {
+  Command& command = commands.add("firings", "Past firings, skips and failures");
+  command.parameter("NAME,--name", "name", "Only this schedule's");
+  command.addRange();
+  command.parameter("--limit", "limit", "The newest so many [1000]");
+  command.serve("/api/v1/firings", Command::Scope::Aggregator,
+                {pastTable,
+                 {"time localTime namespace name job targetSize result replicasBefore replicas message"},
+                 "No firings."});
+}
+
+}  // namespace allot::cli
