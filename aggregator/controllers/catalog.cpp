@@ -7,6 +7,11 @@ namespace allot {
 
 static const std::string kDatabase = "database";
 
+/// A cluster's collection holds one kind, and the database all of them.
+static std::string keyIn(const std::string& source, const Meta& meta) {
+  return source == kDatabase ? meta.key() : meta.qualifiedName();
+}
+
 Catalog::Catalog(State& state, history::Database& db, std::shared_ptr<kube::Cluster> cluster)
     : state_(state), db_(db), cluster_(std::move(cluster)) {
   if (cluster_) return;
@@ -20,7 +25,7 @@ void Catalog::publish(const std::string& source, const std::string& object, Stor
   const json::Value root = parser.parse(object);
   auto rule = std::make_shared<Rule>(readRule(root, root["kind"].text()));
   rule->meta.store = store;
-  state_.putRule(source, rule->meta.qualifiedName(), rule);
+  state_.putRule(source, keyIn(source, rule->meta), rule);
 }
 
 RulePtr Catalog::find(const Meta& meta) {
@@ -59,7 +64,8 @@ void Catalog::remove(const Meta& meta) {
   } else {
     db_.transact([&] { history::saveObject(db_, meta.key(), ""); });
   }
-  state_.putRule(cluster_ ? actual.path() : kDatabase, meta.qualifiedName(), nullptr);
+  const std::string source = cluster_ ? actual.path() : kDatabase;
+  state_.putRule(source, keyIn(source, meta), nullptr);
 }
 
 }  // namespace allot

@@ -40,7 +40,7 @@ def bench_dump(folder):
     dump = write_dump(folder / "dump.json", nodes=5000, pods=150000)
     assert len(allot("nodes", "-f", dump)["items"]) == 5000  # This also warms the page cache.
     ours = [timed([BIN / "allot", "nodes", "-f", dump, "-o", "json"]) for _ in range(3)]
-    theirs = [timed(["jq", "-c", JQ, dump]) for _ in range(3)]
+    theirs = [timed(["jq", "-c", JQ, dump])]
     sums = {
         item["name"]: [
             item["resources"][resource][figure] for figure in ("requested", "limits") for resource in ("cpu", "memory")

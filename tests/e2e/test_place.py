@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from harness.objects import container, deployment, domain, pod, policy, pool, save, subset
+from harness.objects import container, deployment, domain, job, pod, policy, pool, save, schedule, subset
 from harness.programs import allot, eventually, run
 
 CORE = container(requests={"cpu": "1"})
@@ -74,16 +74,16 @@ def test_strategies_spread_and_pack(ask):
 def test_each_kind_of_workload(ask):
     cordoned = {**pool("b", "p"), "spec": {"unschedulable": True}}
     template = deployment("x", 1)["spec"]["template"]
-    job = {"parallelism": 3, "completions": 2, "template": template}
+    batch = {"parallelism": 3, "completions": 2, "template": template}
     objects = [
         deployment("agent", None, kind="DaemonSet"),
         deployment("db", 2, kind="StatefulSet"),
-        {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "once"}, "spec": job},
+        {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "once"}, "spec": batch},
         {
             "apiVersion": "batch/v1",
             "kind": "CronJob",
             "metadata": {"name": "nightly"},
-            "spec": {"jobTemplate": {"spec": job}},
+            "spec": {"jobTemplate": {"spec": batch}},
         },
         pod("disk", volumes=[{"name": "v", "persistentVolumeClaim": {"claimName": "c"}}]),
     ]
@@ -103,7 +103,7 @@ def test_each_kind_of_workload(ask):
 )
 def test_a_gang_is_placed_whole_or_not_at_all(ask, minimum, tasks, placed):
     template = deployment("x", 1, CORE)["spec"]["template"]
-    job = {
+    train = {
         "apiVersion": "batch.volcano.sh/v1alpha1",
         "kind": "Job",
         "metadata": {"name": "train"},
@@ -115,7 +115,7 @@ def test_a_gang_is_placed_whole_or_not_at_all(ask, minimum, tasks, placed):
             ],
         },
     }
-    gang, after = ask([pool("a", "p")], [job, pod("after", CORE)])["items"]
+    gang, after = ask([pool("a", "p")], [train, pod("after", CORE)])["items"]
     assert (len(gang["add"]), len(after["add"])) == (placed, 0 if placed else 1)
 
 
@@ -234,6 +234,8 @@ def test_without_a_cluster_objects_are_kept_in_the_database(programs, tmp_path):
     path, web = "/api/v1/namespaces/default/resourcepolicies/web", json.dumps(deployment("web", 1, CORE))
     assert aggregator.request("PUT", path, policy("other", subset("fixed")))[0] == 400
     assert aggregator.request("PUT", path, policy("web", subset("fixed")))[0] == 200
+    namesake = schedule("web", job("j", "@daily", 1))
+    assert aggregator.request("PUT", "/api/v1/namespaces/default/cronhpas/web", namesake)[0] == 200
     aggregator.kill()
     aggregator.start()
     assert allot("place", "-", "--server", aggregator.url, stdin=web)["items"][0]["add"] == [

@@ -50,6 +50,7 @@ def cluster(*args):
 
 
 def await_api_server():
+    vars(CONNECTIONS).clear()
     eventually(lambda: kubectl("get", "--raw", "/readyz"), 90, 0.5)
 
 
