@@ -1,6 +1,7 @@
 #include "aggregator/api/objects.h"
 #include "aggregator/controllers/schedule_status.h"
 #include "aggregator/history/firings.h"
+#include "aggregator/placement/plan.h"
 #include "aggregator/scaling/forecast.h"
 #include "aggregator/scaling/timeline.h"
 
@@ -103,8 +104,8 @@ http::Response getForecast(const Call& call) {
   const Range range = rangeOf(call, snapshot, 24h * 7);
   Forecast found = forecast(snapshot, range.zone, range.from, range.until);
   if (!found.complete) {
-    refuse("the range has more than the limit of {} firings or {} pod moves: {}", kMostForecastFirings,
-           kMostForecastMoves,
+    refuse("the range is past the limit of {} firings, {} pod moves or {} replicas: {}", kMostForecastFirings,
+           kMostForecastMoves, kMostPlaced,
            found.prospects.empty() ? "check the sizes" : "end it by " + formatTime(found.prospects.back().firing.time));
   }
   const std::string ns = call.text("namespace"), name = call.text("name");

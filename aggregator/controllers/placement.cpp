@@ -130,7 +130,8 @@ bool PlacementController::pass() {
   std::erase_if(passedOver_, [&](const auto& entry) { return entry.second < snapshot.time; });
   std::set<std::string> passedOver;
   for (const auto& entry : passedOver_) passedOver.insert(entry.first);
-  const Orders orders = ordersFor(snapshot, std::move(passedOver), kBatch);
+  const size_t batch = kBatch + refused_.size();
+  const Orders orders = ordersFor(snapshot, std::move(passedOver), batch);
   for (const auto& subset : orders.passedOver) passedOver_.emplace(subset, snapshot.time + kPassOverFor);
 
   std::vector<Write> writes;
@@ -141,6 +142,9 @@ bool PlacementController::pass() {
   }
   // Until the webhook gates again, a replacement would slip through.
   if (options_.replace && writes.empty() && keepsUp()) addReplacements(orders, snapshot.time, writes);
+  std::erase_if(refused_,
+                [&](const auto& entry) { return std::chrono::abs(snapshot.time - entry.second) > kFirstPause; });
+  std::erase_if(writes, [&](const Write& write) { return refused_.contains(write.pod->uid); });
   noteHeld(orders, snapshot.time);
   // Stored first, so that a crash can't leave a pod placed without its reasons.
   record([&] {
@@ -150,7 +154,7 @@ bool PlacementController::pass() {
   });
   sendAll(writes);
   settle(writes);
-  const bool backlog = orders.releases.size() == kBatch;
+  const bool backlog = orders.releases.size() == batch && !writes.empty();
   if (!backlog) caughtUp_ = std::chrono::steady_clock::now();
   return backlog;
 }
@@ -222,8 +226,14 @@ void PlacementController::settle(const std::vector<Write>& writes) {
       written.pod = nullptr;  // Somebody else has changed it.
     } else {
       written.pod = nullptr;
-      failure = http::errorOf(response);
-      scribe_.tell({metaOf(*write.pod), write.pod->uid + "refused", true, "SubsetRefused", failure->what(), now()});
+      const Error error = http::errorOf(response);
+      // One pod that some admission rule protects must not stop the gating of all others.
+      if (response.status == 401 || contains(error.what(), "cannot patch resource")) {
+        failure = error;
+      } else {
+        refused_[write.pod->uid] = now();
+      }
+      scribe_.tell({metaOf(*write.pod), write.pod->uid + "refused", true, "SubsetRefused", error.what(), now()});
     }
   }
   if (failure && !anyLanded) throw Error(*failure);

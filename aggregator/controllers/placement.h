@@ -58,6 +58,7 @@ class PlacementController {
   ByName<Written> written_;
   ByName<std::string> held_;  ///< By UID, what a held pod was last told.
   ByName<Time> passedOver_;   ///< Until when.
+  ByName<Time> refused_;      ///< By UID, when the API server last refused a write to a pod.
   struct Rounds {
     Time last;
     Duration pause{};

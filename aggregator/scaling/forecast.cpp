@@ -4,6 +4,7 @@
 #include <list>
 
 #include "aggregator/placement/placer.h"
+#include "aggregator/placement/plan.h"
 #include "aggregator/placement/scale_in.h"
 #include "aggregator/scaling/quota.h"
 #include "aggregator/scaling/timeline.h"
@@ -151,6 +152,7 @@ class Rehearsal {
 
   void grow(Fleet& fleet) {
     if (!fleet.model) return;
+    if (fleet.wanted > kMostPlaced || std::ssize(pods_) > 2 * kMostPlaced) moves_ = kMostForecastMoves;
     if (std::exchange(fleet.triedAt, freed_) != freed_) {
       const auto waiting = std::exchange(fleet.waiting, {});
       for (const Pod* pod : waiting) placer_.withdraw(*pod);

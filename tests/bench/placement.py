@@ -74,6 +74,7 @@ def bench_scheduler(folder):
         )
         for i in range(2000)
     ]
+    time.sleep(20)  # The lab's controllers are still busy with the new nodes.
     with Programs(folder) as programs:
         ours, placed, _ = seconds_to_place(programs.aggregator("--kubeconfig", KUBECONFIG), pods)
     for each in pods:

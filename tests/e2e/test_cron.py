@@ -74,6 +74,8 @@ def test_millions_of_firings_are_paged_or_refused(cron, tmp_path):
     )
     refused = run("allot", "forecast", "--until", "3650d", "-f", save(tmp_path / "s.yaml", *objects))
     assert refused.returncode == 2 and "limit" in refused.stderr
+    huge = save(tmp_path / "s.yaml", objects[0], schedule("web", job("j", NOON, 2_000_000_000)))
+    assert "150000 replicas" in run("allot", "forecast", "-f", huge).stderr
 
 
 @pytest.mark.parametrize(

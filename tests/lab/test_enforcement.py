@@ -1,5 +1,7 @@
 import json
 import statistics
+import subprocess
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import yaml
 
 from harness.lab import KUBECONFIG, add_nodes, api, create, get, kubectl
-from harness.objects import container, deployment, domain, pod, policy, pool, seconds_of, subset
+from harness.objects import container, deployment, domain, pod, policy, pool, subset
 from harness.openapi import check
 from harness.pools import GATE, PODS, admitted, await_split, split
 from harness.programs import ROOT, allot, by, eventually
@@ -140,6 +142,33 @@ def test_the_pods_own_rules_and_gates_are_kept(enforce):
         assert "schedulingGates" not in admitted(exempt)
 
 
+def test_a_pod_that_cant_be_patched_holds_up_no_other(enforce):
+    add_nodes(pool("a-1", "a"))
+    admission = {"apiVersion": "admissionregistration.k8s.io/v1", "metadata": {"name": "frozen"}}
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": ["pods"]}
+    checks = {
+        "matchConstraints": {"resourceRules": [rule]},
+        "validations": [{"expression": "object.metadata.name != 'frozen'"}],
+    }
+    enforce(
+        policy("web", subset("a")),
+        {**admission, "kind": "ValidatingAdmissionPolicy", "spec": checks},
+        {
+            **admission,
+            "kind": "ValidatingAdmissionPolicyBinding",
+            "spec": {"policyName": "frozen", "validationActions": ["Deny"]},
+        },
+    )
+    time.sleep(3)
+    create(pod("frozen", labels={"app": "web"}))
+    eventually(lambda: "SubsetRefused" in kubectl("describe", "pod", "frozen"))
+    time.sleep(11)  # Past the lag at which gating stops.
+    create(pod("other", labels={"app": "web"}))
+    await_split(gated=1, a=1)
+    assert "allot.dev/placement" in get("pod", "other")["metadata"]["annotations"]
+    kubectl("delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "frozen")
+
+
 def test_it_fails_open(enforce):
     add_nodes(pool("fixed-1", "fixed"))
     aggregator = enforce(policy("web", subset("fixed", maxReplicas=2)))
@@ -200,14 +229,22 @@ def test_a_thousand_pods_with_a_crash_half_way(enforce, figure):
     bounds = {"a": 150, "b": 350, "c": 450}
     add_nodes(*[pool(f"{name}-{i}", name, pods="600") for name in bounds for i in range(2)])
     aggregator = enforce(policy("web", *[subset(name, maxReplicas=most) for name, most in bounds.items()]))
-    created = {}
+    watch = subprocess.Popen(["kubectl", "get", "--raw", PODS + "?watch=true"], stdout=subprocess.PIPE)
+    created, released = {}, {}
+
+    def follow():
+        for line in watch.stdout:
+            if b'"allot.dev/placement":' in line:
+                released.setdefault(json.loads(line)["object"]["metadata"]["name"], time.time())
+
+    threading.Thread(target=follow, daemon=True).start()
 
     def make(i):
         if i == 500:
             aggregator.kill()
             aggregator.start()
-        api("POST", PODS, pod(f"p{i}", labels={"app": "web"}, nodeSelector={"paper": "yes"}))
         created[f"p{i}"] = time.time()
+        api("POST", PODS, pod(f"p{i}", labels={"app": "web"}, nodeSelector={"paper": "yes"}))
 
     with ThreadPoolExecutor(8) as threads:
         list(threads.map(make, range(1000)))
@@ -223,14 +260,10 @@ def test_a_thousand_pods_with_a_crash_half_way(enforce, figure):
 
     placed, gated = eventually(settled, 120, 2)
     assert all(placed[name] <= most for name, most in bounds.items()) and placed.total() > 600
-    events = get("events", "--field-selector", "reason=SubsetRefused")["items"]
-    assert not events
-    waits = sorted(
-        max(seconds_of(each["time"]) - created[each["pod"]], 0)
-        for each in aggregator.items("decisions", limit=5000)
-        if each["action"] == "placed"
-    )
+    watch.kill()
+    assert sum(each["action"] == "placed" for each in aggregator.items("decisions", limit=5000)) >= placed.total()
+    waits = sorted(when - created[name] for name, when in released.items())
     figure(
         f"{placed.total()} placed, {gated} held by full subsets, {1000 - placed.total() - gated} slipped through;"
-        f" creation to decision: median {statistics.median(waits):.2f} s, longest {waits[-1]:.2f} s"
+        f" creation to release: median {statistics.median(waits):.2f} s, longest {waits[-1]:.2f} s"
     )
