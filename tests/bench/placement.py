@@ -76,7 +76,9 @@ def bench_scheduler(folder):
     ]
     time.sleep(20)  # The lab's controllers are still busy with the new nodes.
     with Programs(folder) as programs:
-        ours, placed, _ = seconds_to_place(programs.aggregator("--kubeconfig", KUBECONFIG), pods)
+        aggregator = programs.aggregator("--kubeconfig", KUBECONFIG)
+        fresh, _, _ = seconds_to_place(aggregator, pods)
+        ours, placed, _ = seconds_to_place(aggregator, pods, 41)
     for each in pods:
         api("POST", "/api/v1/namespaces/default/pods", each)
 
@@ -102,5 +104,5 @@ def bench_scheduler(folder):
     assert placed == len(pods)
     print(
         f"500 nodes: allot {ours / placed * 1e6:.1f} µs a pod, kube-scheduler {theirs * 1e6:.0f} µs;"
-        f" {theirs * placed / ours:.0f} times as fast"
+        f" {theirs * placed / ours:.0f} times as fast, and {theirs * placed / fresh:.0f} times just after its start"
     )
