@@ -28,6 +28,7 @@ Scenario readScenario(const Call& call, std::vector<std::string>& warnings) {
       readDocuments(json::toUtf8(body), call.text("namespace").empty() ? "default" : call.text("namespace"));
   warnings.insert(warnings.end(), documents.warnings.begin(), documents.warnings.end());
   ByName<size_t> places;
+  scenario.workloads.reserve(documents.objects.size());
   const auto addWorkload = [&](Workload workload) {
     const bool generated = workload.identity.name.ends_with('-');
     const auto [at, isNew] =

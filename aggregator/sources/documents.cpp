@@ -14,7 +14,7 @@
 namespace allot {
 namespace {
 
-constexpr size_t kBatch = 2000;
+constexpr size_t kBatch = 500;
 
 /// Whether `text` starts as JSON does. `{kind: Pod}` is YAML.
 bool looksLikeJson(std::string_view text) {
@@ -101,6 +101,7 @@ class Reader {
   std::vector<Item> readBatch(std::span<const std::string_view> items, size_t first, std::string_view kind) const {
     json::Parser parser;
     std::vector<Item> batch;
+    batch.reserve(std::min(kBatch, items.size() - first));
     for (size_t i = first; i < std::min(first + kBatch, items.size()); ++i) {
       try {
         const json::Value object = parser.parse(items[i]);
