@@ -55,7 +55,7 @@ def await_api_server():
 
 
 def amount(resource, text):
-    number, suffix = re.fullmatch(r"([\d.]+(?:e\d+)?)(\w*)", text).groups()
+    number, suffix = re.fullmatch(r"([\d.]+(?:e-?\d+)?)(\w*)", text).groups()
     return Fraction(number) * SUFFIXES[suffix] * (1000 if resource == "cpu" else 1)
 
 
