@@ -43,7 +43,13 @@ http::Response describe(const Snapshot& snapshot, bool onlyObjects, const std::s
       out.object([&] { writeDomain(out, snapshot, domain, nodes); });
     }
   };
-  return answer(items, warningsAbout(snapshot, kDomains));
+  std::vector<std::string> warnings = warningsAbout(snapshot, kDomains);
+  std::vector<Finding> findings;
+  checkDomains({snapshot, {}, {}}, findings);
+  for (const Finding& it : findings) {
+    if (it.patience == 0s) warnings.push_back(fmt::format("{}: {}", it.subject.object, it.message));
+  }
+  return answer(items, warnings);
 }
 
 }  // namespace

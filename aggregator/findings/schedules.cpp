@@ -105,11 +105,7 @@ Finding describe(const Prospect& it, bool autoscaled) {
 std::vector<Finding> checkSchedules(const Snapshot& snapshot) {
   std::vector<Finding> findings;
   if (snapshot.rules->schedules.empty()) return findings;
-  ByName<std::string> autoscaled;
-  for (const auto& [key, rule] : snapshot.rules->all) {
-    if (const auto* hpa = std::get_if<Hpa>(&rule->body))
-      autoscaled[keyOf(rule->meta.ns, hpa->target)] = rule->meta.name;
-  }
+  const ByName<std::string> autoscaled = hpasByTarget(*snapshot.rules);
   for (const Rule* rule : snapshot.rules->schedules) checkTarget(snapshot, *rule, autoscaled, findings);
   if (snapshot.inventory->nodes.empty()) return findings;  // Manifests alone say nothing about room.
 

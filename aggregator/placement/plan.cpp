@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "aggregator/placement/placer.h"
+#include "aggregator/placement/policy_report.h"
 #include "aggregator/placement/scale_in.h"
 #include "shared/base/error.h"
 
@@ -99,7 +100,16 @@ class Planner {
   }
 
   void describe(Batch& batch, const Pod& pod) {
-    if (const Policy* policy = snapshot_.rules->policyFor(pod)) batch.placement.policy = policy->meta.name;
+    if (const Policy* policy = snapshot_.rules->policyFor(pod)) {
+      const std::string& name = batch.placement.policy = policy->meta.name;
+      for (const PolicyProblem& problem : problemsOfSpec(*policy))
+        note(batch, fmt::format("ResourcePolicy {}: {}", name, problem.message));
+      for (const Policy& other : snapshot_.rules->policies) {
+        if (&other != policy && other.selects(pod))
+          note(batch,
+               fmt::format("the policies {0} and {1} both select it; {0} is older and wins", name, other.meta.name));
+      }
+    }
     for (const auto& what : pod.constraints->unmodelled)
       note(batch, fmt::format("it relies on {}, which Allot doesn't model", what));
     const std::string& scheduler = pod.constraints->schedulerName;

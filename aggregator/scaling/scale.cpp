@@ -33,6 +33,14 @@ const Hpa* findHpa(const Rules& rules, std::string_view ns, std::string_view nam
   return bodyOf<Hpa>(rules, kHpaKind, ns, name);
 }
 
+ByName<std::string> hpasByTarget(const Rules& rules) {
+  ByName<std::string> names;
+  for (const auto& [key, rule] : rules.all) {
+    if (const auto* hpa = std::get_if<Hpa>(&rule->body)) names[keyOf(rule->meta.ns, hpa->target)] = rule->meta.name;
+  }
+  return names;
+}
+
 const Workload* findWorkload(const Rules& rules, std::string_view ns, const TargetRef& target) {
   const auto* found = bodyOf<std::shared_ptr<const Workload>>(rules, target.kind, ns, target.name);
   return found == nullptr ? nullptr : found->get();

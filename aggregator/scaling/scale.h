@@ -19,6 +19,8 @@ Scale scaleTo(Scale before, int64_t size, std::optional<Headroom>* headroom);
 std::string keyOf(std::string_view ns, const TargetRef& target);
 
 const Hpa* findHpa(const Rules& rules, std::string_view ns, std::string_view name);
+/// The names of the HPAs, by the key of what each scales.
+ByName<std::string> hpasByTarget(const Rules& rules);
 const Workload* findWorkload(const Rules& rules, std::string_view ns, const TargetRef& target);
 /// The workload behind a schedule's target, which for an HPA is that HPA's own. Null where that HPA is missing.
 const TargetRef* workloadBehind(const Rules& rules, const Rule& schedule);

@@ -15,6 +15,7 @@ Timeline::Timeline(const Snapshot& snapshot, const Zone& zone, Time from, const 
                    const std::string& name)
     : from_(from) {
   std::set<const Target*> asked;
+  const ByName<std::string> autoscaled = hpasByTarget(*snapshot.rules);
   for (const Rule* rule : snapshot.rules->schedules) {
     if (!ns.empty() && rule->meta.ns != ns) continue;
     const auto& schedule = std::get<Schedule>(rule->body);
@@ -25,6 +26,10 @@ Timeline::Timeline(const Snapshot& snapshot, const Zone& zone, Time from, const 
       warnings_.insert(fmt::format("{}: its target {}/{} is not found{}", rule->meta.qualifiedName(),
                                    schedule.target.kind, schedule.target.name,
                                    target.missing ? "" : ", or has no pods"));
+    }
+    if (const std::string* hpa = lookup(autoscaled, keyOf(rule->meta.ns, schedule.target)); hpa != nullptr && shown) {
+      warnings_.insert(fmt::format("{}: the HPA {} also scales its target, so the two will fight",
+                                   rule->meta.qualifiedName(), *hpa));
     }
     if (schedule.progress.headroom) target.headroom = schedule.progress.headroom;
     for (const Job& job : schedule.jobs) {

@@ -31,10 +31,12 @@ void addHostPorts(const json::Value& container, bool hostNetwork, Constraints& c
 }
 
 std::optional<VolcanoFlags> readVolcanoFlags(const json::Value& container) {
-  const std::string_view image = container["image"].text();
-  if (!contains(image, "vc-") && !contains(image, "volcano")) return std::nullopt;
+  const std::string_view image = container["image"].text(), name = container["name"].text();
+  if (!contains(image, "vc-") && !contains(image, "volcano") && !contains(name, "volcano")) return std::nullopt;
   const std::string line = join(container["command"].strings(), " ") + " " + join(container["args"].strings(), " ");
-  const auto runs = [&](const std::string& part) { return contains(image, part) || contains(line, part); };
+  const auto runs = [&](const std::string& part) {
+    return contains(image, part) || contains(name, part) || contains(line, part);
+  };
   VolcanoFlags flags{runs("vc-scheduler") || runs("volcano-scheduler")};
   if (!flags.isScheduler && !runs("vc-controller") && !runs("volcano-controller")) return std::nullopt;
   const auto words = split(line, ' ');

@@ -151,5 +151,6 @@ def test_a_shortfall_is_a_finding_and_a_metric(programs, tmp_path):
     assert finding["severity"] == "warning" and "3 of 7 won't fit" in finding["message"]
     assert aggregator.metric("allot_forecast_pending_pods", verdict="needs-nodes") == 3
     assert aggregator.items("findings", type="schedule-fights-hpa")
+    assert "will fight" in aggregator.get("schedule")["warnings"][0]
     autoscaled = save(tmp_path / "b.yaml", *objects, deployment("cluster-autoscaler", 1))
     assert allot("findings", "--type", "forecast-shortfall", "-f", autoscaled)["items"][0]["severity"] == "info"

@@ -192,6 +192,9 @@ def test_findings_of_domains_and_policies(ask):
         running("spilt", "elastic-1"),
         {**policy("web", subset("fixed", maxReplicasRatio="0.5")), "metadata": {"name": "later"}},
     ]
+    assert any("silently drops" in warning for warning in ask(cluster, None, name="domains")["warnings"])
+    assert "web is older and wins" in ask(cluster, [deployment("web", 2)])["warnings"][0]
+    assert "add up to 0.5" in ask([*POOLS, cluster[-1]], [deployment("web", 2)])["warnings"][0]
     found = {(each["type"], each["object"].split("/")[-1]) for each in ask(cluster, None, name="findings")["items"]}
     assert {each for each in found if not each[0].startswith("missing")} == {
         ("domain-empty", "empty"),
