@@ -25,14 +25,17 @@ std::string describe(const Firing& firing) {
 
 }  // namespace
 
-ScalingController::ScalingController(std::shared_ptr<kube::Cluster> cluster, State& state, history::Database& db)
+ScalingController::ScalingController(std::shared_ptr<kube::Cluster> cluster, State& state, history::Database& db,
+                                     std::function<bool()> ready)
     : cluster_(std::move(cluster)),
       state_(state),
       db_(db),
+      ready_(std::move(ready)),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void ScalingController::run(const std::stop_token& stop) {
   Clients clients(cluster_, stop);
+  for (int waits = 0; waits < 100 && !ready_(); ++waits) sleepFor(50ms, stop);
   for (Duration pause{}; sleepFor(pause, stop);) {
     pause = kLongestSleep;
     try {

@@ -14,8 +14,10 @@ namespace allot {
 /// nothing. Without a cluster to act on, it only records what it would have done.
 class ScalingController {
  public:
-  /// `cluster` is null unless it may act. `state` and `db` must outlive it.
-  ScalingController(std::shared_ptr<kube::Cluster> cluster, State& state, history::Database& db);
+  /// `cluster` is null unless it may act. `state` and `db` must outlive it. It gives `ready` a few seconds to
+  /// become true first, so that the pods of a missed firing don't slip past their policy.
+  ScalingController(std::shared_ptr<kube::Cluster> cluster, State& state, history::Database& db,
+                    std::function<bool()> ready);
 
  private:
   struct Tracked {
@@ -53,6 +55,7 @@ class ScalingController {
   std::shared_ptr<kube::Cluster> cluster_;
   State& state_;
   history::Database& db_;
+  std::function<bool()> ready_;
   std::shared_ptr<const Rules> rules_;
   ByName<Tracked> tracked_;
   ByName<Target> targets_;

@@ -5,12 +5,17 @@
 
 namespace allot::aggregator {
 
-Enforcer::Enforcer(api::Service& service, const Settings& settings)
-    : scaling_(settings.enforceScaling ? service.cluster : nullptr, service.state, service.db) {
+Enforcer::Enforcer(api::Service& service, const Settings& settings) {
   if (settings.enforcePlacement) {
     controller_.emplace(service.cluster, service.state, service.db,
                         PlacementController::Options{settings.replaceWaitingPods, settings.vendorCrds});
   }
+  serveWebhook(service, settings);
+  scaling_.emplace(settings.enforceScaling ? service.cluster : nullptr, service.state, service.db,
+                   [this] { return !controller_ || controller_->keepsUp(); });
+}
+
+void Enforcer::serveWebhook(api::Service& service, const Settings& settings) {
   if (!settings.webhookListen) {
     if (settings.enforcePlacement || settings.enforceDomains)
       log::warning("without --webhook-cert there is no webhook, so new pods are not held to policies or domains");

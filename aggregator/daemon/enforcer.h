@@ -14,9 +14,11 @@ class Enforcer {
   Enforcer(api::Service& service, const Settings& settings);
 
  private:
-  ScalingController scaling_;
+  void serveWebhook(api::Service& service, const Settings& settings);
+
   std::optional<PlacementController> controller_;
   std::optional<http::Server> webhook_;
+  std::optional<ScalingController> scaling_;
 };
 
 }  // namespace allot::aggregator

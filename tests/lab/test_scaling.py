@@ -1,10 +1,12 @@
 import json
 import time
 
+import yaml
+
 from harness.lab import KUBECONFIG, LAB, add_nodes, await_api_server, cluster, create, get, kubectl
 from harness.objects import HPA_TABLE, container, deployment, hpa, job, policy, pool, schedule, seconds_of, subset
 from harness.pools import await_split
-from harness.programs import allot, eventually, run
+from harness.programs import ROOT, allot, eventually, run
 
 CORE = container(requests={"cpu": "1"})
 
@@ -189,3 +191,39 @@ def test_a_forecast_comes_true_and_the_last_subset_empties_first(enforce):
     await_split(**up["subsets"], waiting=3)
     assert down["subsets"] == {"fixed": 3, "elastic": 1}
     await_split(**down["subsets"])
+
+
+def test_vendors_kinds_act_only_with_their_switch(enforce):
+    def vendors(manifest, group):
+        text = json.dumps(manifest).replace("allot.dev", group).replace("v1alpha1", "v1beta1")
+        return json.loads(text)
+
+    groups = {
+        "resourcepolicies": "scheduling.vke.volcengine.com",
+        "cronhorizontalpodautoscalers": "autoscaling.kce.ksyun.com",
+    }
+    create(
+        *[
+            vendors(yaml.safe_load((ROOT / f"chart/crds/{plural}.yaml").read_text()), group)
+            for plural, group in groups.items()
+        ]
+    )
+    try:
+        add_nodes(pool("a-1", "a"), pool("b-1", "b"))
+        aggregator = enforce(deployment("web", 0, CORE))
+        create(
+            vendors(policy("web", subset("a", maxReplicas=1), subset("b")), groups["resourcepolicies"]),
+            vendors(schedule("web", job("j", "0/2 * * * * *", 3)), groups["cronhorizontalpodautoscalers"]),
+        )
+        time.sleep(3)
+        assert replicas("web") == 0
+        aggregator.stop()
+        aggregator.command[
+            aggregator.command.index("--kubeconfig") + 1
+        ] = KUBECONFIG  # The example's rights leave them out.
+        aggregator.command.append("--vendor-crds")
+        aggregator.start()
+        eventually(lambda: replicas("web") == 3)
+        await_split(a=1, b=2)
+    finally:
+        kubectl("delete", "crd", *[f"{plural}.{group}" for plural, group in groups.items()])
