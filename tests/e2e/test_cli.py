@@ -108,7 +108,7 @@ def test_an_absent_server_is_exit_3():
 def test_the_run_script_shows_this_host_and_stops_both(tmp_path):
     with open(tmp_path / "out", "w") as out:
         script = subprocess.Popen(
-            [ROOT / "scripts/run"],
+            ["env", "--ignore-signal=INT", ROOT / "scripts/run"],
             stdout=out,
             env={**os.environ, "ALLOT_RUN_DIR": str(tmp_path), "ALLOT_LISTEN": "127.0.0.1:0"},
         )
