@@ -3,6 +3,7 @@ import http.client
 import json
 import os
 import re
+import select
 import ssl
 import subprocess
 import threading
@@ -50,7 +51,6 @@ def cluster(*args):
 
 
 def await_api_server():
-    vars(CONNECTIONS).clear()
     eventually(lambda: kubectl("get", "--raw", "/readyz"), 90, 0.5)
 
 
@@ -77,6 +77,9 @@ def api(method, path, body=None):
         CONNECTIONS.server = http.client.HTTPSConnection("127.0.0.1", 6443, context=context)
     kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
     headers = {"authorization": f"Bearer {CONNECTIONS.token}", "content-type": kind}
+    idle = CONNECTIONS.server.sock
+    if idle and select.select([idle], [], [], 0)[0]:  # The server has closed it.
+        CONNECTIONS.server.close()
     CONNECTIONS.server.request(method, path, body and json.dumps(body), headers)
     response = CONNECTIONS.server.getresponse()
     answer = json.load(response)

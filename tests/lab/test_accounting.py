@@ -81,11 +81,13 @@ def test_real_pods_equal_kubectl_and_the_kernel(aggregator, agent, figure):
 
     def busy_use():
         points = aggregator.items("history", pod="busy", step="5s")[1:-1]
-        return points[-1]["resources"]["cpu"]
+        cpu = points[-1]["resources"]["cpu"]
+        assert cpu["used"] == pytest.approx(200, rel=0.05)  # While pods start, it may really get less.
+        return cpu
 
-    cpu = eventually(busy_use)
+    cpu = eventually(busy_use, 60, 1)
     figure(f"a busy pod limited to 200m shows {cpu['used']}m")
-    assert cpu["used"] == pytest.approx(200, rel=0.1) and cpu["limits"] == 200
+    assert cpu["limits"] == 200
     eventually(lambda: aggregator.items("findings", type="cpu-throttling")[0]["object"] == "Pod/default/busy")
 
 

@@ -89,7 +89,7 @@ def test_each_kill_of_a_mix_is_one_record(aggregator, agent, figure):
     aggregator.start()
     time.sleep(3)
     assert len(aggregator.items("ooms")) == expected.total() + 1
-    events = get("events", "--field-selector", "source=allot")["items"]
+    events = get("events", "--field-selector", "source=allot,reason=OOMKilled")["items"]
     assert Counter(event["involvedObject"]["name"] for event in events) == expected
     assert "Process dd in container main was OOM-killed at its memory limit of 24Mi" in kubectl(
         "describe", "pod", "parent"
