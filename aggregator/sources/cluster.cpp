@@ -66,7 +66,7 @@ class Mirror : public kube::Observer {
       state_.setOutage(kind_, failure == nullptr ? "" : fmt::format("{}s may be out of date: {}", kind_, text));
     }
     if (std::exchange(lastFailure_, text) == text) return;
-    failure == nullptr ? log::info("watching {}s again", kind_) : log::warning("watching {}s: {}", kind_, text);
+    failure == nullptr ? log::info("watching {} again", path_) : log::warning("watching {}: {}", path_, text);
   }
 
  private:

@@ -3,7 +3,7 @@ import base64
 import pytest
 import yaml
 
-from harness.lab import KUBECONFIG, LAB, create, get, kubeconfig_of, kubectl
+from harness.lab import KUBECONFIG, LAB, await_api_server, create, get, kubeconfig_of, kubectl
 from harness.objects import pod, policy, subset
 from harness.pools import admitted
 from harness.programs import ROOT, eventually, need
@@ -17,6 +17,7 @@ def clean_cluster():
     yield
     for hold in LAB.glob("*.hold"):
         hold.unlink()
+    await_api_server()
     kubectl("delete", "deployments,replicasets,daemonsets,hpa,quota,limitranges,pdb", "--all", "--all-namespaces")
     for namespace in get("namespaces")["items"]:
         kubectl("delete", "--raw", f"/api/v1/namespaces/{namespace['metadata']['name']}/pods?gracePeriodSeconds=0")

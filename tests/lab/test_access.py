@@ -119,6 +119,7 @@ def test_kills_of_both_programs_and_the_api_server_lose_nothing(aggregator, agen
         aggregator.kill()
         time.sleep(1)
         aggregator.start()
+    assert node()["resources"]["cpu"]["requested"] == 100  # This waits for the new aggregator's first list.
     (LAB / "apiserver.hold").touch()
     cluster("restart", "apiserver")
     eventually(lambda: any("out of date" in warning for warning in aggregator.get("nodes")["warnings"]))
