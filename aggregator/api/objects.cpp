@@ -54,9 +54,8 @@ void writeObject(json::Writer& out, const Meta& meta) {
 
 std::vector<std::string> warningsAbout(const Snapshot& snapshot, const RuleKind& kind) {
   std::vector<std::string> warnings = snapshot.warnings;
-  for (const auto& entry : snapshot.rules->all) {
-    if (entry.second->meta.kind == kind.kind && std::holds_alternative<Invalid>(entry.second->body))
-      warnings.push_back(errorIn(entry.second));
+  for (const Rule* rule : snapshot.rules->invalid) {
+    if (rule->meta.kind == kind.kind) warnings.push_back(errorIn(snapshot.rules->all.at(rule->meta.key())));
   }
   return warnings;
 }

@@ -83,7 +83,7 @@ void checkSchedulerNames(const Snapshot& snapshot, const std::vector<Domain>& do
     const std::string& name = pod.constraints->schedulerName;
     // A real pod that nobody has looked at is proof, whatever a domain declares.
     const bool live = snapshot.origin == Origin::Cluster;
-    if (!live && std::ranges::any_of(domains, [&](const Domain& domain) { return domain.serves(name); })) continue;
+    if (!live && anyServes(domains, name)) continue;
     if (std::ranges::any_of(domains, [&](const Domain& domain) { return domain.volcano && domain.serves(name); }))
       continue;
     findings.push_back({"scheduler-unserved",

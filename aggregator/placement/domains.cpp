@@ -56,6 +56,10 @@ std::vector<Domain> domainsOf(const Snapshot& snapshot) {
   return domains;
 }
 
+bool anyServes(const std::vector<Domain>& domains, std::string_view schedulerName) {
+  return std::ranges::any_of(domains, [&](const Domain& domain) { return domain.serves(schedulerName); });
+}
+
 std::string domainObstacle(const std::vector<Domain>& domains, const Pod& pod, const Labels& node) {
   const Domain* own = nullptr;
   bool inside = false;

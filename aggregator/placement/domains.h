@@ -7,6 +7,8 @@ namespace allot {
 /// The SchedulerDomain objects, and what the flags of Volcano's schedulers say. One that both describe is listed once.
 std::vector<Domain> domainsOf(const Snapshot& snapshot);
 
+bool anyServes(const std::vector<Domain>& domains, std::string_view schedulerName);
+
 /// Why `domains` keep the pod off a node with these labels; empty where they don't.
 std::string domainObstacle(const std::vector<Domain>& domains, const Pod& pod, const Labels& node);
 

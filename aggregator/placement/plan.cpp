@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "aggregator/placement/domains.h"
 #include "aggregator/placement/placer.h"
 #include "aggregator/placement/policy_report.h"
 #include "aggregator/placement/scale_in.h"
@@ -113,8 +114,7 @@ class Planner {
     for (const auto& what : pod.constraints->unmodelled)
       note(batch, fmt::format("it relies on {}, which Allot doesn't model", what));
     const std::string& scheduler = pod.constraints->schedulerName;
-    if (scheduler != kDefaultScheduler &&
-        std::ranges::none_of(placer_.room().domains(), [&](const Domain& d) { return d.serves(scheduler); })) {
+    if (scheduler != kDefaultScheduler && !anyServes(placer_.room().domains(), scheduler)) {
       note(batch, fmt::format("no known domain serves its scheduler name {}, so all nodes are tried", scheduler));
     }
   }

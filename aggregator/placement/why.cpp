@@ -1,5 +1,6 @@
 #include "aggregator/placement/why.h"
 
+#include "aggregator/placement/domains.h"
 #include "aggregator/placement/placer.h"
 #include "shared/base/error.h"
 
@@ -81,8 +82,7 @@ void addNotes(const Snapshot& snapshot, const Pod& pod, Room& room, Explanation&
   if (!explanation.canRun && std::ranges::any_of(snapshot.inventory->pods, yields))
     notes.emplace_back("preemption, which Allot doesn't model, may make room for it");
   const std::string& scheduler = pod.constraints->schedulerName;
-  if (scheduler != kDefaultScheduler && !pod.scheduling.judged &&
-      std::ranges::none_of(room.domains(), [&](const Domain& d) { return d.serves(scheduler); })) {
+  if (scheduler != kDefaultScheduler && !pod.scheduling.judged && !anyServes(room.domains(), scheduler)) {
     explanation.canRun = false;
     notes.push_back(fmt::format("nobody is known to serve its scheduler name {}", scheduler));
     if (explanation.change.empty()) explanation.change = "start that scheduler, or drop its schedulerName";

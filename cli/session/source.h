@@ -20,7 +20,6 @@ class Source {
 
   /// The namespace that a list of pods is held to, as in kubectl: -n, else a kubeconfig's own. Empty for all.
   std::string podNamespace() const;
-  bool isAggregator() const { return client_ != nullptr; }
 
   /// The body of a successful answer; anything else throws. With `onlyNamespace`, a cluster is asked for no more than
   /// that namespace's pods.
