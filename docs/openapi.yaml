@@ -259,7 +259,7 @@ paths:
     get: {summary: Liveness, security: [], responses: *text}
   /readyz:
     get: {summary: Readiness. 503 until nodes and pods are listed, security: [], responses: *text}
-  /:
+  /api:
     get: {summary: The list of routes, responses: *text}
 
 components:

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "aggregator/api/call.h"
+#include "aggregator/web/pages.h"
 #include "shared/json/yaml.h"
 
 namespace allot {
@@ -71,7 +72,7 @@ constexpr Route kRoutes[] = {
     {"GET", "/metrics", getMetrics, ""},
     {"GET", "/healthz", getHealth, ""},
     {"GET", "/readyz", getReadiness, ""},
-    {"GET", "/", getIndex, ""},
+    {"GET", "/api", getIndex, ""},
 };
 
 http::Response getIndex(const Call& /*call*/) {
@@ -114,7 +115,10 @@ http::Response dispatch(Service& service, const http::Request& request) {
     if (target.path.starts_with("/api/")) checkParameters(route, target.query);
     return route.handler({service, request, std::move(target.query), std::move(*names)});
   }
-  if (methods.empty()) fail(Fault::NotFound, "there is no route {}; / lists them", quote(target.path));
+  if (methods.empty()) {
+    if (auto page = web::serve(request)) return std::move(*page);
+    fail(Fault::NotFound, "there is no route {}; /api lists them", quote(target.path));
+  }
   http::Response refusal = http::errorResponse(405, "method_not_allowed", "this route takes " + join(methods, " and "));
   refusal.headers["allow"] = join(methods, ", ");
   return refusal;

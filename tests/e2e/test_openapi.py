@@ -19,7 +19,7 @@ def aggregator(programs):
 
 def test_routes_and_parameters_are_the_same(aggregator):
     assert aggregator.get("openapi.json") == DOCUMENT
-    served = set(re.findall(r"^([A-Z]{3,}) +(/\S*)$", aggregator.request("GET", "/")[1], re.M))
+    served = set(re.findall(r"^([A-Z]{3,}) +(/\S*)$", aggregator.request("GET", "/api")[1], re.M))
     assert served == set(OPERATIONS)
     for (method, path), operation in OPERATIONS.items():
         if path.startswith("/api/"):
