@@ -5,18 +5,34 @@
 namespace allot {
 namespace {
 
+constexpr Figures kNothing{.requested = Amount(), .limits = Amount()};
+
+void addSums(const Residents::Sums& sums, NodeView& view) {
+  Ledger& ledger = view.resources;
+  view.pods = sums.pods;
+  for (const auto& [name, amount] : sums.requests) ledger.try_emplace(name, kNothing).first->second.requested = amount;
+  for (const auto& [name, amount] : sums.limits) ledger.try_emplace(name, kNothing).first->second.limits = amount;
+  lookup(ledger, kCpu)->unbounded = sums.cpuUnbounded;
+  lookup(ledger, kMemory)->unbounded = sums.memoryUnbounded;
+}
+
+void addNamespace(const Snapshot& snapshot, std::string_view ns, NodeView& view) {
+  for (const Pod* pod : snapshot.podsOn(view.name)) {
+    if (pod->finished() || pod->ns != ns) continue;
+    ++view.pods;
+    addDemand(view.resources, *pod->demand);
+    addUse(view.resources, useOf(snapshot, *pod).usage);
+  }
+}
+
 void accountNode(const Snapshot& snapshot, std::string_view ns, NodeView& view) {
   Ledger& ledger = view.resources = emptyLedger();
-  const Figures nothing{.requested = Amount(), .limits = Amount()};
   for (const auto& [name, amount] : view.node->state.capacity)
-    ledger.try_emplace(name, nothing).first->second.capacity = amount;
+    ledger.try_emplace(name, kNothing).first->second.capacity = amount;
   for (const auto& [name, amount] : view.node->allocatable)
-    ledger.try_emplace(name, nothing).first->second.allocatable = amount;
-  for (const Pod* pod : snapshot.podsOn(view.name)) {
-    if (pod->finished() || (!ns.empty() && pod->ns != ns)) continue;
-    ++view.pods;
-    addDemand(ledger, *pod->demand);
-    if (!ns.empty()) addUse(ledger, useOf(snapshot, *pod).usage);
+    ledger.try_emplace(name, kNothing).first->second.allocatable = amount;
+  if (const ResidentsPtr* residents = lookup(snapshot.inventory->podsOn, view.name)) {
+    ns.empty() ? addSums((*residents)->sums(), view) : addNamespace(snapshot, ns, view);
   }
   // What a node with a status doesn't list, it doesn't have: the scheduler takes that as 0.
   for (auto& [name, figures] : ledger) {

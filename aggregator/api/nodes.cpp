@@ -25,7 +25,7 @@ std::vector<std::string> warningsFor(const Snapshot& snapshot, const std::vector
                                    stale.size() > 1 ? " and " + counted(std::ssize(stale) - 1, "other") : ""));
   int64_t strays = 0;
   for (const auto& [node, pods] : snapshot.inventory->podsOn) {
-    for (const Pod* pod : pods) strays += !pod->finished() && snapshot.node(node) == nullptr ? 1 : 0;
+    if (snapshot.node(node) == nullptr) strays += pods->sums().pods;
   }
   if (strays > 0) warnings.push_back(fmt::format("left out: {} on nodes that are not listed", counted(strays, "pod")));
   return warnings;

@@ -46,6 +46,7 @@ struct Container {
   std::string name;
   Role role = Role::App;
   Amounts requests, limits;
+  bool operator==(const Container&) const = default;
 };
 
 /// What a pod takes of a node.
@@ -58,6 +59,7 @@ struct Demand {
   Qos qos = Qos::BestEffort;
   /// What it counts as in a node's score, where a container without a request has 100m and 200Mi.
   Amount scoredCpu, scoredMemory;
+  bool operator==(const Demand&) const = default;
 };
 
 /// As kube-scheduler adds it up.

@@ -1,6 +1,30 @@
 #include "aggregator/snapshot/snapshot.h"
 
+#include <unordered_map>
+
 namespace allot {
+
+Residents::Residents(std::vector<PodPtr> pods) : owned_(std::move(pods)) {
+  pods_.reserve(owned_.size());
+  for (const PodPtr& pod : owned_) pods_.push_back(pod.get());
+}
+
+const Residents::Sums& Residents::sums() const {
+  std::call_once(summed_, [this] {
+    for (const Pod* pod : pods_) {
+      if (pod->finished()) continue;
+      ++sums_.pods;
+      for (const auto& [name, amount] : pod->demand->requests) sums_.requests[name] += amount;
+      for (const auto& [name, amount] : pod->demand->limits) sums_.limits[name] += amount;
+      for (const Container& container : pod->demand->containers) {
+        if (container.role == Role::Init) continue;
+        sums_.cpuUnbounded += isUnbounded(*pod->demand, container, kCpu) ? 1 : 0;
+        sums_.memoryUnbounded += isUnbounded(*pod->demand, container, kMemory) ? 1 : 0;
+      }
+    }
+  });
+  return sums_;
+}
 
 const Node* Snapshot::node(std::string_view name) const {
   const NodePtr* found = lookup(inventory->nodes, name);
@@ -25,7 +49,7 @@ const Pod* Snapshot::pod(std::string_view ns, std::string_view name) const {
 const std::vector<const Pod*>& Snapshot::podsOn(std::string_view node) const {
   static const std::vector<const Pod*> kNone;
   const auto* pods = lookup(inventory->podsOn, node);
-  return pods == nullptr ? kNone : *pods;
+  return pods == nullptr ? kNone : (*pods)->pods();
 }
 
 const Observation* Snapshot::freshObservation(std::string_view node) const {
@@ -38,10 +62,20 @@ const PodCgroups* Snapshot::cgroupsOf(const Pod& pod) const {
   return observation == nullptr ? nullptr : lookup(observation->pods(), pod.cgroupUid);
 }
 
+ByName<ResidentsPtr> residentsOf(const std::vector<PodPtr>& pods) {
+  std::unordered_map<std::string_view, std::vector<PodPtr>> byNode;
+  for (const PodPtr& pod : pods) {
+    if (!pod->node.empty()) byNode[pod->node].push_back(pod);
+  }
+  ByName<ResidentsPtr> residents;
+  for (auto& [node, own] : byNode) residents.emplace(node, std::make_shared<Residents>(std::move(own)));
+  return residents;
+}
+
 Inventory makeInventory(ByName<NodePtr> nodes, std::vector<PodPtr> pods) {
   Inventory inventory{std::move(nodes), std::move(pods)};
+  inventory.podsOn = residentsOf(inventory.pods);
   for (const PodPtr& pod : inventory.pods) {
-    if (!pod->node.empty()) inventory.podsOn[pod->node].push_back(pod.get());
     if (pod->constraints->volcano && !pod->finished()) inventory.volcanoes.push_back(pod.get());
   }
   return inventory;

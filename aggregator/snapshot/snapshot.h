@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <span>
 
 #include "aggregator/snapshot/observation.h"
@@ -9,12 +10,37 @@ namespace allot {
 
 enum class Origin { Hosts, Files, Cluster };
 
+/// The pods of one node, finished ones too. Snapshots share it for as long as they stay the same.
+class Residents {
+ public:
+  /// What the unfinished ones ask for.
+  struct Sums {
+    int64_t pods = 0;
+    Amounts requests, limits;
+    int64_t cpuUnbounded = 0, memoryUnbounded = 0;
+  };
+
+  /// `pods` are in order of namespace/name.
+  explicit Residents(std::vector<PodPtr> pods);
+
+  const std::vector<PodPtr>& owned() const { return owned_; }
+  const std::vector<const Pod*>& pods() const { return pods_; }
+  const Sums& sums() const;
+
+ private:
+  std::vector<PodPtr> owned_;
+  std::vector<const Pod*> pods_;
+  mutable std::once_flag summed_;
+  mutable Sums sums_;
+};
+using ResidentsPtr = std::shared_ptr<const Residents>;
+
 /// The nodes and pods of one moment.
 struct Inventory {
   ByName<NodePtr> nodes;
-  std::vector<PodPtr> pods;                ///< In order of namespace/name.
-  ByName<std::vector<const Pod*>> podsOn;  ///< By node, finished ones too.
-  std::vector<const Pod*> volcanoes;       ///< The pods of Volcano's schedulers and controllers.
+  std::vector<PodPtr> pods;  ///< In order of namespace/name.
+  ByName<ResidentsPtr> podsOn;
+  std::vector<const Pod*> volcanoes;  ///< The pods of Volcano's schedulers and controllers.
 };
 
 /// All that is known at `time`. It never changes, and a copy shares its large parts.
@@ -42,6 +68,7 @@ struct Snapshot {
   const PodCgroups* cgroupsOf(const Pod& pod) const;
 };
 
+ByName<ResidentsPtr> residentsOf(const std::vector<PodPtr>& pods);
 Inventory makeInventory(ByName<NodePtr> nodes, std::vector<PodPtr> pods);
 
 }  // namespace allot

@@ -1,6 +1,7 @@
 #include "aggregator/sources/decode.h"
 
 #include <algorithm>
+#include <array>
 
 #include "aggregator/sources/ask.h"
 #include "aggregator/sources/scheduling.h"
@@ -24,7 +25,9 @@ std::optional<Termination> readTermination(const json::Value& value) {
 }
 
 void readStatuses(const json::Value& list, Pod& pod) {
-  for (const auto& value : list.items()) {
+  const auto values = list.items();
+  pod.statuses.reserve(pod.statuses.size() + values.size());
+  for (const auto& value : values) {
     const json::Value state = value["state"];
     pod.statuses.push_back({value["name"].string(), bareId(value["containerID"]),
                             value["restartCount"].integer().value_or(0), state["running"]["startedAt"].time(),
@@ -120,7 +123,12 @@ Pod readPod(const json::Value& object) {
   Pod pod = readPodWithoutDemand(object);
   Ask ask = readAsk(object["spec"].required(), object["status"]);
   applyDefaults(ask, {});
-  pod.demand = std::make_shared<const Demand>(demandOf(ask));
+  // The pods of a workload mostly ask for the same, and then share it.
+  thread_local std::array<std::shared_ptr<const Demand>, 1024> recent;
+  auto& known = recent.at(std::hash<std::string>()(pod.owner.name) % recent.size());
+  if (Demand demand = demandOf(ask); !known || *known != demand)
+    known = std::make_shared<const Demand>(std::move(demand));
+  pod.demand = known;
   return pod;
 }
 

@@ -15,6 +15,13 @@ bool showsKill(const Pod& pod) {
          std::ranges::any_of(pod.statuses, [&](const auto& s) { return isOom(s.terminated) || isOom(s.last); });
 }
 
+std::vector<PodPtr> valuesOf(const ByName<PodPtr>& pods) {
+  std::vector<PodPtr> all;
+  all.reserve(pods.size());
+  for (const auto& entry : pods) all.push_back(entry.second);
+  return all;
+}
+
 void setText(ByName<std::string>& texts, const std::string& key, std::string text) {
   if (text.empty()) {
     texts.erase(key);
@@ -34,19 +41,32 @@ void State::put(const std::string& key, NodePtr node) {
 }
 
 void State::index(const PodPtr& pod) {
-  if (!pod->node.empty()) podsOn_[pod->node].insert(pod);
   if (pod->constraints->volcano) volcanoes_.insert(pod);
   if (showsKill(*pod)) killed_.push_back(pod);
+}
+
+/// One of the two is null.
+void State::rehouse(const PodPtr& leaving, const PodPtr& coming) {
+  const std::string& node = (coming ? coming : leaving)->node;
+  if (node.empty()) return;
+  const ResidentsPtr* known = lookup(podsOn_, node);
+  std::vector<PodPtr> pods = known == nullptr ? std::vector<PodPtr>() : (*known)->owned();
+  std::erase(pods, leaving);
+  if (coming) pods.insert(std::ranges::lower_bound(pods, coming->key(), {}, &Pod::key), coming);
+  if (pods.empty()) {
+    podsOn_.erase(node);
+  } else {
+    podsOn_[node] = std::make_shared<Residents>(std::move(pods));
+  }
 }
 
 void State::put(const std::string& key, PodPtr pod) {
   const std::lock_guard lock(mutex_);
   if (const auto old = pods_.extract(key)) {
-    auto& neighbours = podsOn_[old.mapped()->node];
-    neighbours.erase(old.mapped());
+    rehouse(old.mapped(), nullptr);
     volcanoes_.erase(old.mapped());
-    if (neighbours.empty()) podsOn_.erase(old.mapped()->node);
   }
+  if (pod) rehouse(nullptr, pod);
   if (pod) index(pods_[key] = std::move(pod));
   inventory_.reset();
   changed();
@@ -69,7 +89,7 @@ void State::replace(ByName<NodePtr> nodes) {
 void State::replace(ByName<PodPtr> pods) {
   const std::lock_guard lock(mutex_);
   pods_ = std::move(pods);
-  podsOn_.clear();
+  podsOn_ = residentsOf(valuesOf(pods_));
   volcanoes_.clear();
   for (const auto& entry : pods_) index(entry.second);
   podsListed_ = true;
@@ -113,7 +133,7 @@ bool State::observe(const std::string& node, std::shared_ptr<const Observation> 
       observation->seen() <= present->seen() + present->measurement().interval) {
     return false;
   }
-  present = std::move(observation);
+  present.swap(observation);  // So the old one is freed outside the lock.
   return true;
 }
 
@@ -131,6 +151,18 @@ void State::warn(const std::string& key, std::string text) {
 void State::setOutage(const std::string& source, std::string text) {
   const std::lock_guard lock(mutex_);
   setText(outages_, source, std::move(text));
+}
+
+size_t State::agents() {
+  const std::lock_guard lock(mutex_);
+  return observations_.size();
+}
+
+Duration State::reportInterval() {
+  const std::lock_guard lock(mutex_);
+  Duration longest{};
+  for (const auto& entry : observations_) longest = std::max(longest, entry.second->measurement().interval);
+  return longest;
 }
 
 void State::awaitListed(Duration patience) {
@@ -211,13 +243,24 @@ Snapshot State::common() {
 Snapshot State::snapshot() {
   const std::lock_guard lock(mutex_);
   if (!inventory_) {
-    std::vector<PodPtr> pods;
-    pods.reserve(pods_.size());
-    for (const auto& entry : pods_) pods.push_back(entry.second);
-    inventory_ = std::make_shared<Inventory>(makeInventory(nodes_, std::move(pods)));
+    Inventory inventory{nodes_, valuesOf(pods_), podsOn_};
+    for (const PodPtr& pod : volcanoes_) {
+      if (!pod->finished()) inventory.volcanoes.push_back(pod.get());
+    }
+    std::ranges::sort(inventory.volcanoes, {}, &Pod::key);
+    inventory_ = std::make_shared<Inventory>(std::move(inventory));
   }
+  return whole(inventory_);
+}
+
+Snapshot State::snapshotOfNodes() {
+  const std::lock_guard lock(mutex_);
+  return whole(inventory_ ? inventory_ : std::make_shared<Inventory>(Inventory{nodes_, {}, podsOn_}));
+}
+
+Snapshot State::whole(std::shared_ptr<const Inventory> inventory) {
   Snapshot snapshot = common();
-  snapshot.inventory = inventory_;
+  snapshot.inventory = std::move(inventory);
   snapshot.observations = observations_;
   for (const auto& entry : outages_) snapshot.warnings.push_back(entry.second);
   for (const auto& entry : warnings_) {
@@ -232,12 +275,11 @@ Snapshot State::snapshot() {
 Snapshot State::snapshotOf(const std::string& node) {
   const std::lock_guard lock(mutex_);
   Snapshot snapshot = common();
-  ByName<NodePtr> nodes;
-  std::vector<PodPtr> pods;
-  if (const NodePtr* found = lookup(nodes_, node)) nodes[node] = *found;
-  if (const auto* found = lookup(podsOn_, node)) pods.assign(found->begin(), found->end());
+  Inventory inventory;
+  if (const NodePtr* found = lookup(nodes_, node)) inventory.nodes[node] = *found;
+  if (const auto* found = lookup(podsOn_, node)) inventory.pods = (inventory.podsOn[node] = *found)->owned();
   if (const auto* found = lookup(observations_, node)) snapshot.observations[node] = *found;
-  snapshot.inventory = std::make_shared<Inventory>(makeInventory(std::move(nodes), std::move(pods)));
+  snapshot.inventory = std::make_shared<Inventory>(std::move(inventory));
   return snapshot;
 }
 

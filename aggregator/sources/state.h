@@ -41,9 +41,15 @@ class State {
   /// As `warn`, for a source that has fallen behind.
   void setOutage(const std::string& source, std::string text);
 
+  size_t agents();
+  /// The longest of the agents' intervals.
+  Duration reportInterval();
+
   /// Throws where nodes and pods have not been listed within `patience`.
   void awaitListed(Duration patience);
   Snapshot snapshot();
+  /// Without the list of all pods, which is the dear part: pods are found only by their node.
+  Snapshot snapshotOfNodes();
   /// Whether the rules of `source` have been listed.
   bool hasRules(const std::string& source);
   /// Waits until nodes, pods or rules have changed since the call that returned `seen`.
@@ -59,6 +65,8 @@ class State {
   void index(const PodPtr& pod);
   void changed();
   Snapshot common();
+  Snapshot whole(std::shared_ptr<const Inventory> inventory);
+  void rehouse(const PodPtr& leaving, const PodPtr& coming);
 
   const Origin origin_;
   std::mutex mutex_;
@@ -67,7 +75,7 @@ class State {
   bool nodesListed_ = false, podsListed_ = false, registrationsListed_ = false;
   ByName<NodePtr> nodes_;
   ByName<PodPtr> pods_;
-  ByName<std::set<PodPtr>> podsOn_;
+  ByName<ResidentsPtr> podsOn_;
   std::shared_ptr<const Inventory> inventory_;  ///< Null once it is out of date.
   ByName<Registration> registrations_;
   std::vector<Registration> stored_;

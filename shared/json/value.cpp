@@ -3,16 +3,21 @@
 #include <simdjson.h>
 #include <strings.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "shared/base/error.h"
+#include "shared/json/reading.h"
+#include "shared/json/writer.h"
 
 namespace allot::json {
 namespace {
 
 using Element = simdjson::dom::element;
 using Handle = std::array<uintptr_t, 2>;
+
+thread_local Reading* reading = nullptr;
 
 Element elementOf(Handle handle) { return std::bit_cast<Element>(handle); }
 Handle handleOf(Element element) { return std::bit_cast<Handle>(element); }
@@ -81,9 +86,29 @@ Value Value::operator[](std::string_view key) const {
       otherCase = member.value();
     }
   }
+  if (exact) Reading::note(handleOf(*exact), Reading::Mark::Entered);
   if (exact) return {root_, handleOf(*exact)};
   if (otherCase) Value(root_, handleOf(*otherCase)).fail(fmt::format("unknown field; did you mean \"{}\"?", key));
   return {root_, element_, key};
+}
+
+void Value::pick(std::span<const std::string_view> keys, std::vector<Value>& found) const {
+  found.clear();
+  for (const std::string_view key : keys) found.push_back({root_, element_, missing_.empty() ? key : missing_});
+  if (!has(Type::Object)) return;
+  Reading::note(element_, Reading::Mark::Whole);
+  auto next = keys.begin();
+  const auto object = elementOf(element_).get_object().value_unsafe();
+  for (const auto member : object) {
+    if (next == keys.end() || *next != member.key) next = std::ranges::find(keys, member.key);
+    if (next != keys.end()) {
+      found[next++ - keys.begin()] = {root_, handleOf(member.value)};
+      continue;
+    }
+    for (const std::string_view key : keys) {
+      if (key.size() == member.key.size()) (*this)[key];  // Throws where the two differ only in case.
+    }
+  }
 }
 
 Value Value::required() const {
@@ -138,7 +163,10 @@ std::vector<std::pair<std::string_view, Value>> Value::members() const {
   if (!has(Type::Object)) return all;
   const auto object = elementOf(element_).get_object().value_unsafe();
   all.reserve(object.size());
-  for (const auto member : object) all.emplace_back(member.key, Value(root_, handleOf(member.value)));
+  for (const auto member : object) {
+    Reading::note(handleOf(member.value), Reading::Mark::Entered);
+    all.emplace_back(member.key, Value(root_, handleOf(member.value)));
+  }
   return all;
 }
 
@@ -154,13 +182,70 @@ ByName<std::string> Value::stringMap() const {
   return all;
 }
 
-std::string Value::dump() const { return *this ? simdjson::minify(elementOf(element_)) : "null"; }
+std::string Value::dump() const {
+  if (!*this) return "null";
+  Reading::note(element_, Reading::Mark::Whole);
+  return simdjson::minify(elementOf(element_));
+}
 
 void Value::fail(std::string_view message) const {
   std::string path = pathTo(elementOf(root_), element_).value_or("");
   if (!missing_.empty()) path += fmt::format(".{}", missing_);
   if (path.starts_with('.')) path.erase(0, 1);
   refuse("{}{}{}", path, path.empty() ? "" : ": ", message);
+}
+
+// A handle is a document and a place in it.
+Reading::Reading(const Value& object) : object_(object) { reading = this; }
+Reading::~Reading() { reading = nullptr; }
+
+void Reading::note(const Value::Handle& element, Mark mark) {
+  if (reading == nullptr || element[0] != reading->object_.element_[0] || element < reading->object_.element_) return;
+  const size_t place = element[1] - reading->object_.element_[1];
+  if (place >= reading->marks_.size()) reading->marks_.resize(2 * place + 1);
+  reading->marks_[place] = std::max(reading->marks_[place], mark);
+}
+
+Reading::Mark Reading::markOf(const Value::Handle& element) const {
+  const size_t place = element[1] - object_.element_[1];
+  return place < marks_.size() ? marks_[place] : Mark::Unread;
+}
+
+void Reading::forget(const Value& part) {
+  if (part && markOf(part.element_) != Mark::Unread) marks_[part.element_[1] - object_.element_[1]] = Mark::Unread;
+}
+
+void Reading::append(std::string& out, const Value::Handle& element) const {
+  const Element it = elementOf(element);
+  if (it.is_string()) return appendString(out, it.get_string().value_unsafe());
+  if (markOf(element) == Mark::Whole || (!it.is_object() && !it.is_array())) {
+    out += simdjson::minify(it);
+    return;
+  }
+  out += it.is_array() ? '[' : '{';
+  if (it.is_array()) {
+    const auto array = it.get_array().value_unsafe();
+    for (const auto item : array) {
+      append(out, handleOf(item));
+      out += ',';
+    }
+  } else {
+    const auto object = it.get_object().value_unsafe();
+    for (const auto member : object) {
+      if (markOf(handleOf(member.value)) == Mark::Unread) continue;
+      appendString(out, member.key);
+      append(out += ':', handleOf(member.value));
+      out += ',';
+    }
+  }
+  if (out.back() == ',') out.pop_back();
+  out += it.is_array() ? ']' : '}';
+}
+
+std::string Reading::text() const {
+  std::string out;
+  append(out, object_.element_);
+  return out;
 }
 
 struct Parser::State {

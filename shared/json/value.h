@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -28,6 +29,8 @@ class Value {
   /// The member `key`, which must outlive the result. Of duplicates the last counts, as in Kubernetes. Throws where
   /// the key is there only in another case: reading that as absent would misread the file.
   Value operator[](std::string_view key) const;
+  /// As `operator[]` for each of `keys`, in one pass. It is quickest where the members come in that order.
+  void pick(std::span<const std::string_view> keys, std::vector<Value>& found) const;
   /// This value; throws where it is absent.
   Value required() const;
 
@@ -60,6 +63,7 @@ class Value {
 
  private:
   friend class Parser;
+  friend class Reading;
   using Handle = std::array<uintptr_t, 2>;  // A simdjson element, whose header stays out of this one.
 
   Value(Handle root, Handle element, std::string_view missing = {})

@@ -7,7 +7,7 @@ namespace allot {
 namespace {
 
 constexpr std::array<std::string_view, 6> kKinds{"other", "kubepods", "pod", "container", "sandbox", "service"};
-constexpr size_t kLongestName = 253;
+constexpr size_t kLongestName = 253, kUsualSize = 400'000;
 
 template <class Cpu, class Memory>
 void writePair(json::Writer& out, std::string_view name, const Cpu& cpu, const Memory& memory) {
@@ -62,27 +62,41 @@ Pressure readPressure(const json::Value& value) {
   return {value["cpu"].number(), value["memory"].number(), value["io"].number()};
 }
 
-CgroupReport readCgroup(const json::Value& value, Duration covered) {
+/// In the order in which they are written: a large cluster sends 60,000 of these a second.
+constexpr std::array<std::string_view, 23> kCgroupFields{
+    "path",         "kind",       "podUid",     "containerId", "namespace",     "pod",
+    "container",    "cpuShares",  "cpuWeight",  "cpuLimit",    "memoryLimit",   "cpuUsed",
+    "cpuPeak",      "memoryUsed", "memoryPeak", "cpuSeconds",  "cpuThrottled",  "cpuUnderContention",
+    "memoryGrowth", "pressure",   "oomKills",   "gone",        "coveredSeconds"};
+
+consteval size_t place(std::string_view field) {
+  size_t index = 0;
+  while (kCgroupFields.at(index) != field) ++index;
+  return index;
+}
+
+CgroupReport readCgroup(const std::vector<json::Value>& it, Duration covered) {
   CgroupReport cgroup{
-      .path = value["path"].required().string(),
-      .kind = readEnum<CgroupKind>(value["kind"], kKinds),
-      .podUid = value["podUid"].string(),
-      .containerId = value["containerId"].string(),
-      .ns = value["namespace"].string(),
-      .pod = value["pod"].string(),
-      .container = value["container"].string(),
-      .enforced = {readCount(value["cpuShares"]), readCount(value["cpuWeight"]),
-                   readUnit<Millicores>(value["cpuLimit"]), readUnit<Bytes>(value["memoryLimit"])},
-      .usage = readUsage(value),
-      .pressure = readPressure(value["pressure"]),
-      .cpuSeconds = value["cpuSeconds"].number(),
-      .cpuThrottled = value["cpuThrottled"].number(),
-      .cpuContended = readUnit<Millicores>(value["cpuUnderContention"]),
-      .oomKills = readCount(value["oomKills"]),
-      .gone = value["gone"].boolean(),
-      .covered = readSeconds(value["coveredSeconds"], covered),
+      .path = it[place("path")].required().string(),
+      .kind = readEnum<CgroupKind>(it[place("kind")], kKinds),
+      .podUid = it[place("podUid")].string(),
+      .containerId = it[place("containerId")].string(),
+      .ns = it[place("namespace")].string(),
+      .pod = it[place("pod")].string(),
+      .container = it[place("container")].string(),
+      .enforced = {readCount(it[place("cpuShares")]), readCount(it[place("cpuWeight")]),
+                   readUnit<Millicores>(it[place("cpuLimit")]), readUnit<Bytes>(it[place("memoryLimit")])},
+      .usage = {readUnit<Millicores>(it[place("cpuUsed")]), readUnit<Millicores>(it[place("cpuPeak")]),
+                readUnit<Bytes>(it[place("memoryUsed")]), readUnit<Bytes>(it[place("memoryPeak")])},
+      .pressure = readPressure(it[place("pressure")]),
+      .cpuSeconds = it[place("cpuSeconds")].number(),
+      .cpuThrottled = it[place("cpuThrottled")].number(),
+      .cpuContended = readUnit<Millicores>(it[place("cpuUnderContention")]),
+      .oomKills = readCount(it[place("oomKills")]),
+      .gone = it[place("gone")].boolean(),
+      .covered = readSeconds(it[place("coveredSeconds")], covered),
   };
-  if (const auto growth = value["memoryGrowth"]) {
+  if (const auto growth = it[place("memoryGrowth")]) {
     cgroup.memoryGrowth = Growth{readPositive<Bytes>(growth["perSecond"]), readSeconds(growth["windowSeconds"], 0s)};
   }
   return cgroup;
@@ -104,7 +118,13 @@ Measurement readMeasurement(const json::Value& value) {
                     readCount(value["unbounded"][kMemory]).value_or(0)};
   m.notices = value["notices"].strings();
   m.resourceErrors = value["resourceErrors"].stringMap();
-  for (const auto& cgroup : value["cgroups"].items()) m.cgroups.push_back(readCgroup(cgroup, m.covered));
+  const auto cgroups = value["cgroups"].items();
+  m.cgroups.reserve(cgroups.size());
+  std::vector<json::Value> fields;
+  for (const auto& cgroup : cgroups) {
+    cgroup.pick(kCgroupFields, fields);
+    m.cgroups.push_back(readCgroup(fields, m.covered));
+  }
   return m;
 }
 
@@ -173,8 +193,10 @@ void write(json::Writer& out, const Report& report) {
 }
 
 Report parseReport(std::string_view text) {
-  json::Parser parser;
-  const json::Value root = parser.parse(text);
+  // A parser keeps its buffers, which saves time on the usual report and would waste memory after a huge one.
+  thread_local json::Parser usual;
+  std::optional<json::Parser> large;
+  const json::Value root = (text.size() < kUsualSize ? usual : large.emplace()).parse(text);
   Report report{
       .node = readName(root["node"]),
       .spool = readName(root["spool"]),
