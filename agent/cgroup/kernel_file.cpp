@@ -32,7 +32,7 @@ std::optional<int64_t> leadingNumber(std::string_view text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
   int64_t number = 0;
   const auto result = std::from_chars(text.data(), text.data() + text.size(), number);
-  return result.ec == std::errc() ? std::optional(number) : std::nullopt;
+  return result.ec == std::errc() && number >= 0 ? std::optional(number) : std::nullopt;
 }
 
 std::optional<int64_t> keyedNumber(std::string_view text, std::string_view key) {
@@ -43,11 +43,16 @@ std::optional<int64_t> keyedNumber(std::string_view text, std::string_view key) 
   return std::nullopt;
 }
 
+std::optional<int64_t> scaled(std::optional<int64_t> number, int64_t factor) {
+  int64_t product = 0;
+  return !number || __builtin_mul_overflow(*number, factor, &product) ? std::nullopt : std::optional(product);
+}
+
 CoreSet parseCores(std::string_view text) {
   CoreSet cores;
   for (const auto range : split(trim(text), ',')) {
     const auto first = leadingNumber(range), last = leadingNumber(range.substr(range.find('-') + 1));
-    if (!first || !last || *first < 0) continue;
+    if (!first || !last) continue;
     for (int64_t core = *first; core <= *last && core < static_cast<int64_t>(cores.size()); ++core) cores.set(core);
   }
   return cores;

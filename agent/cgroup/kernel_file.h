@@ -28,10 +28,12 @@ class KernelFile {
 /// As KernelFile::read, once.
 std::string_view readKernelFile(const std::string& path);
 
-/// The number that `text` starts with, after blanks; empty for "max".
+/// The number that `text` starts with, after blanks; empty for "max", and for -1 or any other negative.
 std::optional<int64_t> leadingNumber(std::string_view text);
 /// The number on the line that starts with `key` and a space.
 std::optional<int64_t> keyedNumber(std::string_view text, std::string_view key);
+/// `number` in a unit that is `factor` times smaller; empty where that is too large to hold.
+std::optional<int64_t> scaled(std::optional<int64_t> number, int64_t factor);
 
 using CoreSet = std::bitset<1024>;
 /// From a list such as "0-3,8".

@@ -12,7 +12,9 @@ constexpr int kStatReuses = 9;
 
 std::optional<Millicores> limitOf(std::optional<int64_t> quota, std::optional<int64_t> period) {
   if (!quota || !period || *quota <= 0 || *period <= 0) return std::nullopt;
-  return Millicores(static_cast<int64_t>((static_cast<__int128>(*quota) * 1000 + *period / 2) / *period));
+  const __int128 limit = (static_cast<__int128>(*quota) * 1000 + *period / 2) / *period;
+  if (limit > std::numeric_limits<int64_t>::max()) return std::nullopt;
+  return Millicores(static_cast<int64_t>(limit));
 }
 
 }  // namespace
@@ -34,8 +36,8 @@ Sample Reader::sample() {
   Sample sample;
   if (!mounts_->cpuacct.v2) {
     if (const auto time = leadingNumber(cpuTime_.read())) sample.cpuTime = std::chrono::nanoseconds(*time);
-  } else if (const auto time = keyedNumber(cpuTime_.read(), "usage_usec")) {
-    sample.cpuTime = std::chrono::microseconds(*time);
+  } else if (const auto time = scaled(keyedNumber(cpuTime_.read(), "usage_usec"), 1000)) {
+    sample.cpuTime = std::chrono::nanoseconds(*time);
   }
   const bool ran = !sample.cpuTime || std::exchange(lastCpuTime_, sample.cpuTime) != sample.cpuTime;
   sample.workingSet = workingSet(ran || !mounts_->kernel);
@@ -56,7 +58,7 @@ std::optional<Bytes> Reader::workingSet(bool ran) {
     if (isV2Root) {
       const auto anon = keyedNumber(stat, "anon");
       if (!anon) return std::nullopt;
-      usage = *anon + keyedNumber(stat, "file").value_or(0);
+      usage = (Bytes(*anon) + Bytes(keyedNumber(stat, "file").value_or(0))).value;
     }
   }
   return Bytes(std::max<int64_t>(*usage - inactiveFile_, 0));
@@ -76,7 +78,7 @@ Enforced Reader::enforced() const {
     }
   }
   const auto limit = leadingNumber(read(memory, memory.v2 ? "memory.max" : "memory.limit_in_bytes"));
-  if (limit && *limit >= 0 && *limit < kNoMemoryLimit) enforced.memoryLimit = Bytes(*limit);
+  if (limit && *limit < kNoMemoryLimit) enforced.memoryLimit = Bytes(*limit);
   return enforced;
 }
 

@@ -19,6 +19,8 @@ using cgroup::leadingNumber;
 
 constexpr int kReadAll = 3, kBufferSize = 10;  // klogctl's commands
 constexpr int kFirstUserPriority = 8;
+/// Far past any uptime, and small enough to count in nanoseconds.
+constexpr std::chrono::seconds kLatestStamp = std::chrono::years(100);
 
 /// /dev/kmsg writes a backslash and each byte that is not printable ASCII as \xNN.
 std::string unescape(std::string_view text) {
@@ -62,6 +64,7 @@ std::optional<LogLine> parseLogRecord(std::string_view record) {
     const size_t start = record.find("] ");
     if (!priority || *priority >= kFirstUserPriority || !seconds || !micros || start == record.npos)
       return std::nullopt;
+    if (1s * *seconds > kLatestStamp || Uptime(*micros) >= 1s) return std::nullopt;
     return LogLine{.stamp = 1s * *seconds + Uptime(*micros), .text = std::string(record.substr(start + 2))};
   }
   const size_t start = record.find(';');  // PRIORITY,SEQUENCE,MICROS,FLAGS;TEXT
@@ -69,6 +72,7 @@ std::optional<LogLine> parseLogRecord(std::string_view record) {
   if (start == record.npos || fields.size() < 3) return std::nullopt;
   const auto priority = parseInteger(fields[0]), stamp = parseInteger(fields[2]);
   if (!priority || *priority >= kFirstUserPriority || !stamp) return std::nullopt;
+  if (*stamp < 0 || Uptime(*stamp) > kLatestStamp) return std::nullopt;
   return LogLine{.stamp = Uptime(*stamp), .text = unescape(record.substr(start + 1))};
 }
 

@@ -16,7 +16,7 @@ std::optional<int64_t> numberAfter(std::string_view text, std::string_view mark)
 }
 
 Bytes kibibytesAfter(std::string_view text, std::string_view mark) {
-  return Bytes(numberAfter(text, mark).value_or(0) * 1024);
+  return Bytes(cgroup::scaled(numberAfter(text, mark), 1024).value_or(0));
 }
 
 }  // namespace

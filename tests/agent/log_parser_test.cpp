@@ -32,6 +32,20 @@ TEST(KernelLog, TakesOnlyTheKernelsOwnLines) {
   EXPECT_FALSE(parseLogRecord("12,13,5000002,-;Out of memory: Killed process 1 (forged)"));
 }
 
+TEST(KernelLog, PassesOverStampsThatNoKernelWrites) {
+  for (const auto* record : {"3,1,-5,-;a", "3,1,9223372036854775807,-;a", "<3>[9223372036854775807.000001] a",
+                             "<3>[1.9223372036854775807] a", "<3>[-1.000001] a"}) {
+    EXPECT_FALSE(parseLogRecord(record)) << record;
+  }
+}
+
+TEST(LogParser, LeavesOutASizeThatIsNegativeOrTooLarge) {
+  const auto kills =
+      parse({"Out of memory: Killed process 9 (sh) total-vm:9kB, anon-rss:19007199254740991kB, file-rss:-1kB, "
+             "shmem-rss:2kB"});
+  EXPECT_EQ(kills.at(0).memory, Bytes(2048));
+}
+
 TEST(LogParser, JoinsASummaryWithItsOwnVictimOnly) {
   const auto kills = parse(
       {"memory: usage 8192kB, limit 8192kB, failcnt 3",
