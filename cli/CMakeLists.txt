@@ -1,6 +1,7 @@
 allot_folder(print allot_model)
 allot_folder(session allot_print allot_api)
-allot_folder(commands allot_session)
+allot_folder(setup allot_controllers)
+allot_folder(commands allot_session allot_setup)
 add_executable(allot main.cpp)
 target_link_libraries(allot PRIVATE allot_commands)
 install(TARGETS allot)

@@ -43,6 +43,14 @@ std::string Command::target(std::string_view path) const {
   return http::makeTarget(path, all);
 }
 
+std::shared_ptr<kube::Cluster> Command::cluster() const {
+  if (!options.server.empty() || !options.files.empty())
+    refuse("this works on a cluster itself: leave out --server and -f");
+  auto config = kube::findConfig(options.kube);
+  if (!config) refuse("this needs a cluster: give --kubeconfig, or run in a pod");
+  return std::make_shared<kube::Cluster>(std::move(*config));
+}
+
 void Command::serve(std::string path, Scope scope, View view) {
   const bool& watching = toggle("-w,--watch", "Show it again every two seconds");
   run = [this, &watching, path = std::move(path), scope, view = std::move(view)] {

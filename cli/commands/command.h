@@ -4,6 +4,7 @@
 
 #include "cli/print/cells.h"
 #include "cli/session/view.h"
+#include "shared/kube/client.h"
 #include "shared/program/process.h"
 
 namespace allot::cli {
@@ -33,6 +34,9 @@ class Command {
 
   /// `path` with the query so far and -n.
   std::string target(std::string_view path) const;
+
+  /// For a command that works on a cluster itself, with no route. Throws where there is none.
+  std::shared_ptr<kube::Cluster> cluster() const;
 
   Flags& flags;
   const Options& options;
@@ -77,6 +81,8 @@ void addPolicies(Commands& commands);
 void addDomains(Commands& commands);
 void addDecisions(Commands& commands);
 void addRelease(Commands& commands);
+void addCleanup(Commands& commands);
+void addCertificate(Commands& commands);
 void addCheck(Commands& commands);
 void addCron(Commands& commands);
 void addForecast(Commands& commands);

@@ -1,0 +1,38 @@
+#include "cli/setup/cleanup.h"
+
+#include <algorithm>
+
+#include "cli/commands/command.h"
+
+namespace allot::cli {
+
+void addCleanup(Commands& commands) {
+  Command& command =
+      commands.add("cleanup", "After an uninstall: remove Allot's webhook, gates and extended resources");
+  const bool& keepResources = command.toggle("--keep-resources", "Leave the extended resources on the nodes");
+  const bool& force = command.toggle("--force", "Also remove an extended resource that pods request");
+  const bool& dryRun = command.toggle("--dry-run", "Only show what would be removed");
+  command.run = [&] {
+    if (!command.options.ns.empty()) refuse("--namespace: cleanup is for a whole cluster; `allot release` takes one");
+    std::vector<std::string> warnings;
+    const auto traces = cleanUp(command.cluster(), {keepResources, force, dryRun}, warnings);
+    const auto text = [&](const json::Value& items, const Terminal& /*terminal*/) {
+      std::string lines;
+      for (const auto& it : items.items()) {
+        const auto outcome = it["problem"] ? "Left" : dryRun ? "Would remove" : "Removed";
+        lines += printable(fmt::format("{} {} {} of {}{}{}", outcome, it["kind"].text(), it["name"].text(),
+                                       it["object"].text(), it["problem"] ? ": " : "", it["problem"].text())) +
+                 "\n";
+      }
+      return lines;
+    };
+    show(json::objectText([&](json::Writer& out) {
+           out.field("items", traces);
+           out.field("warnings", warnings);
+         }),
+         {text, {"kind object name problem"}, "There is nothing to remove."}, command.options.output);
+    return std::ranges::all_of(traces, [](const Trace& trace) { return trace.problem.empty(); }) ? kExitYes : kExitNo;
+  };
+}
+
+}  // namespace allot::cli

@@ -1,0 +1,146 @@
+#include "cli/setup/cleanup.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "aggregator/controllers/apply.h"
+#include "aggregator/controllers/release.h"
+#include "aggregator/sources/cluster.h"
+#include "cli/setup/webhooks.h"
+
+namespace allot::cli {
+namespace {
+
+/// For the API servers to stop calling a deleted webhook, and for a running agent to put a resource back.
+constexpr Duration kSettle = 2s;
+constexpr int kMostConflicts = 5;
+
+Snapshot look(const std::shared_ptr<kube::Cluster>& cluster) {
+  State state(Origin::Cluster);
+  listCluster(cluster, "", state, {});
+  return state.snapshot();
+}
+
+/// Why `work` failed; empty where it didn't.
+std::string problemOf(const std::function<void()>& work) {
+  try {
+    work();
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+void removeWebhooks(kube::Client& client, bool dryRun, std::vector<Trace>& traces) {
+  json::Parser parser;
+  for (const auto& item : parser.parse(client.call("GET", std::string(kWebhookConfigurations)))["items"].items()) {
+    const auto webhooks = item["webhooks"].items();
+    if (std::ranges::none_of(webhooks, [](const auto& each) { return each["name"].text() == kWebhookName; })) continue;
+    const std::string name = item["metadata"]["name"].string();
+    Trace& trace =
+        traces.emplace_back(Trace{"webhook", "MutatingWebhookConfiguration/" + name, std::string(kWebhookName)});
+    if (webhooks.size() > 1) {
+      trace.problem = "it also holds others' webhooks: take this one out by hand";
+    } else if (!dryRun) {
+      trace.problem = problemOf([&] { deleteObject(client, fmt::format("{}/{}", kWebhookConfigurations, name)); });
+    }
+  }
+}
+
+void removeGates(kube::Client& client, const Snapshot& snapshot, bool dryRun, std::vector<Trace>& traces) {
+  std::vector<std::string> failures;
+  if (!dryRun) liftGates(client, snapshot, "", failures);
+  for (const PodPtr& pod : snapshot.inventory->pods) {
+    if (!pod->gated()) continue;
+    const auto failure =
+        std::ranges::find_if(failures, [&](const auto& text) { return text.starts_with(pod->key() + " "); });
+    traces.push_back({"gate", "Pod/" + pod->key(), std::string(kGate), failure == failures.end() ? "" : *failure});
+  }
+}
+
+/// The patch applies only to the version that it was planned for, as an agent's does.
+void takeOffNode(kube::Client& client, const std::string& node, const std::string& resource) {
+  const std::string path = "/api/v1/nodes/" + http::escape(node);
+  for (int attempt = 1;; ++attempt) {
+    json::Parser parser;
+    const json::Value object = parser.parse(client.call("GET", path));
+    const NodeCapacity state = readNodeCapacity(object);
+    ByName<Amount> flags;
+    for (const auto& [name, owned] : state.owned) {
+      if (owned.fromFlag && name != resource) flags[name] = owned.amount;
+    }
+    auto operations = planCapacity(state, flags, {.remove = {resource}}).operations;
+    operations.push_back(json::toText(Labels{{"op", "replace"},
+                                             {"path", "/metadata/resourceVersion"},
+                                             {"value", object["metadata"]["resourceVersion"].string()}}));
+    try {
+      client.call("PATCH", path + "/status", "[" + join(operations, ",") + "]", "application/json-patch+json");
+      return;
+    } catch (const Error& error) {
+      if (error.fault() != Fault::Conflict || attempt == kMostConflicts) throw;
+    }
+  }
+}
+
+void removeResources(kube::Client& client, const Snapshot& snapshot, const CleanupOptions& options,
+                     std::vector<Trace>& traces) {
+  for (const auto& entry : snapshot.inventory->nodes) {
+    const Node& node = *entry.second;
+    for (const auto& owned : node.state.owned) {
+      Trace& trace = traces.emplace_back(Trace{"resource", "Node/" + node.name, owned.first});
+      const auto users = std::ranges::count_if(snapshot.podsOn(node.name), [&](const Pod* pod) {
+        return !pod->finished() && amountIn(pod->demand->requests, trace.name) > Amount(0);
+      });
+      if (users > 0 && !options.force) {
+        trace.problem = fmt::format("it is requested by {}; --force removes it anyway", counted(users, "pod"));
+      } else if (!options.dryRun) {
+        trace.problem = problemOf([&] { takeOffNode(client, node.name, trace.name); });
+      }
+    }
+  }
+}
+
+void noteReturns(const Snapshot& after, std::vector<Trace>& traces) {
+  for (Trace& trace : traces) {
+    if (trace.kind != "resource" || !trace.problem.empty()) continue;
+    const Node* node = after.node(trace.object.substr(trace.object.find('/') + 1));
+    if (node != nullptr && node->state.owned.contains(trace.name))
+      trace.problem = "the node's agent has put it back: stop the agents first";
+  }
+}
+
+}  // namespace
+
+void write(json::Writer& out, const Trace& trace) {
+  out.object([&] {
+    out.field("kind", trace.kind);
+    out.field("object", trace.object);
+    out.field("name", trace.name);
+    out.fieldOrNull("problem", trace.problem);
+  });
+}
+
+std::vector<Trace> cleanUp(const std::shared_ptr<kube::Cluster>& cluster, const CleanupOptions& options,
+                           std::vector<std::string>& warnings) {
+  kube::Client client(cluster);
+  std::vector<Trace> traces;
+  // The webhook goes first, or it could gate new pods behind us.
+  if (const auto problem = problemOf([&] { removeWebhooks(client, options.dryRun, traces); }); !problem.empty())
+    warnings.push_back("can't look for the webhook: " + problem);
+  if (!traces.empty() && !options.dryRun) std::this_thread::sleep_for(kSettle);
+
+  const Snapshot snapshot = look(cluster);
+  for (const auto& warning : snapshot.warnings) {
+    if (warning.starts_with("Pod ") || warning.starts_with("Node ")) warnings.push_back(warning);
+  }
+  removeGates(client, snapshot, options.dryRun, traces);
+  const size_t before = traces.size();
+  if (!options.keepResources) removeResources(client, snapshot, options, traces);
+  if (traces.size() > before && !options.dryRun) {
+    std::this_thread::sleep_for(kSettle);
+    noteReturns(look(cluster), traces);
+  }
+  return traces;
+}
+
+}  // namespace allot::cli
