@@ -1,4 +1,4 @@
-# The rights that the aggregator and the agent need, for service accounts in the namespace allot.
+# The rights that the aggregator and the agent need without the chart, for service accounts in the namespace allot.
 apiVersion: v1
 kind: Namespace
 metadata: {name: allot}
@@ -33,13 +33,32 @@ rules:
   # Only for --enforce scaling.
   - {apiGroups: ["*"], resources: ["*/scale"], verbs: [get, patch]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, patch]}
-  - {apiGroups: [allot.dev], resources: [cronhorizontalpodautoscalers/status], verbs: [patch]}
+  - {apiGroups: [allot.dev], resources: [cronhorizontalpodautoscalers/status], verbs: [get, patch]}
+  # Only for --kubernetes-auth.
+  - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
+  - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
 ---
-# Only for extended resources: otherwise the agent never talks to Kubernetes.
+# Only for --leader-elect.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: allot-aggregator, namespace: allot}
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [allot], verbs: [get, update]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: allot-aggregator, namespace: allot}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: allot-aggregator}
+subjects: [{kind: ServiceAccount, name: allot-aggregator, namespace: allot}]
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: allot-agent}
 rules:
+  # Only for an aggregator with --kubernetes-auth, which asks for this right before it takes a report.
+  - {apiGroups: [allot.dev], resources: [reports], verbs: [create]}
+  # Only for extended resources. These reach every Node: the chart adds a policy that holds each agent to its own.
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
 ---

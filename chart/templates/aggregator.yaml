@@ -1,0 +1,165 @@
+{{- $name := include "allot.name" . }}
+{{- $me := list . "aggregator" }}
+{{- $own := .Values.aggregator }}
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "allot.meta" $me | nindent 2 }}
+spec:
+  type: {{ $own.serviceType }}
+  selector:
+    {{- include "allot.selector" $me | nindent 4 }}
+  ports:
+    - {name: https, port: 7740, targetPort: https}
+---
+# Gives each replica a name, since agents report to all of them.
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "allot.meta" (append $me "replicas") | nindent 2 }}
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector:
+    {{- include "allot.selector" $me | nindent 4 }}
+  ports:
+    - {name: reports, port: 7740, targetPort: https}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  {{- include "allot.meta" $me | nindent 2 }}
+spec:
+  replicas: {{ $own.replicas }}
+  serviceName: {{ $name }}-replicas
+  podManagementPolicy: Parallel
+  # The claims are the controller's, not the chart's, so neither an uninstall nor a prune takes the history.
+  persistentVolumeClaimRetentionPolicy: {whenDeleted: Retain, whenScaled: Retain}
+  selector:
+    matchLabels:
+      {{- include "allot.selector" $me | nindent 6 }}
+  template:
+    metadata:
+      {{- include "allot.labels" $me | nindent 6 }}
+      {{- with $own.podAnnotations }}
+      annotations: {{ toJson . }}
+      {{- end }}
+    spec:
+      {{- include "allot.pod" $me | nindent 6 }}
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels:
+                    {{- include "allot.selector" $me | nindent 20 }}
+      containers:
+        - name: aggregator
+          {{- include "allot.image" $me | nindent 10 }}
+          args:
+            - --listen=:7740
+            - --db=/var/lib/allot/allot.db
+            - --tls-cert=/etc/allot/tls/tls.crt
+            - --tls-key=/etc/allot/tls/tls.key
+            - --kubernetes-auth
+            # Also with one replica: the second then never starts beside a first that ignores the Lease.
+            - --leader-elect
+            - --lease-name={{ $name }}
+            {{- range list "placement" "domains" "scaling" }}
+            {{- if get $.Values.enforce . }}
+            - --enforce={{ . }}
+            {{- end }}
+            {{- end }}
+            {{- if include "allot.hasWebhook" . }}
+            - --webhook-cert=/etc/allot/tls/tls.crt
+            - --webhook-key=/etc/allot/tls/tls.key
+            {{- end }}
+            {{- if .Values.enforce.replaceWaitingPods }}
+            - --replace-waiting-pods
+            {{- end }}
+            {{- if .Values.emitEvents }}
+            - --emit-events
+            {{- end }}
+            {{- if .Values.vendorCrds.watch }}
+            - --vendor-crds
+            {{- end }}
+            {{- range $key := list "retention" "maxDisk" "timeZone" "remoteWrite" }}
+            {{- with get $own $key }}
+            - {{ printf "--%s=%s" (kebabcase $key) . | quote }}
+            {{- end }}
+            {{- end }}
+            {{- range $own.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          {{- with $own.env }}
+          env: {{ toJson . }}
+          {{- end }}
+          ports:
+            - {name: https, containerPort: 7740}
+            {{- if include "allot.hasWebhook" . }}
+            - {name: webhook, containerPort: 7743}
+            {{- end }}
+          # Bringing a large database up to a new release's schema can take minutes.
+          startupProbe:
+            httpGet: {path: /healthz, port: https, scheme: HTTPS}
+            periodSeconds: 1
+            timeoutSeconds: 5
+            failureThreshold: 900
+          readinessProbe:
+            httpGet: {path: /readyz, port: https, scheme: HTTPS}
+            periodSeconds: 3
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: https, scheme: HTTPS}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          lifecycle:
+            preStop:
+              sleep: {seconds: 2}  # Until the Services have stopped sending here.
+          resources: {{ toJson $own.resources }}
+          {{- include "allot.confined" list | nindent 10 }}
+          volumeMounts:
+            - {name: history, mountPath: /var/lib/allot}
+            - {name: tls, mountPath: /etc/allot/tls, readOnly: true}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: tls
+          secret:
+            secretName: {{ include "allot.tlsSecret" . | quote }}
+            defaultMode: 288  # 0440
+            # Naming the keys makes the pod wait for them, and leaves out the authority's.
+            items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
+        - {name: tmp, emptyDir: {}}
+  {{- if not $own.storage.persistent }}
+        - {name: history, emptyDir: {}}
+  {{- else }}
+  volumeClaimTemplates:
+    - apiVersion: v1
+      kind: PersistentVolumeClaim
+      metadata:
+        name: history
+        annotations:
+          argocd.argoproj.io/sync-options: Prune=false,Delete=false
+      spec:
+        accessModes: [ReadWriteOnce]
+        {{- with $own.storage.className }}
+        storageClassName: {{ quote . }}
+        {{- end }}
+        resources:
+          requests: {storage: {{ quote $own.storage.size }}}
+  {{- end }}
+{{- if gt (int $own.replicas) 1 }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  {{- include "allot.meta" $me | nindent 2 }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      {{- include "allot.selector" $me | nindent 6 }}
+{{- end }}

@@ -1,0 +1,29 @@
+"""Helm, and the chart in the lab."""
+import subprocess
+
+import yaml
+
+from harness.programs import ROOT
+
+CHART = ROOT / "chart"
+SWITCHES = (
+    "enforce.placement enforce.replaceWaitingPods enforce.domains enforce.scaling extendedResources emitEvents "
+    "writeThrough"
+).split()
+
+
+def helm(*args, check=True):
+    done = subprocess.run(["helm", *map(str, args), "--namespace", "allot"], capture_output=True, text=True)
+    assert done.returncode == 0 or not check, done.stderr
+    return done.stdout if check else done
+
+
+def settings(*values):
+    """Flags for helm; a name alone is switched on."""
+    return [f"--set={value}" if "=" in value else f"--set={value}=true" for value in values]
+
+
+def rendered(*flags):
+    """The chart's objects, by KIND/NAME."""
+    objects = filter(None, yaml.safe_load_all(helm("template", "allot", CHART, *flags)))
+    return {f"{each['kind']}/{each['metadata']['name']}": each for each in objects}
