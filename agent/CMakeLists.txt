@@ -1,7 +1,7 @@
 allot_folder(cgroup allot_model PkgConfig::cgroup)
 allot_folder(oom allot_cgroup PkgConfig::systemd)
 allot_folder(capacity allot_model allot_kube)
-allot_folder(uplink allot_model allot_http)
+allot_folder(uplink allot_model allot_program)
 allot_folder(loop allot_oom allot_capacity allot_uplink allot_program)
 add_executable(allot-agent main.cpp)
 target_link_libraries(allot-agent PRIVATE allot_loop)

@@ -3,5 +3,5 @@ allot_folder(json allot_base simdjson::simdjson nlohmann_json::nlohmann_json Pkg
 allot_folder(model allot_json)
 allot_folder(http allot_json Boost::url OpenSSL::SSL)
 allot_folder(kube allot_http)
-allot_folder(program allot_http CLI11::CLI11 PkgConfig::prometheus)
+allot_folder(program allot_http CLI11::CLI11 PkgConfig::prometheus PkgConfig::systemd)
 target_compile_definitions(allot_program PRIVATE ALLOT_VERSION="${PROJECT_VERSION}")

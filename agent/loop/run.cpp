@@ -12,6 +12,7 @@
 #include "agent/oom/detector.h"
 #include "shared/base/log.h"
 #include "shared/program/process.h"
+#include "shared/program/supervisor.h"
 
 namespace allot::agent {
 namespace {
@@ -55,10 +56,10 @@ class Agent {
         spool_(settings.stateFolder + "/spool", settings.spoolBound, settings.servers.size()) {
     for (const auto& server : settings.servers) {
       senders_.emplace_back(spool_,
-                            uplink::Sender::Options{server, senders_.size(), settings.token,
+                            uplink::Sender::Options{server, senders_.size(), settings.credentials,
                                                     [this](const Instruction& told) { keeper_.instruct(told); }});
     }
-    server_ = serveStatus(settings.listen, status_, spool_, senders_);
+    server_ = serveStatus(settings, status_, spool_, senders_);
     log::info("node {}: {} on cgroup {}", settings.node, counted(std::ssize(tree_.live()), "cgroup"),
               tree_.mounts().hierarchy());
     for (const auto& notice : detector_.notices()) log::warning("{}", notice);
@@ -69,7 +70,8 @@ class Agent {
     const Duration step = std::min<Duration>(settings_.interval, 1s);
     Moment sampled = Moment::now(), reported = sampled;
     tree_.sample(sampled);
-    while (!wait(stop, floorTo(now(), step) + step - now())) {
+    for (Supervisor supervisor; !wait(stop, floorTo(now(), step) + step - now());) {
+      supervisor.alive();
       tree_.refresh();
       reportKills(false);
       const Moment moment = Moment::now();

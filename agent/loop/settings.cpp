@@ -33,11 +33,13 @@ void addResource(ByName<Amount>& resources, std::string_view text) {
 std::optional<Settings> readSettings(int argc, const char* const* argv) {
   Settings settings{.node = hostName()};
   std::vector<std::string> servers, resources;
-  std::string token, tokenFile;
   Flags flags("allot-agent", "Reads this node's cgroups, catches its OOM kills, and reports to the aggregator.");
   flags.list("--server", servers, "URL of an aggregator [http://127.0.0.1:7740]");
-  flags.text("--token", token, "The aggregator's token");
-  flags.text("--token-file", tokenFile, "File that holds the token");
+  flags.text("--token", settings.credentials.token, "The aggregator's token");
+  flags.text("--token-file", settings.credentials.tokenFile, "File that holds the token; reread as it changes");
+  flags.text("--ca-file", settings.credentials.caFile,
+             "PEM file with the authority behind the aggregator's certificate");
+  flags.text("--tls-server-name", settings.credentials.serverName, "The name in that certificate, if not the URL's");
   flags.text("--node-name", settings.node, "This node's name, as Kubernetes has it");
   flags.duration("--interval", settings.interval, 100ms, "Time between reports");
   flags.toggle("--once", settings.once, "Print one report and exit");
@@ -55,6 +57,8 @@ std::optional<Settings> readSettings(int argc, const char* const* argv) {
   flags.text("--kubeconfig", settings.kubeconfig, "For extended resources [KUBECONFIG, or the pod's account]");
   flags.text("--listen", settings.listen,
              fmt::format("Address of /healthz, /readyz and /metrics, or off [{}]", kUsualListen));
+  flags.text("--tls-cert", settings.certificateFile, "PEM file with a certificate to serve those over HTTPS");
+  flags.text("--tls-key", settings.keyFile, "PEM file with its key");
   flags.parsed("--log-level", log::setLevel, "debug, info, warning, error or off", "info");
   flags.acceptEnvironmentAndFile();
   if (!flags.parse(argc, argv)) return std::nullopt;
@@ -66,7 +70,7 @@ std::optional<Settings> readSettings(int argc, const char* const* argv) {
   if (servers.empty() && resources.empty()) servers.emplace_back("http://127.0.0.1:7740");
   for (const auto& url : servers)
     settings.servers.push_back(within("--server", [&] { return http::parseOrigin(url); }));
-  settings.token = chooseToken(token, tokenFile);
+  if (settings.certificateFile.empty() != settings.keyFile.empty()) refuse("give both --tls-cert and --tls-key");
   if (settings.stateFolder.empty())
     settings.stateFolder = defaultStateFolder() + "/agent-" + http::escape(settings.node);
   return settings;

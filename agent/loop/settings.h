@@ -7,12 +7,13 @@
 #include "shared/base/time.h"
 #include "shared/http/url.h"
 #include "shared/model/units.h"
+#include "shared/program/link.h"
 
 namespace allot::agent {
 
 struct Settings {
   std::vector<http::Origin> servers;
-  std::string token;
+  Credentials credentials;
   std::string node;
   std::string cgroupRoot;
   std::string logFolder = "/var/log";
@@ -20,6 +21,7 @@ struct Settings {
   std::string stateFolder;
   std::string kubeconfig;
   std::string listen;  ///< Empty: the usual address, if it is free.
+  std::string certificateFile, keyFile;
   Duration interval = 10s;
   Bytes spoolBound{int64_t{64} << 20};
   ByName<Amount> extendedResources;

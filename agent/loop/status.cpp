@@ -1,6 +1,5 @@
 #include "agent/loop/status.h"
 
-#include "agent/loop/settings.h"
 #include "shared/base/log.h"
 #include "shared/program/metrics.h"
 
@@ -29,8 +28,9 @@ std::vector<Metric> metricsOf(const Status& status, const uplink::Spool::Totals&
 
 }  // namespace
 
-std::unique_ptr<http::Server> serveStatus(const std::string& listen, const Status& status, uplink::Spool& spool,
+std::unique_ptr<http::Server> serveStatus(const Settings& settings, const Status& status, uplink::Spool& spool,
                                           const std::list<uplink::Sender>& senders) {
+  const std::string& listen = settings.listen;
   if (listen == "off") return nullptr;
   const auto handler = [&](const http::Request& request) {
     const std::string path = request.target.substr(0, request.target.find('?'));
@@ -42,11 +42,15 @@ std::unique_ptr<http::Server> serveStatus(const std::string& listen, const Statu
   };
   try {
     const auto address = http::parseListenAddress(listen.empty() ? kUsualListen : listen);
-    auto server = std::make_unique<http::Server>(http::Server::Options{.address = address, .handler = handler});
+    auto server = std::make_unique<http::Server>(http::Server::Options{.address = address,
+                                                                       .handler = handler,
+                                                                       .certificateFile = settings.certificateFile,
+                                                                       .keyFile = settings.keyFile,
+                                                                       .mostConnections = 64});
     log::info("listening on {}", server->url());
     return server;
   } catch (const Error& error) {
-    if (!listen.empty()) refuse("--listen: {}", error.what());
+    if (!listen.empty() || !settings.certificateFile.empty()) refuse("--listen: {}", error.what());
     log::warning("{}; going on without /healthz and /metrics", error.what());
     return nullptr;
   }

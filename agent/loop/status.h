@@ -4,6 +4,7 @@
 #include <list>
 #include <memory>
 
+#include "agent/loop/settings.h"
 #include "agent/uplink/sender.h"
 #include "shared/http/server.h"
 
@@ -14,9 +15,9 @@ struct Status {
   std::atomic<int64_t> cgroups = 0, reports = 0, kills = 0;
 };
 
-/// Serves /healthz, /readyz and /metrics on `listen`. Null where that is "off", or is empty and the usual address is
+/// Serves /healthz, /readyz and /metrics on `--listen`. Null where that is "off", or is empty and the usual address is
 /// taken. The arguments must outlive the server.
-std::unique_ptr<http::Server> serveStatus(const std::string& listen, const Status& status, uplink::Spool& spool,
+std::unique_ptr<http::Server> serveStatus(const Settings& settings, const Status& status, uplink::Spool& spool,
                                           const std::list<uplink::Sender>& senders);
 
 }  // namespace allot::agent

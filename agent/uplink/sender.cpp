@@ -9,23 +9,30 @@ namespace {
 /// Short, so that a kill arrives soon after the aggregator is back.
 constexpr Duration kLongestBackoff = 2s;
 
-/// Whether an aggregator has read the report and will never take it. A proxy's 400 says nothing about the report.
+/// Whether an aggregator has read the report and will never take it. Any other 400, a proxy's or
+/// one for plain HTTP on a TLS port, says nothing about the report.
 bool isMalformed(const http::Response& response) {
-  return (response.status == 400 || response.status == 413) && response.body.starts_with("{\"error\":");
+  if (!response.body.starts_with("{\"error\":")) return false;
+  return response.status == 413 ||
+         (response.status == 400 && std::string_view(http::errorOf(response).what()).starts_with("report: "));
 }
 
 }  // namespace
 
-Sender::Sender(Spool& spool, Options options)
-    : spool_(spool), options_(std::move(options)), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+Sender::Sender(Spool& spool, Options options) : spool_(spool), options_(std::move(options)) {
+  if (Link(server(), options_.credentials).exposesToken())
+    log::warning("{} is plain HTTP, so the token crosses the network unencrypted", server().url());
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
 
 void Sender::run(const std::stop_token& stop) {
-  http::Client client(options_.server, {}, stop);
+  std::optional<Link> link;
   Backoff backoff(kLongestBackoff);
   std::string lastFailure;
   while (auto item = spool_.next(options_.number, stop)) {
     try {
-      send(client, std::move(*item));
+      if (!link) link.emplace(server(), options_.credentials, stop);
+      send(*link, std::move(*item));
       if (!connected_.exchange(true)) log::info("reporting to {}", server().url());
       lastFailure.clear();
       backoff.reset();
@@ -40,14 +47,13 @@ void Sender::run(const std::stop_token& stop) {
   }
 }
 
-void Sender::send(http::Client& client, Spool::Item item) {
+void Sender::send(Link& link, Spool::Item item) {
   http::Request request{"POST", "/api/v1/reports", {{"content-type", "application/json"}}, std::move(item.body)};
   request.headers[std::string(kSentAtHeader)] = formatTime(now());
-  if (!options_.token.empty()) request.headers["authorization"] = "Bearer " + options_.token;
-  const http::Response response = client.send(request);
+  const http::Response response = link.prepare(request).send(request);
   if (isMalformed(response)) {
     log::warning("setting {} aside, as {} refused it: {}", item.name, server().url(), http::errorOf(response).what());
-    return spool_.reject(item.name);
+    return spool_.reject(options_.number, item.name);
   }
   if (!response.ok()) throw http::errorOf(response);
 

@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "agent/uplink/spool.h"
-#include "shared/http/client.h"
 #include "shared/model/extended.h"
+#include "shared/program/link.h"
 
 namespace allot::uplink {
 
@@ -16,10 +16,11 @@ class Sender {
   struct Options {
     http::Origin server;
     size_t number = 0;  ///< The server's, in the spool.
-    std::string token;
+    Credentials credentials;
     std::function<void(const Instruction&)> onInstruction;
   };
 
+  /// Throws where a file of the credentials can't be read.
   Sender(Spool& spool, Options options);
 
   const http::Origin& server() const { return options_.server; }
@@ -28,7 +29,7 @@ class Sender {
 
  private:
   void run(const std::stop_token& stop);
-  void send(http::Client& client, Spool::Item item);
+  void send(Link& link, Spool::Item item);
 
   Spool& spool_;
   const Options options_;

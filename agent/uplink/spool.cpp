@@ -76,7 +76,8 @@ std::optional<Spool::Item> Spool::next(size_t server, const std::stop_token& sto
       return Item{entry->first, decompress(unwritten.empty() ? readFile(folder_ + entry->first) : unwritten)};
     } catch (const Error& error) {
       log::warning("setting {} aside: {}", entry->first, error.what());
-      setAside(entry);
+      copyAside(entry->first);
+      erase(entry);
     }
   }
   return std::nullopt;
@@ -90,18 +91,22 @@ void Spool::acknowledge(size_t server, const std::string& name) {
   if (entry->second.acknowledged.size() == servers_) erase(entry);
 }
 
-void Spool::reject(const std::string& name) {
-  const std::lock_guard lock(mutex_);
-  if (const auto entry = entries_.find(name); entry != entries_.end()) setAside(entry);
+void Spool::reject(size_t server, const std::string& name) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (entries_.contains(name)) copyAside(name);
+  }
+  acknowledge(server, name);
 }
 
-void Spool::setAside(Entries::iterator entry) {
+void Spool::copyAside(const std::string& name) {
   const std::string rejected = folder_ + "rejected/";
+  if (exists(rejected + name)) return;
   const auto earlier = listDirectory(rejected);
   if (earlier.size() >= kMostRejected) std::remove((rejected + earlier.front().name).c_str());
-  std::rename((folder_ + entry->first).c_str(), (rejected + entry->first).c_str());
+  std::error_code ignored;
+  std::filesystem::copy_file(folder_ + name, rejected + name, ignored);
   ++totals_.rejected;
-  erase(entry);
 }
 
 void Spool::erase(Entries::iterator entry) {

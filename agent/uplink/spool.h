@@ -14,7 +14,7 @@ namespace allot::uplink {
 /// Reports that some server has yet to acknowledge. Thread-safe.
 ///
 /// On disk each is one zstd frame of its JSON, named `LANE-MILLISECONDS-SPOOL-SEQUENCE.zst`; the lane is `k` for kills
-/// and `m` for a measurement. One that is damaged, or that a server refused, moves to the folder `rejected`.
+/// and `m` for a measurement. One that is damaged, or that a server refused, is kept in the folder `rejected`.
 class Spool {
  public:
   struct Item {
@@ -36,7 +36,8 @@ class Spool {
   /// Waits for a report that `server` lacks: kills first, then the newest measurement, then the backlog in order.
   std::optional<Item> next(size_t server, const std::stop_token& stop);
   void acknowledge(size_t server, const std::string& name);
-  void reject(const std::string& name);
+  /// Keeps a copy aside. The other servers still get the report: they may be of a release that can read it.
+  void reject(size_t server, const std::string& name);
 
   /// Waits until every server has the kills and the newest measurement.
   void awaitUrgent(Duration patience);
@@ -52,7 +53,7 @@ class Spool {
 
   Entries::iterator firstFor(size_t server);
   void erase(Entries::iterator entry);
-  void setAside(Entries::iterator entry);
+  void copyAside(const std::string& name);
 
   const std::string folder_;
   const Bytes bound_;

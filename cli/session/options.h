@@ -5,6 +5,7 @@
 
 #include "shared/kube/config.h"
 #include "shared/program/flags.h"
+#include "shared/program/link.h"
 
 namespace allot::cli {
 
@@ -12,7 +13,8 @@ enum class Output { Table, Json, Csv };
 
 /// The flags that every command takes.
 struct Options {
-  std::string server, token, tokenFile;
+  std::string server;
+  Credentials credentials;
   std::vector<std::string> files;
   kube::ConfigChoice kube{.tryHome = true};
   std::string ns;

@@ -6,7 +6,6 @@
 #include "aggregator/recording/intake.h"
 #include "aggregator/sources/cluster.h"
 #include "aggregator/sources/files.h"
-#include "shared/program/process.h"
 
 namespace allot::cli {
 namespace {
@@ -34,6 +33,16 @@ class ProgressLine {
   bool shown_ = false;
 };
 
+Credentials withEnvironment(Credentials given) {
+  if (given.token.empty() && given.tokenFile.empty()) {
+    given.token = environment("ALLOT_TOKEN");
+    given.tokenFile = environment("ALLOT_TOKEN_FILE");
+  }
+  if (given.caFile.empty()) given.caFile = environment("ALLOT_CA_FILE");
+  if (given.serverName.empty()) given.serverName = environment("ALLOT_TLS_SERVER_NAME");
+  return given;
+}
+
 }  // namespace
 
 Source::Source(const Options& options, bool needsAggregator) : options_(options) {
@@ -49,11 +58,11 @@ Source::Source(const Options& options, bool needsAggregator) : options_(options)
   if (config_) return;
   if (namesCluster) refuse("--context: there is no kubeconfig");
   guessed_ = url.empty();
-  client_ = std::make_unique<http::Client>(
-      within("--server", [&] { return http::parseOrigin(guessed_ ? kLocalServer : url); }));
-  const bool given = !options.token.empty() || !options.tokenFile.empty();
-  token_ = given ? chooseToken(options.token, options.tokenFile)
-                 : chooseToken(environment("ALLOT_TOKEN"), environment("ALLOT_TOKEN_FILE"));
+  link_.emplace(within("--server", [&] { return http::parseOrigin(guessed_ ? kLocalServer : url); }),
+                withEnvironment(options.credentials));
+  if (link_->exposesToken())
+    fmt::print(stderr, "warning: {} is plain HTTP, so the token crosses the network unencrypted\n",
+               link_->server().url());
 }
 
 Source::~Source() = default;
@@ -75,16 +84,15 @@ void Source::load(const std::string& onlyNamespace) {
 
 std::string Source::send(http::Request request, const std::string& onlyNamespace) {
   http::Response response;
-  if (client_) {
-    if (!token_.empty()) request.headers["authorization"] = "Bearer " + token_;
+  if (link_) {
     try {
-      response = client_->send(request, 2min);
+      response = link_->prepare(request).send(request, 2min);
     } catch (const Error& error) {
       fail(error.fault(), "{}{}", error.what(),
            guessed_ ? "; start an aggregator here, or give --server, -f or --kubeconfig" : "");
     }
     if (response.ok() && !response.body.starts_with("{\"items\":"))
-      fail(Fault::Unreachable, "{} is not an aggregator", client_->origin().url());
+      fail(Fault::Unreachable, "{} is not an aggregator", link_->server().url());
   } else {
     if (!service_ || config_) load(onlyNamespace);
     response = api::handle(*service_, request);
@@ -94,9 +102,13 @@ std::string Source::send(http::Request request, const std::string& onlyNamespace
 }
 
 void Source::stream(http::Request request, const std::function<bool(std::string_view)>& onLine) {
-  if (!token_.empty()) request.headers["authorization"] = "Bearer " + token_;
-  if (const http::Response response = client_->stream(request, http::kClientTimeout, onLine); !response.ok())
-    throw http::errorOf(response);
+  const http::Response response = link_->prepare(request).stream(request, http::kClientTimeout, onLine);
+  if (!response.ok()) throw http::errorOf(response);
+}
+
+void Source::download(http::Request request, const std::function<void(std::string_view)>& onPiece) {
+  const http::Response response = link_->prepare(request).download(request, 30min, onPiece);
+  if (!response.ok()) throw http::errorOf(response);
 }
 
 }  // namespace allot::cli

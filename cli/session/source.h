@@ -26,13 +26,14 @@ class Source {
   std::string send(http::Request request, const std::string& onlyNamespace = {});
   /// As http::Client::stream, from an aggregator.
   void stream(http::Request request, const std::function<bool(std::string_view)>& onLine);
+  /// As http::Client::download, from an aggregator.
+  void download(http::Request request, const std::function<void(std::string_view)>& onPiece);
 
  private:
   void load(const std::string& onlyNamespace);
 
   const Options& options_;
-  std::unique_ptr<http::Client> client_;
-  std::string token_;
+  std::optional<Link> link_;
   bool guessed_ = false;
   std::optional<kube::Config> config_;
   std::unique_ptr<api::Service> service_;

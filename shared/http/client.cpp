@@ -122,6 +122,9 @@ class Client::Connection {
 
   std::string describe(const Code& code) {
     const long verdict = tls_ && !options_.skipVerify ? SSL_get_verify_result(tls_->native_handle()) : X509_V_OK;
+    if (code.category() == asio::error::get_ssl_category() &&
+        ERR_GET_REASON(code.value()) == SSL_R_WRONG_VERSION_NUMBER)
+      return "it doesn't speak HTTPS";
     if (verdict == X509_V_OK) return code.message();
     return fmt::format("its certificate is not trusted: {}", X509_verify_cert_error_string(verdict));
   }
@@ -226,6 +229,14 @@ const Origin& Client::origin() const { return connection_->origin(); }
 
 Response Client::send(const Request& request, Duration timeout) {
   return connection_->exchange(request, timeout, [](Response&) { return true; });
+}
+
+Response Client::download(const Request& request, Duration timeout,
+                          const std::function<void(std::string_view)>& onPiece) {
+  return connection_->exchange(request, timeout, [&](Response& response) {
+    if (response.ok()) onPiece(std::exchange(response.body, {}));
+    return true;
+  });
 }
 
 Response Client::stream(const Request& request, Duration timeout, const std::function<bool(std::string_view)>& onLine) {

@@ -35,6 +35,9 @@ class Client {
   /// As `send`, but a successful body goes to `onLine` a line at a time, as it arrives, until that returns false.
   Response stream(const Request& request, Duration timeout, const std::function<bool(std::string_view)>& onLine);
 
+  /// As `send`, but a successful body of any size goes to `onPiece` as it arrives.
+  Response download(const Request& request, Duration timeout, const std::function<void(std::string_view)>& onPiece);
+
   const Origin& origin() const;
 
  private:

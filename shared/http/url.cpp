@@ -18,10 +18,13 @@ std::string Origin::url() const { return fmt::format("{}://{}{}", tls ? "https" 
 
 Origin parseOrigin(std::string_view url) {
   const std::string whole = fmt::format("{}{}", contains(url, "://") ? "" : "http://", trim(url));
+  // What was given is not shown, since it may hold a secret.
+  if (whole.find_first_of("@?") != std::string::npos)
+    refuse("a server's URL can't hold a password or a query: write it like http://127.0.0.1:7740");
   const auto parsed = urls::parse_uri(whole);
   const bool tls = parsed && parsed->scheme_id() == urls::scheme::https;
   if (!parsed || (!tls && parsed->scheme_id() != urls::scheme::http) || parsed->encoded_host().empty() ||
-      parsed->has_query() || parsed->has_userinfo() || (parsed->has_port() && parsed->port_number() == 0)) {
+      (parsed->has_port() && parsed->port_number() == 0)) {
     refuse("{} is not a server's URL: write it like http://127.0.0.1:7740", quote(url));
   }
   Origin origin{tls, parsed->host_address(), std::string(parsed->port()), std::string(parsed->encoded_path())};

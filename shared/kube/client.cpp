@@ -57,13 +57,14 @@ http::Response Client::send(http::Request request, Duration timeout,
     const Credential credential = cluster_->credential(stop_);
     if (!credential.token.empty()) request.headers["authorization"] = "Bearer " + credential.token;
     http::Client& connection = connectionFor(credential);
+    if (request.method != "GET" && !cluster_->mayWrite()) fail(Fault::Unreachable, "this replica no longer leads");
     http::Response response = onLine ? connection.stream(request, timeout, onLine) : connection.send(request, timeout);
     if (response.status == 401 && !std::exchange(refreshed, true)) {
       cluster_->discard(credential);
       continue;
     }
     const auto wait = requestedWait(response);
-    if (!wait || ++waits > kMostWaits || !sleepFor(*wait, stop_)) return response;
+    if (!wait || pace_ == Pace::Hurried || ++waits > kMostWaits || !sleepFor(*wait, stop_)) return response;
   }
 }
 

@@ -10,8 +10,11 @@ namespace allot::kube {
 /// A cluster, and the credential of the moment for it. Thread-safe: all clients share one, so a plugin runs once.
 class Cluster {
  public:
-  explicit Cluster(Config config) : config_(std::move(config)) {}
+  /// Each write, and each new try of one, is sent only while `mayWrite` says so.
+  explicit Cluster(Config config, std::function<bool()> mayWrite = {})
+      : config_(std::move(config)), mayWrite_(std::move(mayWrite)) {}
   const Config& config() const { return config_; }
+  bool mayWrite() const { return !mayWrite_ || mayWrite_(); }
 
   Credential credential(const std::stop_token& stop);
   /// The server refused `stale`: the next call gets a fresh one.
@@ -19,6 +22,7 @@ class Cluster {
 
  private:
   const Config config_;
+  const std::function<bool()> mayWrite_;
   std::mutex mutex_;
   std::optional<Credential> current_;
 };
@@ -27,8 +31,10 @@ class Cluster {
 /// For one thread at a time.
 class Client {
  public:
-  explicit Client(std::shared_ptr<Cluster> cluster, std::stop_token stop = {})
-      : cluster_(std::move(cluster)), stop_(std::move(stop)) {}
+  /// Hurried is for those who have their own deadline, and so take a request to wait as the answer.
+  enum class Pace { Patient, Hurried };
+  explicit Client(std::shared_ptr<Cluster> cluster, std::stop_token stop = {}, Pace pace = Pace::Patient)
+      : cluster_(std::move(cluster)), stop_(std::move(stop)), pace_(pace) {}
 
   /// With `onLine`, as http::Client::stream.
   http::Response send(http::Request request, Duration timeout = http::kClientTimeout,
@@ -42,6 +48,7 @@ class Client {
 
   std::shared_ptr<Cluster> cluster_;
   std::stop_token stop_;
+  Pace pace_;
   http::TlsOptions tls_;
   std::optional<http::Client> connection_;
 };

@@ -9,7 +9,6 @@
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"
-#include "shared/json/encoding.h"
 
 namespace allot {
 namespace {
@@ -61,17 +60,14 @@ void raiseOpenFileLimit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+size_t openFileLimit() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : 0;
+}
+
 std::string defaultStateFolder() {
   if (const auto state = environment("XDG_STATE_HOME"); !state.empty()) return state + "/allot";
   return geteuid() == 0 ? "/var/lib/allot" : environment("HOME") + "/.local/state/allot";
-}
-
-std::string chooseToken(const std::string& token, const std::string& file) {
-  if (file.empty()) return std::string(trim(token));
-  std::string content = readFile(file);
-  const std::string_view text = trim(json::toUtf8(content));
-  if (text.empty() || contains(text, "\n")) refuse("{}: a token file must hold one line, the token", file);
-  return std::string(text);
 }
 
 }  // namespace allot

@@ -28,11 +28,9 @@ class StopSignal {
 
 /// As far as the hard limit.
 void raiseOpenFileLimit();
+size_t openFileLimit();
 
 /// /var/lib/allot for root, else ~/.local/state/allot.
 std::string defaultStateFolder();
-
-/// The token of `--token` or `--token-file`; empty where neither is given.
-std::string chooseToken(const std::string& token, const std::string& file);
 
 }  // namespace allot

@@ -1,0 +1,302 @@
+#include "shared/http/session.h"
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
+
+#include "shared/base/file.h"
+#include "shared/base/log.h"
+
+namespace allot::http {
+namespace {
+
+namespace asio = boost::asio;
+namespace beast = boost::beast;
+using asio::use_awaitable;
+using Problem = beast::http::error;
+
+constexpr size_t kDoormen = 8, kMostAdmissions = 512;
+constexpr Duration kStreamPoll = 100ms, kStreamHeartbeat = 10s, kLinger = 2s;
+
+/// Ends a connection with this answer.
+struct Refusal : std::exception {
+  explicit Refusal(Response given) : response(std::move(given)) {}
+  Response response;
+};
+
+/// A part of something that is limited, held until its destruction.
+class Share {
+ public:
+  Share(size_t& used, size_t amount) : used_(used += amount), amount_(amount) {}
+  Share(Share&&) = delete;
+  ~Share() { used_ -= amount_; }
+
+ private:
+  size_t& used_;
+  size_t amount_;
+};
+
+Response busy(const std::string& message) {
+  Response response = errorResponse(Error(Fault::Unreachable, message + ", which is the limit: try again"));
+  response.headers["retry-after"] = "1";
+  return response;
+}
+
+Response tooSlow(std::string_view part, Duration limit) {
+  return errorResponse(408, "too_slow",
+                       fmt::format("the {} took longer than the limit of {}", part, formatDuration(limit)));
+}
+
+Response refusalFor(const boost::system::error_code& code) {
+  if (code == Problem::body_limit) {
+    return errorResponse(Error(
+        Fault::TooLarge, fmt::format("the body is larger than the limit of {} MiB", kLargestRequestBody / kMebibyte)));
+  }
+  if (code == Problem::header_limit) {
+    return errorResponse(431, "too_large",
+                         fmt::format("the header is larger than the limit of {} KiB", kLargestRequestHeader >> 10));
+  }
+  return errorResponse(Error(Fault::BadInput, "not a valid HTTP request: " + code.message()));
+}
+
+std::string headOf(const Response& response, bool keepAlive) {
+  const std::string_view reason = beast::http::obsolete_reason(beast::http::int_to_status(response.status));
+  std::string head = fmt::format("HTTP/1.1 {} {}\r\nx-content-type-options: nosniff\r\nconnection: {}\r\n",
+                                 response.status, reason, keepAlive ? "keep-alive" : "close");
+  if (!response.headers.contains("cache-control")) head += "cache-control: no-store\r\n";
+  if (response.pieces) head += "transfer-encoding: chunked\r\n";
+  if (!response.stream && !response.pieces) head += fmt::format("content-length: {}\r\n", response.body.size());
+  if (response.status == 401) head += "www-authenticate: Bearer\r\n";
+  for (const auto& [name, value] : response.headers) head += fmt::format("{}: {}\r\n", name, value);
+  return head + "\r\n";
+}
+
+Response answer(const Handler& handler, const Request& request) {
+  try {
+    return handler(request);
+  } catch (const std::exception& error) {
+    // Not the query, into which somebody may have put a token.
+    log::error("{} {}: {}", request.method, request.target.substr(0, request.target.find('?')), error.what());
+    return errorResponse(Error(Fault::Internal, error.what()));
+  }
+}
+
+Task<> call(const std::function<void()>& work) { co_return work(); }
+
+Task<> runOn(asio::thread_pool& pool, const std::function<void()>& work) {
+  return asio::co_spawn(pool, call(work), use_awaitable);
+}
+
+}  // namespace
+
+Commons::Commons(Server::Options given) : options(std::move(given)), usual(options.workers) {
+  if (!options.certificateFile.empty()) certificate.emplace(options.certificateFile, options.keyFile);
+  if (!options.admit) return;
+  bulk.emplace(options.workers);
+  doormen.emplace(kDoormen);
+}
+
+/// One request on its way in.
+class Session::Reading {
+ public:
+  explicit Reading(Session& session) : session_(session) {
+    parser.header_limit(kLargestRequestHeader);
+    parser.body_limit(kLargestRequestBody);
+  }
+
+  /// Reads the header, or once that is done the body.
+  Task<> readPart(std::string_view part, Duration limit) {
+    const bool body = parser.is_header_done();
+    std::string& input = session_.input_;
+    session_.wire_.allow(limit);
+    try {
+      while (body ? !parser.is_done() : !parser.is_header_done()) {
+        boost::system::error_code code = Problem::need_more;
+        if (!input.empty()) input.erase(0, parser.put(asio::buffer(input), code));
+        if (code == Problem::need_more && input.size() > kLargestRequestHeader) code = Problem::header_limit;
+        if (code && code != Problem::need_more) throw Refusal(refusalFor(code));
+        if (code) co_await session_.wire_.read(input);
+      }
+    } catch (const Wire::Ended& ended) {
+      if (ended.late) throw Refusal(tooSlow(part, limit));
+      throw;
+    }
+  }
+
+  Request head() {
+    const auto& message = parser.get();
+    Request request{std::string(message.method_string()), std::string(message.target())};
+    for (const auto& field : message) request.headers[lowercase(field.name_string())] = field.value();
+    if (request.headers.contains("content-length") && request.headers.contains("transfer-encoding"))
+      refuse("a request can't have both Content-Length and Transfer-Encoding");
+    return request;
+  }
+
+  beast::http::request_parser<beast::http::string_body> parser;
+  std::optional<Lane::Room> room;
+
+ private:
+  Session& session_;
+};
+
+Session::Session(Wire::Socket socket, Commons& commons) : wire_(std::move(socket)), commons_(commons) {
+  commons_.sessions.insert(this);
+}
+
+Session::~Session() { commons_.sessions.erase(this); }
+
+void Session::sweep(Wire::Clock::time_point present) {
+  wire_.sweep(idle_ && commons_.draining ? Wire::Clock::time_point::max() : present);
+}
+
+Task<> Session::run() {
+  const bool tooMany = commons_.sessions.size() > commons_.options.mostConnections;
+  Response refusal;
+  try {
+    wire_.allow(tooMany ? kLinger : kHeaderTimeout);
+    idle_ = true;
+    const bool tls = co_await wire_.beginsWithTls();
+    idle_ = false;
+    if (tls != commons_.certificate.has_value()) refuse("this port speaks {}", tls ? "plain HTTP" : "HTTPS");
+    if (tls) co_await wire_.handshake(commons_.certificate->context());
+    if (tooMany) throw Refusal(busy(fmt::format("{} connections are open", commons_.options.mostConnections)));
+    while (true) {
+      const bool stays = co_await exchange();
+      if (!stays) co_return;
+      input_.shrink_to_fit();
+      wire_.allow(kIdleTimeout);
+    }
+  } catch (const Refusal& given) {
+    refusal = given.response;
+  } catch (const Error& error) {
+    refusal = errorResponse(error);
+  }
+  co_await refuseAndClose(refusal);
+}
+
+Task<bool> Session::exchange() {
+  idle_ = true;
+  if (input_.empty()) co_await wire_.read(input_);
+  idle_ = false;
+  const auto reading = std::make_unique<Reading>(*this);
+  co_await reading->readPart("header", kHeaderTimeout);
+  Request request = reading->head();
+  const bool headOnly = request.method == "HEAD";
+  if (headOnly) request.method = "GET";
+  const Admitted admitted = co_await admit(request);
+  Lane& lane = admitted.bulk ? *commons_.bulk : commons_.usual;
+  if (!reading->parser.is_done()) co_await readBody(*reading, lane, request);
+
+  Response response;
+  const std::function<void()> handle = [&] { response = answer(admitted.handler, request); };
+  co_await runOn(lane.workers(), handle);
+  reading->room.reset();
+  std::string().swap(request.body);
+  if (response.stream && commons_.streams >= kMostStreams)
+    response = busy(fmt::format("{} streams are open", kMostStreams));
+  const Share stream(commons_.streams, response.stream ? 1 : 0);
+  const bool keepAlive = reading->parser.keep_alive() && !response.stream && !commons_.draining;
+  co_await send(response, keepAlive, headOnly);
+  if (response.stream && !headOnly) co_await pump(response);
+  co_return keepAlive;
+}
+
+Task<Admitted> Session::admit(const Request& head) {
+  const Server::Options& options = commons_.options;
+  Admitted admitted = options.admit ? options.admit(head, Patience::None) : Admitted{options.handler};
+  if (admitted.handler) co_return admitted;
+  if (commons_.admissions >= kMostAdmissions)
+    throw Refusal(busy(fmt::format("{} callers wait to be checked", kMostAdmissions)));
+  const Share place(commons_.admissions, 1);
+  const auto asked = Wire::Clock::now();
+  const std::function<void()> ask = [&] {
+    if (Wire::Clock::now() - asked > kHeaderTimeout) fail(Fault::Unreachable, "callers can't be checked in time");
+    admitted = options.admit(head, Patience::MayWait);
+  };
+  co_await runOn(*commons_.doormen, ask);
+  co_return admitted;
+}
+
+Task<> Session::readBody(Reading& reading, Lane& lane, Request& request) {
+  const size_t size = reading.parser.content_length().value_or(kLargestRequestBody);
+  const auto executor = co_await asio::this_coro::executor;
+  reading.room.emplace(lane, size, executor);
+  const bool given = co_await reading.room->await(kHeaderTimeout);
+  if (!given) throw Refusal(busy(fmt::format("{} MiB of requests are under way", kMostBodyBytes / kMebibyte)));
+  if (header(request.headers, "expect") == "100-continue") co_await sendBytes("HTTP/1.1 100 Continue\r\n\r\n");
+  co_await reading.readPart("body", kTransferTimeout);
+  request.body = std::move(reading.parser.get().body());
+}
+
+Task<> Session::send(const Response& response, bool keepAlive, bool headOnly) {
+  std::string_view body = headOnly ? std::string_view() : response.body;
+  // A small answer goes out as one packet.
+  std::string first = headOf(response, keepAlive);
+  if (body.size() < SSL3_RT_MAX_PLAIN_LENGTH) first += std::exchange(body, {});
+  co_await sendBytes(first);
+  co_await sendBytes(body);
+  if (response.pieces && !headOnly) co_await sendChunks(response);
+}
+
+Task<> Session::sendBytes(std::string_view bytes) {
+  for (size_t sent = 0; sent < bytes.size(); sent += kMebibyte) {
+    wire_.allow(kTransferTimeout);
+    co_await wire_.write(bytes.substr(sent, kMebibyte));
+  }
+}
+
+Task<> Session::sendChunks(const Response& response) {
+  std::string piece;
+  const std::function<void()> fetch = [&] {
+    try {
+      piece = response.pieces();
+    } catch (const std::exception& error) {
+      log::error("cutting an answer short: {}", error.what());
+      throw Wire::Ended(false);
+    }
+  };
+  do {
+    co_await runOn(commons_.usual.workers(), fetch);
+    const std::string chunk = fmt::format("{:x}\r\n{}\r\n", piece.size(), piece);
+    co_await sendBytes(chunk);
+  } while (!piece.empty());
+}
+
+/// Ends when a write fails. The heartbeat, a comment in an event stream, brings that about once the client is gone.
+Task<> Session::pump(const Response& response) {
+  asio::steady_timer timer(co_await asio::this_coro::executor);
+  std::optional<std::string> piece;
+  const std::function<void()> poll = [&] {
+    try {
+      piece = response.stream();
+    } catch (const Error& error) {
+      log::debug("ending a stream: {}", error.what());
+      piece.reset();
+    }
+  };
+  for (Duration quiet{}; !commons_.draining; quiet += kStreamPoll) {
+    co_await runOn(commons_.usual.workers(), poll);
+    if (!piece) break;
+    if (piece->empty() && quiet >= kStreamHeartbeat) piece = ":\n\n";
+    if (!piece->empty()) quiet = {};
+    co_await sendBytes(*piece);
+    timer.expires_after(kStreamPoll);
+    co_await timer.async_wait(use_awaitable);
+  }
+}
+
+/// Closing with unread input resets the connection, and the client would never see why. So listen a little longer.
+Task<> Session::refuseAndClose(const Response& refusal) {
+  co_await send(refusal, false, false);
+  wire_.endOutput();
+  wire_.allow(kLinger);
+  idle_ = true;
+  while (true) {
+    input_.clear();
+    co_await wire_.read(input_);
+  }
+}
+
+}  // namespace allot::http

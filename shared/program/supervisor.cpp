@@ -1,0 +1,20 @@
+#include "shared/program/supervisor.h"
+
+#include <systemd/sd-daemon.h>
+
+#include "shared/base/time.h"
+
+namespace allot {
+
+Supervisor::Supervisor() : watched_(sd_watchdog_enabled(0, nullptr) > 0) { sd_notify(0, "READY=1"); }
+
+Supervisor::~Supervisor() { sd_notify(0, "STOPPING=1"); }
+
+void Supervisor::alive() {
+  const auto present = std::chrono::steady_clock::now();
+  if (!watched_ || present - fed_ < 500ms) return;
+  fed_ = present;
+  sd_notify(0, "WATCHDOG=1");
+}
+
+}  // namespace allot

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+
+namespace allot {
+
+/// Tells systemd how a `Type=notify` service is doing. Under anything else it does nothing.
+class Supervisor {
+ public:
+  /// Says that the service is ready.
+  Supervisor();
+  Supervisor(Supervisor&&) = delete;
+  /// Says that it is stopping.
+  ~Supervisor();
+
+  /// Feeds the watchdog, if there is one. Call it at least once a second while all is well.
+  void alive();
+
+ private:
+  bool watched_;
+  std::chrono::steady_clock::time_point fed_;
+};
+
+}  // namespace allot
