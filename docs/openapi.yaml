@@ -249,6 +249,10 @@ paths:
       summary: An agent's report, as allot-agent --once prints it. Answered once it is committed
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
       responses: {"200": {$ref: "#/components/responses/Receipt"}, default: *error}
+  /api/v1/whoami:
+    get:
+      summary: Who the caller is, as one item
+      responses: {"200": {$ref: "#/components/responses/Caller"}, default: *error}
   /api/v1/openapi.json:
     get:
       summary: This document
@@ -665,6 +669,23 @@ components:
                 type: array
                 items:
                   {properties: {duplicate: *boolean, extendedResources: {properties: {set: *amounts, remove: *strings}}}}
+              warnings: *strings
+    Caller:
+      description: One item
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items:
+                type: array
+                items:
+                  properties:
+                    name: *string
+                    role:
+                      enum: [administrator, reader, node, limited]
+                      description: limited is whoever Kubernetes doesn't let list all nodes and pods.
+                    mayRegisterResources: *boolean
               warnings: *strings
     Placements:
       description: One item for each workload

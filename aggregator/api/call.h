@@ -11,6 +11,7 @@ struct Call {
   const http::Request& request;
   http::Query query;
   std::vector<std::string> names;  ///< What stands in the path where the route's has braces.
+  Caller caller;
 
   /// Empty where it is not given.
   std::string text(std::string_view name) const;
@@ -63,6 +64,7 @@ http::Response getFirings(const Call& call);
 http::Response getScheduleObjects(const Call& call);
 http::Response putSchedule(const Call& call);
 http::Response deleteSchedule(const Call& call);
+http::Response getWhoami(const Call& call);
 http::Response postReport(const Call& call);
 http::Response getMetrics(const Call& call);
 

@@ -76,6 +76,7 @@ http::Response getMetrics(const Call& call) {
   const Snapshot snapshot = call.service.state.snapshot();
   std::vector<Metric> metrics{
       {"allot_source_current", Gauge, "0 while the API server can't be watched.", {{{}, snapshot.current ? 1.0 : 0.0}}},
+      {"allot_leader", Gauge, "Whether this replica is the one that acts.", {{{}, call.service.leading ? 1.0 : 0.0}}},
       killCounters(call.service.db),
       openFindings(call.service.findings),
       shortfalls(call.service.findings),

@@ -68,6 +68,7 @@ constexpr Route kRoutes[] = {
     {"GET", "/api/v1/decisions", getDecisions, "namespace pod policy from until limit"},
     {"POST", "/api/v1/release", postRelease, "namespace"},
     {"POST", "/api/v1/reports", postReport, ""},
+    {"GET", "/api/v1/whoami", getWhoami, ""},
     {"GET", "/api/v1/openapi.json", getOpenApi, ""},
     {"GET", "/metrics", getMetrics, ""},
     {"GET", "/healthz", getHealth, ""},
@@ -104,7 +105,7 @@ void checkParameters(const Route& route, const http::Query& query) {
   }
 }
 
-http::Response dispatch(Service& service, const http::Request& request) {
+http::Response dispatch(Service& service, const http::Request& request, const Caller& caller) {
   http::Target target = http::parseTarget(request.target);
   std::vector<std::string> methods;
   for (const Route& route : kRoutes) {
@@ -113,7 +114,7 @@ http::Response dispatch(Service& service, const http::Request& request) {
     methods.emplace_back(route.method);
     if (route.method != request.method) continue;
     if (target.path.starts_with("/api/")) checkParameters(route, target.query);
-    return route.handler({service, request, std::move(target.query), std::move(*names)});
+    return route.handler({service, request, std::move(target.query), std::move(*names), caller});
   }
   if (methods.empty()) {
     if (auto page = web::serve(request)) return std::move(*page);
@@ -126,9 +127,21 @@ http::Response dispatch(Service& service, const http::Request& request) {
 
 }  // namespace
 
-http::Response handle(Service& service, const http::Request& request) {
+bool Match::takes(std::string_view parameter) const {
+  return std::ranges::count(split(parameters, ' '), parameter) > 0;
+}
+
+std::optional<Match> findRoute(std::string_view method, std::string_view path) {
+  for (const Route& route : kRoutes) {
+    if (auto names = route.method == method ? namesIn(path, route.path) : std::nullopt)
+      return Match{route.path, route.parameters, std::move(*names)};
+  }
+  return std::nullopt;
+}
+
+http::Response handle(Service& service, const http::Request& request, const Caller& caller) {
   try {
-    return dispatch(service, request);
+    return dispatch(service, request, caller);
   } catch (const Error& error) {
     return http::errorResponse(error);
   }

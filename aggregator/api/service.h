@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "aggregator/api/caller.h"
 #include "aggregator/controllers/catalog.h"
 #include "aggregator/controllers/registry.h"
 #include "aggregator/recording/tracker.h"
@@ -32,9 +33,19 @@ struct Service {
   Registry registry;
   Catalog catalog;
   std::atomic<size_t> whatIfs = 0;
+  std::atomic<bool> leading = true;  ///< False while another replica may be the one that acts.
 };
 
+/// The route that a request leads to.
+struct Match {
+  std::string_view path, parameters;  ///< As the table of routes has them.
+  std::vector<std::string> names;
+
+  bool takes(std::string_view parameter) const;
+};
+std::optional<Match> findRoute(std::string_view method, std::string_view path);
+
 /// Any failure comes back as an error response. Thread-safe.
-http::Response handle(Service& service, const http::Request& request);
+http::Response handle(Service& service, const http::Request& request, const Caller& caller = {});
 
 }  // namespace allot::api

@@ -6,7 +6,7 @@
 namespace allot {
 namespace {
 
-constexpr int kMostConflicts = 5;
+constexpr int kMostConflicts = 10;
 constexpr Duration kTimeout = 5s;
 
 std::string call(kube::Client& client, std::string method, const std::string& path, std::string body = {}) {
@@ -71,9 +71,10 @@ void resizeOnce(kube::Client& client, Firing& firing, std::optional<Headroom>& h
   if (after.hpa != firing.before.hpa)
     patch(hpaPath, hpaVersion, {{"minReplicas", after.hpa->min}, {"maxReplicas", after.hpa->max}});
   headroom = kept;
-  // Under an HPA replicas must only rise, so that write holds only for the size that was read.
+  // Under an HPA replicas must only rise, and a leader that was paused here must not undo the next one's firing. So
+  // the write holds only for the version that was read.
   if (after.replicas != firing.before.replicas)
-    patch(scalePath, after.hpa ? scale["metadata"]["resourceVersion"].text() : "", {{"replicas", *after.replicas}});
+    patch(scalePath, scale["metadata"]["resourceVersion"].text(), {{"replicas", *after.replicas}});
   firing.after = after;
 }
 

@@ -1,8 +1,7 @@
 #include "aggregator/daemon/run.h"
 
-#include "aggregator/api/access.h"
+#include "aggregator/access/gate.h"
 #include "aggregator/api/service.h"
-#include "aggregator/controllers/kill_events.h"
 #include "aggregator/daemon/enforcer.h"
 #include "aggregator/recording/intake.h"
 #include "aggregator/recording/recorder.h"
@@ -11,8 +10,15 @@
 #include "aggregator/sources/files.h"
 #include "shared/base/log.h"
 #include "shared/program/process.h"
+#include "shared/program/supervisor.h"
 
 namespace allot::aggregator {
+
+/// Enough for three times Kubernetes' largest cluster, while the database and the watches keep some descriptors.
+static size_t mostConnections() {
+  constexpr size_t kMost = 16'384, kReserved = 256;
+  return std::clamp(openFileLimit(), 2 * kReserved, kMost + kReserved) - kReserved;
+}
 
 void run(const Settings& settings) {
   const auto cluster = settings.cluster ? std::make_shared<kube::Cluster>(*settings.cluster) : nullptr;
@@ -20,6 +26,7 @@ void run(const Settings& settings) {
                        : settings.files.empty() ? Origin::Hosts
                                                 : Origin::Files,
                        settings.db, cluster);
+  access::Gate gate(service, settings.access);
   service.state.assume(settings.timeZone, settings.nodesAutoscale);
   restore(service.state, service.db);
   if (!settings.files.empty()) {
@@ -40,14 +47,18 @@ void run(const Settings& settings) {
     });
   }
   const Recorder recorder(service.state, service.db, service.findings, settings.retention);
-  const std::jthread events = settings.emitEvents ? announceKills(cluster, service.db) : std::jthread();
   const Enforcer enforcer(service, settings);
-  const http::Server server({settings.listen, api::kWorkers,
-                             [&](const http::Request& request) { return api::handle(service, request); },
-                             [&](const http::Request& request) { api::checkAccess(request, settings.token); }});
+  const http::Server server({.address = settings.listen,
+                             .workers = api::kWorkers,
+                             .admit = std::bind_front(&access::Gate::admit, &gate),
+                             .certificateFile = settings.certificateFile,
+                             .keyFile = settings.keyFile,
+                             .mostConnections = mostConnections()});
   log::info("listening on {}", server.url());
-  while (!stop.wait(1h)) {
+  for (Supervisor supervisor; !stop.wait(500ms);) {
+    if (server.responsive()) supervisor.alive();
   }
+  log::info("stopping");
 }
 
 }  // namespace allot::aggregator

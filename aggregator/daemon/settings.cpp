@@ -2,6 +2,7 @@
 
 #include "aggregator/scaling/calendar.h"
 #include "shared/base/log.h"
+#include "shared/model/names.h"
 #include "shared/program/flags.h"
 #include "shared/program/process.h"
 
@@ -24,21 +25,39 @@ void enforce(Settings& settings, const std::vector<std::string>& lists) {
     refuse("--replace-waiting-pods needs --enforce placement");
 }
 
+void checkAccess(const Settings& settings, const std::string& listen, bool plainHttp) {
+  if (settings.certificateFile.empty() != settings.keyFile.empty()) refuse("give both --tls-cert and --tls-key");
+  if (settings.access.kubernetes && !settings.cluster)
+    refuse("--kubernetes-auth needs a cluster: give --kubeconfig, or run in a pod");
+  if (settings.listen.loopback) return;
+  if (settings.access.open())
+    refuse("--listen: {} is open to the network, so it needs --tokens, --token-file or --kubernetes-auth", listen);
+  if (settings.certificateFile.empty() && !plainHttp)
+    refuse("--listen: {} is open to the network, so it needs --tls-cert and --tls-key, or else --allow-plain-http",
+           listen);
+}
+
 }  // namespace
 
 std::optional<Settings> readSettings(int argc, const char* const* argv) {
   Settings settings{.db = defaultStateFolder() + "/allot.db"};
-  std::string listen = "127.0.0.1:7740", token, tokenFile;
+  std::string listen = "127.0.0.1:7740";
   kube::ConfigChoice choice;
-  bool noCluster = false;
+  bool noCluster = false, plainHttp = false;
   std::vector<std::string> enforced;
-  std::string webhookListen = ":7743", certificateFile, keyFile;
+  std::string webhookListen = ":7743";
   if (const auto own = tryReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace"))
     settings.ownNamespace = trim(*own);
   Flags flags("allot-aggregator", "Joins agents' reports with Kubernetes, keeps history, and serves both over HTTP.");
-  flags.text("--listen", listen, "Address to serve on; any but loopback needs a token");
-  flags.text("--token", token, "What clients and agents must present");
-  flags.text("--token-file", tokenFile, "File that holds the token");
+  flags.text("--listen", listen, "Address to serve on; any but loopback needs TLS and tokens");
+  flags.text("--tls-cert", settings.certificateFile, "PEM file with the certificate; reread as it changes");
+  flags.text("--tls-key", settings.keyFile, "PEM file with its key");
+  flags.toggle("--allow-plain-http", plainHttp, "Serve the network without TLS, as behind a proxy that adds it");
+  flags.text("--token", settings.access.tokens.token, "One administrator's token");
+  flags.text("--token-file", settings.access.tokens.tokenFile, "File that holds that token; reread as it changes");
+  flags.text("--tokens", settings.access.tokens.listFile, "File with lines of ROLE NAME TOKEN; reread as it changes");
+  flags.toggle("--kubernetes-auth", settings.access.kubernetes,
+               "Let Kubernetes say who callers are and what they may do");
   flags.text("--db", settings.db, "SQLite file for history");
   flags.duration("--retention", settings.retention, 1min, "How long history is kept");
   flags.text("--kubeconfig", choice.kubeconfig, "The cluster to watch [KUBECONFIG, or the pod's account]");
@@ -52,10 +71,13 @@ std::optional<Settings> readSettings(int argc, const char* const* argv) {
                "Something unseen adds nodes, so a firing that needs some is no warning");
   flags.toggle("--replace-waiting-pods", settings.replaceWaitingPods,
                "Delete a Pending pod whose replacement would get another subset");
-  flags.text("--webhook-cert", certificateFile, "PEM file with the admission webhook's certificate; switches it on");
-  flags.text("--webhook-key", keyFile, "PEM file with its key");
+  flags.text("--webhook-cert", settings.webhookCertificateFile,
+             "PEM file with the admission webhook's certificate; switches it on");
+  flags.text("--webhook-key", settings.webhookKeyFile, "PEM file with its key");
   flags.text("--webhook-listen", webhookListen, "Address of the webhook");
-  flags.text("--own-namespace", settings.ownNamespace, "Its pods are never gated or confined");
+  flags.text("--own-namespace", settings.ownNamespace, "Holds the Lease; its pods are never gated or confined");
+  flags.toggle("--leader-elect", settings.leaderElect, "Act only while holding a Lease, so that replicas can stand by");
+  flags.text("--lease-name", settings.leaseName, "The name of that Lease");
   flags.toggle("--vendor-crds", settings.vendorCrds,
                "Also watch the policies and schedules of other vendors' API groups");
   flags.parsed("--log-level", log::setLevel, "debug, info, warning, error or off", "info");
@@ -63,24 +85,23 @@ std::optional<Settings> readSettings(int argc, const char* const* argv) {
   if (!flags.parse(argc, argv)) return std::nullopt;
 
   settings.listen = within("--listen", [&] { return http::parseListenAddress(listen); });
-  settings.token = chooseToken(token, tokenFile);
-  if (!settings.listen.loopback && settings.token.empty()) {
-    refuse("--listen: {} is open to the network, so it needs a token: give --token-file or ALLOT_TOKEN", listen);
-  }
   if (!settings.files.empty() && !choice.kubeconfig.empty()) refuse("give -f or --kubeconfig, not both");
   if (settings.files.empty() && !noCluster) settings.cluster = kube::findConfig(choice);
   if (settings.emitEvents && !settings.cluster)
     refuse("--emit-events needs a cluster: give --kubeconfig, or run in a pod");
   enforce(settings, enforced);
   within("--time-zone", [&] { findZone(settings.timeZone); });
-  if (certificateFile.empty() != keyFile.empty()) refuse("give both --webhook-cert and --webhook-key");
-  if (settings.replaceWaitingPods && certificateFile.empty())
-    refuse("--replace-waiting-pods needs the webhook: give --webhook-cert");
-  if (!certificateFile.empty()) {
+  if (settings.webhookCertificateFile.empty() != settings.webhookKeyFile.empty())
+    refuse("give both --webhook-cert and --webhook-key");
+  if (!settings.webhookCertificateFile.empty())
     settings.webhookListen = within("--webhook-listen", [&] { return http::parseListenAddress(webhookListen); });
-    settings.webhookCertificate = readFile(certificateFile);
-    settings.webhookKey = readFile(keyFile);
-  }
+  if (settings.replaceWaitingPods && !settings.webhookListen)
+    refuse("--replace-waiting-pods needs the webhook: give --webhook-cert");
+  settings.access.vendors = settings.vendorCrds;
+  checkAccess(settings, listen, plainHttp);
+  if (settings.leaderElect && !settings.cluster)
+    refuse("--leader-elect needs a cluster: give --kubeconfig, or run in a pod");
+  if (!isDnsSubdomain(settings.leaseName)) refuse("--lease-name: must be lowercase letters, digits, '-' and '.'");
   return settings;
 }
 

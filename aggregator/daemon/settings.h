@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "aggregator/access/gate.h"
 #include "shared/http/server.h"
 #include "shared/kube/config.h"
 
@@ -11,7 +12,8 @@ namespace allot::aggregator {
 
 struct Settings {
   http::ListenAddress listen;
-  std::string token;
+  std::string certificateFile, keyFile;
+  access::Gate::Options access;
   std::string db;
   std::vector<std::string> files;
   std::optional<kube::Config> cluster;
@@ -22,8 +24,10 @@ struct Settings {
   std::string timeZone = "UTC";
   bool nodesAutoscale = false;
   std::optional<http::ListenAddress> webhookListen;
-  std::string webhookCertificate, webhookKey;  ///< PEM text.
+  std::string webhookCertificateFile, webhookKeyFile;
   std::string ownNamespace = "allot";
+  bool leaderElect = false;
+  std::string leaseName = "allot";
 };
 
 /// Empty where help or the version was printed.

@@ -71,10 +71,7 @@ def test_broken_http_is_refused(aggregator):
     )
 
 
-def test_only_loopback_goes_without_a_token(programs, tmp_path):
-    refused = run("allot-aggregator", "--listen", "0.0.0.0:0", "--db", tmp_path / "db")
-    assert refused.returncode == 2 and "token" in refused.stderr
-
+def test_one_token_guards_all_but_the_probes(programs, tmp_path):
     (tmp_path / "token").write_text("secret\r\n")
     guarded = programs.aggregator("--token-file", tmp_path / "token")
     for headers, status in (
@@ -84,11 +81,6 @@ def test_only_loopback_goes_without_a_token(programs, tmp_path):
     ):
         assert guarded.request("GET", "/api/v1/nodes", headers=headers)[0] == status
     assert guarded.request("GET", "/healthz")[0] == 200
-
-
-def test_another_sites_page_is_refused(aggregator):
-    assert aggregator.request("GET", "/api/v1/nodes", headers={"host": "example.com"})[0] == 403
-    assert aggregator.request("POST", "/api/v1/reports", b"{}", {"origin": "http://example.com"})[0] == 403
 
 
 def test_flags_come_from_the_environment_and_a_file(programs, tmp_path):

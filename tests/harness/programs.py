@@ -3,6 +3,7 @@ import json
 import os
 import re
 import signal
+import ssl
 import subprocess
 import time
 import urllib.error
@@ -70,6 +71,7 @@ def cpu_seconds(pid):
 class Daemon:
     def __init__(self, program, args, log, env=None):
         self.command, self.log_path, self.env = [BIN / program, *map(str, args)], log, env or {}
+        self.headers = {}  # For every request.
         self.start()
 
     def start(self):
@@ -78,7 +80,13 @@ class Daemon:
         eventually(lambda: "listening on" in self.log or self.process.poll() is not None, pause=0.02)
         assert "listening on" in self.log, self.log
         self.url = re.search(r"listening on (\S+)", self.log)[1]
-        self.command[self.command.index("--listen") + 1] = self.url.removeprefix("http://")
+        self.command[self.command.index("--listen") + 1] = self.url.split("//")[1]
+        self.tls, self.opener = None, DIRECT
+        if "--tls-cert" in self.command:
+            self.tls = ssl.create_default_context(cafile=self.command[self.command.index("--tls-cert") + 1])
+            self.opener = urllib.request.build_opener(
+                urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=self.tls)
+            )
 
     @property
     def log(self):
@@ -91,17 +99,23 @@ class Daemon:
     def kill(self):
         self.stop(signal.SIGKILL)
 
+    def open(self, method, path, body=None, headers=None):
+        """The response, whatever its status, with its body yet to be read."""
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        request = urllib.request.Request(self.url + path, data, {**self.headers, **(headers or {})}, method=method)
+        try:
+            return self.opener.open(request, timeout=30)
+        except urllib.error.HTTPError as error:
+            return error
+
     def request(self, method, path, body=None, headers=None):
         """The status and the body, parsed where it is JSON."""
-        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-        try:
-            response = DIRECT.open(
-                urllib.request.Request(self.url + path, data, headers or {}, method=method), timeout=30
-            )
-        except urllib.error.HTTPError as error:
-            response = error
+        response = self.open(method, path, body, headers)
         text = response.read().decode()
-        return response.status, json.loads(text) if response.headers["content-type"] == "application/json" else text
+        return (
+            response.status,
+            json.loads(text) if text and response.headers["content-type"] == "application/json" else text,
+        )
 
     def get(self, route, **query):
         status, body = self.request("GET", f"/api/v1/{route}?{urllib.parse.urlencode(query)}")

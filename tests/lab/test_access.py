@@ -84,6 +84,7 @@ def test_in_a_pod_under_the_example_rbac(tmp_path):
     cluster("image", "lab.local/allot:1", tmp_path / "image")
     settings = {
         "ALLOT_TOKEN": "secret",
+        "ALLOT_ALLOW_PLAIN_HTTP": "true",
         "ALLOT_LISTEN": ":7740",
         "ALLOT_DB": "/allot.db",
         "KUBERNETES_SERVICE_HOST": "10.88.0.1",

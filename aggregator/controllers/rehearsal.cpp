@@ -1,0 +1,58 @@
+#include "aggregator/controllers/rehearsal.h"
+
+#include "aggregator/history/firings.h"
+#include "aggregator/scaling/timeline.h"
+#include "shared/base/log.h"
+#include "shared/base/wait.h"
+
+namespace allot {
+
+Rehearsal::Rehearsal(State& state, history::Database& db) : state_(state), db_(db) {
+  thread_ = std::jthread([this](const std::stop_token& stop) {
+    for (Duration pause{}; sleepFor(pause, stop);) {
+      try {
+        timetable_.sync(state_.snapshotOfRules(), std::bind_front(&Rehearsal::begin, this));
+        playDue();
+        pause = timetable_.pause();
+      } catch (const std::exception& error) {
+        log::warning("rehearsing schedules: {}", error.what());
+        pause = 1s;
+      }
+    }
+  });
+}
+
+Followed Rehearsal::begin(const RulePtr& rule, const Zone& zone, const Followed* known) const {
+  Followed followed = known != nullptr ? follow(rule, zone, known->progress, now())
+                                       : follow(rule, zone, std::get<Schedule>(rule->body).progress,
+                                                std::max(started_, anchorOf(*rule, started_)));
+  for (auto& job : followed.progress.jobs) job.second.since = std::max(job.second.since, started_);
+  return followed;
+}
+
+void Rehearsal::playDue() {
+  const Time present = now();
+  std::vector<Timetable::Round> rounds = timetable_.roundsDue(present);
+  std::vector<Timetable::Outcome> news;
+  for (Timetable::Round& round : rounds) {
+    if (Firing* winner = round.winner()) play(*winner);
+    timetable_.conclude(round, "DryRun", present, news);
+  }
+  if (news.empty()) return;
+  db_.transact([&] {
+    for (const auto& it : news) history::saveFiring(db_, *it.firing, it.result, it.message, now());
+  });
+}
+
+void Rehearsal::play(Firing& firing) {
+  const Snapshot snapshot = state_.snapshot();
+  const TargetRef* workload = workloadBehind(*snapshot.rules, *firing.rule);
+  if (workload == nullptr) return;
+  firing.before.replicas = replicasNow(snapshot, firing.rule->meta.ns, *workload);
+  if (const TargetRef& target = firing.schedule().target; target.kind == kHpaKind)
+    firing.before.hpa = findHpa(*snapshot.rules, firing.rule->meta.ns, target.name)->bounds;
+  firing.after = scaleTo(firing.before, firing.size,
+                         firing.schedule().keepHeadroom ? &timetable_.of(firing).progress.headroom : nullptr);
+}
+
+}  // namespace allot

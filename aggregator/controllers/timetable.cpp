@@ -1,0 +1,104 @@
+#include "aggregator/controllers/timetable.h"
+
+#include "aggregator/scaling/timeline.h"
+#include "shared/base/error.h"
+
+namespace allot {
+namespace {
+
+constexpr Duration kLongestSleep = 250ms;
+
+std::string describe(const Firing& firing) {
+  std::string text = fmt::format("current replicas: {}, desired replicas: {}",
+                                 firing.before.replicas ? std::to_string(*firing.before.replicas) : "unknown",
+                                 firing.after.replicas.value_or(firing.size));
+  if (const auto& hpa = firing.after.hpa) text += fmt::format(", HPA from {} to {}", hpa->min, hpa->max);
+  return firing.note.empty() ? text : text + "; " + firing.note;
+}
+
+Time dueOf(const Timetable::Target& target) {
+  Time due = Time::max();
+  for (const Followed* followed : target.schedules) {
+    for (const Job& job : followed->schedule().jobs) due = std::min(due, nextOwed(*followed, job).value_or(due));
+  }
+  return due;
+}
+
+void reschedule(Timetable::Target& target, bool failed, Time present) {
+  target.pause = failed ? std::clamp<Duration>(2 * target.pause, 1s, 8s) : 0s;
+  target.due = dueOf(target);
+  if (target.due > present) return;
+  // A retry waits, but never past a firing that is yet to come.
+  target.due = present + std::max<Duration>(target.pause, 1s);
+  for (const Followed* followed : target.schedules) {
+    for (const Job& job : followed->schedule().jobs) {
+      target.due =
+          std::min(target.due,
+                   nextTime(job.cron, followed->zone, present, anchorOf(*followed->rule, Time())).value_or(target.due));
+    }
+  }
+}
+
+}  // namespace
+
+Firing* Timetable::Round::winner() {
+  const auto found = std::ranges::find(firings, "", &Firing::skip);
+  return found == firings.end() ? nullptr : &*found;
+}
+
+void Timetable::sync(const Snapshot& snapshot, const Begin& begin) {
+  if (snapshot.rules == rules_) return;
+  const Zone zone = findZone(snapshot.timeZone);
+  bool changed = std::erase_if(followed_, [&](const auto& entry) {
+                   const RulePtr* rule = lookup(snapshot.rules->all, entry.first);
+                   return rule == nullptr || (*rule)->meta.uid != entry.second.rule->meta.uid ||
+                          !std::holds_alternative<Schedule>((*rule)->body);
+                 }) > 0;
+  for (const Rule* rule : snapshot.rules->schedules) {
+    const std::string key = rule->meta.key();
+    const Followed* known = find(key);
+    if (known != nullptr && (known->rule.get() == rule || known->rule->meta.spec == rule->meta.spec)) continue;
+    followed_.insert_or_assign(key, begin(snapshot.rules->all.at(key), zone, known));
+    changed = true;
+  }
+  rules_ = snapshot.rules;
+  if (!changed) return;
+  targets_.clear();
+  for (auto& entry : followed_) {
+    Followed& followed = entry.second;
+    targets_[keyOf(followed.rule->meta.ns, followed.schedule().target)].schedules.push_back(&followed);
+  }
+  for (auto& entry : targets_) entry.second.due = dueOf(entry.second);
+}
+
+std::vector<Timetable::Round> Timetable::roundsDue(Time present) {
+  std::vector<Round> rounds;
+  for (auto& entry : targets_) {
+    if (entry.second.due <= present) rounds.push_back({&entry.second, dueFirings(entry.second.schedules, present)});
+  }
+  return rounds;
+}
+
+void Timetable::conclude(Round& round, std::string_view success, Time present, std::vector<Outcome>& news) {
+  for (const Firing& firing : round.firings) {
+    Followed& followed = of(firing);
+    const bool skipped = !firing.skip.empty(), failed = !skipped && !round.failure.empty();
+    const std::string result(skipped ? "Skipped" : failed ? "Failed" : success);
+    const std::string message = skipped  ? firing.skip
+                                : failed ? fmt::format("{}; {}", round.failure, describe(firing))
+                                         : describe(firing);
+    const auto& progress = followed.progress.jobs.at(firing.job->name);
+    if (progress.last != firing.time || progress.result != result) news.push_back({&firing, result, message});
+    settle(followed, firing, result, message);
+  }
+  reschedule(*round.target, !round.failure.empty(), present);
+}
+
+Duration Timetable::pause() const {
+  const Time present = now();
+  Time soonest = present + kLongestSleep;
+  for (const auto& entry : targets_) soonest = std::min(soonest, entry.second.due);
+  return std::max<Duration>(soonest - present, 1ms);
+}
+
+}  // namespace allot
