@@ -195,7 +195,8 @@ void PlacementController::addReplacements(const Orders& orders, Time time, std::
 void PlacementController::sendAll(std::vector<Write>& writes) {
   clients_->forEach(writes.size(), [&](kube::Client& client, size_t i) {
     try {
-      writes[i].response = client.send(writes[i].request, kLongestLag);
+      // What a former leader doesn't send is known not to have landed, as after a conflict.
+      writes[i].response = cluster_->mayWrite() ? client.send(writes[i].request, kLongestLag) : http::Response{409};
     } catch (const Error& error) {
       writes[i].response = {0, {}, error.what()};
     }

@@ -14,12 +14,12 @@ using Clock = std::chrono::steady_clock;
 static constexpr size_t kSavesPerRound = 32;
 static constexpr Duration kFarewell = 2s;
 
-ScalingController::ScalingController(const std::shared_ptr<kube::Cluster>& cluster, State& state, history::Database& db,
+ScalingController::ScalingController(std::shared_ptr<kube::Cluster> cluster, State& state, history::Database& db,
                                      std::function<bool()> ready)
-    : state_(state),
+    : cluster_(std::move(cluster)), state_(state),
       db_(db),
       ready_(std::move(ready)),
-      clients_(cluster, abort_.get_token()),
+      clients_(cluster_, abort_.get_token()),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 ScalingController::~ScalingController() {
@@ -32,7 +32,7 @@ ScalingController::~ScalingController() {
 void ScalingController::run(const std::stop_token& stop) {
   for (int waits = 0; waits < 100 && !ready_(); ++waits) sleepFor(50ms, stop);
   const auto backlog = [this] { return !unsaved_.empty() && saveAfter_ <= Clock::now(); };
-  for (Duration pause{}; sleepFor(pause, stop);) {
+  for (Duration pause{}; sleepFor(pause, stop) && cluster_->mayWrite();) {
     try {
       const Snapshot snapshot = state_.snapshotOfRules();
       timetable_.sync(snapshot, std::bind_front(&ScalingController::begin, this));
@@ -46,7 +46,7 @@ void ScalingController::run(const std::stop_token& stop) {
       pause = 1s;
     }
   }
-  for (saveAfter_ = {}; backlog();) saveSome();
+  for (saveAfter_ = {}; backlog() && cluster_->mayWrite();) saveSome();
   ended_.set_value();
 }
 

@@ -18,7 +18,7 @@ class ScalingController {
  public:
   /// `state` and `db` must outlive it. It gives `ready` a few seconds to become true first, so that the pods of a
   /// missed firing don't slip past their policy.
-  ScalingController(const std::shared_ptr<kube::Cluster>& cluster, State& state, history::Database& db,
+  ScalingController(std::shared_ptr<kube::Cluster> cluster, State& state, history::Database& db,
                     std::function<bool()> ready);
   /// Allows a moment to finish the firings that are under way, and to write their status.
   ~ScalingController();
@@ -40,6 +40,7 @@ class ScalingController {
   void saveSome();
   void reportInvalid(const Rules& rules);
 
+  const std::shared_ptr<kube::Cluster> cluster_;
   State& state_;
   history::Database& db_;
   const std::function<bool()> ready_;

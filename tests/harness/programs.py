@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-BIN = ROOT / "build/bin"
+BIN = Path(os.environ.get("PROGRAMS", ROOT / "build/bin"))
 MI = 1 << 20
 GI = 1 << 30
 # Nothing of the caller's may point a program at a real cluster or aggregator.
