@@ -19,7 +19,10 @@ def at(seconds):
 
 
 def idle(name):
-    return deployment(name, 1, nodeSelector={"no": "node"})
+    """It makes no pods."""
+    made = deployment(name, 1)
+    made["spec"]["paused"] = True
+    return made
 
 
 def size_and_writes(name):
@@ -38,7 +41,7 @@ def kill_events():
 @pytest.fixture
 def pair(enforce, programs, tmp_path):
     """The leader, and the other. Only the other is behind the webhook, so all gating is done on the leader's word."""
-    kubectl("delete", "events", "--all")
+    api("DELETE", "/api/v1/namespaces/default/events")
     config = kubeconfig_of("allot-aggregator", tmp_path / "first")
     first = programs.aggregator("--kubeconfig", config, "--enforce", "placement,scaling", *FLAGS)
     eventually(lambda: first.metric("allot_leader"))
@@ -73,7 +76,10 @@ def test_the_other_takes_over_and_nothing_happens_twice(pair, how, figure):
     eventually(lambda: get("cronhpa", "before")["status"]["jobs"][0]["lastResult"] == "Succeed")
     kubectl("scale", "deployment", "before", "--replicas", 2)
     assert (second.metric("allot_leader"), second.request("GET", "/readyz")[0], second.items("firings")) == (0, 200, [])
-    for _ in range(6):
+    for _ in range(4):
+        add_pod()
+    await_split(a=4)
+    for _ in range(2):  # These are under way.
         add_pod()
     first.process.send_signal(how)
     began = time.monotonic()
@@ -102,8 +108,10 @@ def test_the_other_takes_over_and_nothing_happens_twice(pair, how, figure):
         (it["name"], it["time"]) for each in pair for it in each.items("firings") if it["result"] == "Succeed"
     )
     assert set(fired.values()) == {1}
-    # The API server's own record: it has taken one write to each pod's spec.
-    assert {it["metadata"]["generation"] for it in api("GET", PODS)["items"]} == {2}
+    early, late = ([it["pod"] for it in each.items("decisions")] for each in pair)
+    assert len(set(late)) == len(late) and len({*early, *late}) == made
+    # A decision is stored before it is sent, so only one that was under way can have been made by both.
+    assert set(early) & set(late) <= {"web-5", "web-6", "web-7"}
 
 
 def test_only_the_leader_writes_events_and_instructs_agents(pair):
