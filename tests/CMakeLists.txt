@@ -5,7 +5,7 @@ include(GoogleTest)
 file(GLOB sources CONFIGURE_DEPENDS shared/*.cpp agent/*.cpp aggregator/*.cpp)
 add_executable(allot-tests ${sources})
 target_compile_options(allot-tests PRIVATE -O0)
-target_link_libraries(allot-tests PRIVATE allot_loop allot_api GTest::gmock_main ${RAPIDCHECK})
+target_link_libraries(allot-tests PRIVATE allot_loop allot_access GTest::gmock_main ${RAPIDCHECK})
 # scripts/fuzz builds these with clang. They are named here so that the linters know their flags.
 file(GLOB targets CONFIGURE_DEPENDS fuzz/*.cpp)
 add_library(allot-fuzz-targets OBJECT EXCLUDE_FROM_ALL ${targets})

@@ -9,13 +9,22 @@ namespace allot::access {
 namespace {
 
 /// How those warnings begin that are about the answer, and name nothing.
-constexpr std::string_view kHarmless[] = {"these are only the newest", "only the last ", "the range has more firings",
-                                          "nothing of that name", "use that is older than"};
+constexpr std::string_view kHarmless[] = {"these are only the newest",
+                                          "only the last ",
+                                          "the range has more firings",
+                                          "nothing of that name",
+                                          "use before ",
+                                          "use at that time",
+                                          "history is kept from",
+                                          "history before ",
+                                          "requests are known only from",
+                                          "changes to nodes and pods between"};
 
 bool maySee(std::string_view warning, const std::string& ns) {
   if (std::ranges::any_of(kHarmless, [&](std::string_view start) { return warning.starts_with(start); })) return true;
-  // The namespace's own schedules that can't be used.
-  return !ns.empty() && warning.starts_with("CronHorizontalPodAutoscaler " + ns + "/");
+  // The namespace's own schedules.
+  return !ns.empty() &&
+         (warning.starts_with(ns + "/") || warning.starts_with("CronHorizontalPodAutoscaler " + ns + "/"));
 }
 
 void writeItem(json::Writer& out, const json::Value& item, const Confinement& confinement) {
@@ -52,6 +61,10 @@ void confine(http::Response& response, const Confinement& confinement, const std
   const json::Value answer = parser.parse(response.body);
   std::vector<std::string> warnings = answer["warnings"].strings();
   std::erase_if(warnings, [&](const std::string& warning) { return !maySee(warning, ns); });
+  // Why the remote store can't be read may show its address.
+  for (std::string& warning : warnings) {
+    if (warning.starts_with("history before ")) warning.erase(std::min(warning.find(": "), warning.size()));
+  }
   if (!current) warnings.emplace_back("the API server can't be watched, so this may be out of date");
   response.body = json::objectText([&](json::Writer& out) {
     out.key("items").array([&] {

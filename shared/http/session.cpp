@@ -185,6 +185,8 @@ Task<bool> Session::exchange() {
   Request request = reading->head();
   const bool headOnly = request.method == "HEAD";
   if (headOnly) request.method = "GET";
+  // Else anybody could take up the memory for bodies, by way of a probe.
+  if (request.method == "GET" && !reading->parser.is_done()) refuse("a GET can't have a body");
   const Admitted admitted = co_await admit(request);
   Lane& lane = admitted.bulk ? *commons_.bulk : commons_.usual;
   if (!reading->parser.is_done()) co_await readBody(*reading, lane, request);

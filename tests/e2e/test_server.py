@@ -64,6 +64,7 @@ def test_bad_requests_are_named_and_stop_nothing(aggregator, method, path, body,
 
 
 def test_broken_http_is_refused(aggregator):
+    assert status_of_raw(aggregator, b"GET /healthz HTTP/1.1\r\ncontent-length: 9999\r\n\r\n") == 400
     assert status_of_raw(aggregator, b"hello\r\n\r\n") == 400
     assert status_of_raw(aggregator, b"GET / HTTP/1.1\r\nx: " + b"y" * 20000 + b"\r\n\r\n") == 431
     assert (
