@@ -5,9 +5,10 @@ int main(int argc, char** argv) {
   return allot::runProgram("allot", [&] {
     Commands commands;
     for (const auto add :
-         {addNodes,    addCluster,  addPods,    addNamespaces, addWorkloads,   addCgroups, addHistory,   addOoms,
-          addFindings, addResource, addPlace,   addWhy,        addPolicies,    addDomains, addDecisions, addRelease,
-          addCron,     addForecast, addFirings, addCheck,      addCertificate, addCleanup}) {
+         {addNodes,    addCluster, addPods,      addNamespaces,  addWorkloads, addCgroups,  addHistory,
+          addDiff,     addUsage,   addRecommend, addBackup,      addOoms,      addFindings, addResource,
+          addPlace,    addWhy,     addPolicies,  addDomains,     addDecisions, addRelease,  addCron,
+          addForecast, addFirings, addCheck,     addCertificate, addCleanup}) {
       add(commands);
     }
     return commands.run(argc, argv);

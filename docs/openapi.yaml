@@ -23,13 +23,19 @@ paths:
           description: name, pods or RESOURCE.FIGURE, with '-' in front for largest first.
         - &limit {name: limit, in: query, schema: {type: integer, minimum: 1}}
         - &continue {name: continue, in: query, schema: {type: string}, description: From the page before.}
+        - &search {name: search, in: query, schema: {type: string}, description: "A part of the name, in any case."}
+        - &at
+          name: at
+          in: query
+          schema: {type: string}
+          description: As it was at this time, or this long ago. Other ages count from it. 404 before history begins.
       responses:
         "200": {$ref: "#/components/responses/Nodes"}
         default: &error {$ref: "#/components/responses/Error"}
   /api/v1/cluster:
     get:
       summary: The total over the nodes, as one item
-      parameters: [*labelSelector, *namespace, *node]
+      parameters: [*labelSelector, *namespace, *node, *at]
       responses: {"200": {$ref: "#/components/responses/Cluster"}, default: *error}
   /api/v1/pods:
     get:
@@ -43,16 +49,19 @@ paths:
         - *sort
         - *limit
         - *continue
+        - {name: pending, in: query, schema: {type: boolean}, description: Only unfinished pods on no node.}
+        - *search
+        - *at
       responses: {"200": {$ref: "#/components/responses/Pods"}, default: *error}
   /api/v1/namespaces:
     get:
       summary: Sums over the unfinished pods that match, by namespace
-      parameters: [*labelSelector, *namespace, *node, *sort, *limit, *continue]
+      parameters: [*labelSelector, *namespace, *node, *sort, *limit, *continue, *search, *at]
       responses: {"200": {$ref: "#/components/responses/PodGroups"}, default: *error}
   /api/v1/workloads:
     get:
       summary: Sums over the unfinished pods that match, by workload
-      parameters: [*labelSelector, *namespace, *node, *workload, *sort, *limit, *continue]
+      parameters: [*labelSelector, *namespace, *node, *workload, *sort, *limit, *continue, *search, *at]
       responses: {"200": {$ref: "#/components/responses/PodGroups"}, default: *error}
   /api/v1/cgroups:
     get:
@@ -65,6 +74,7 @@ paths:
         - *sort
         - *limit
         - *continue
+        - *at
       responses: {"200": {$ref: "#/components/responses/Cgroups"}, default: *error}
   /api/v1/history:
     get:
@@ -75,11 +85,56 @@ paths:
         - *workload
         - *pod
         - &container {name: container, in: query, schema: {type: string}}
-        - {name: cgroup, in: query, schema: {type: string}, description: The path of a cgroup that is no pod's.}
+        - {name: cgroup, in: query, schema: {type: string}, description: The path of a cgroup.}
         - &from {name: from, in: query, schema: {type: string}, description: "Included. A time, or an age such as 90m."}
         - &until {name: until, in: query, schema: {type: string}, description: Excluded.}
         - {name: step, in: query, schema: {type: string, examples: [5m]}}
+        - *at
       responses: {"200": {$ref: "#/components/responses/History"}, default: *error}
+  /api/v1/diff:
+    get:
+      summary: The workloads whose placed pods request something else than they did, largest move first
+      parameters:
+        - *namespace
+        - *node
+        - {name: since, in: query, schema: {type: string, default: 24h}, description: The earlier moment.}
+        - {name: until, in: query, schema: {type: string, default: now}, description: The later moment.}
+        - *at
+      responses: {"200": {$ref: "#/components/responses/Diff"}, default: *error}
+  /api/v1/usage:
+    get:
+      summary: Core-hours and GiB-hours, requested and used. The last 30 days unless a range is given
+      parameters:
+        - *labelSelector
+        - *namespace
+        - *node
+        - {name: groupBy, in: query, schema: {type: string}, description: "namespace, workload, node or label:KEY."}
+        - *from
+        - *until
+        - *at
+      responses: {"200": {$ref: "#/components/responses/Usage"}, default: *error}
+  /api/v1/recommendations:
+    get:
+      summary: A request and a limit for each container of each workload, in pages of 500 workloads
+      parameters:
+        - *labelSelector
+        - *namespace
+        - *node
+        - *workload
+        - {name: window, in: query, schema: {type: string, default: 7d}, description: How far back to look.}
+        - {name: minHistory, in: query, schema: {type: string}, description: "24h, or half of a shorter window."}
+        - *limit
+        - *continue
+        - *at
+      responses: {"200": {$ref: "#/components/responses/Recommendations"}, default: *error}
+  /api/v1/storage:
+    get:
+      summary: The state of the history file, as one item
+      responses: {"200": {$ref: "#/components/responses/Storage"}, default: *error}
+  /api/v1/backup:
+    get:
+      summary: A copy of the history file as it is at one moment. It needs as much free room beside the file
+      responses: {"200": {description: The copy, content: {application/vnd.sqlite3: {}}}, default: *error}
   /api/v1/ooms:
     get:
       summary: The newest kills, 1,000 unless limit says otherwise, in order of time. The next page is older
@@ -94,6 +149,8 @@ paths:
         - *until
         - *limit
         - *continue
+        - *workload
+        - *at
       responses: {"200": {$ref: "#/components/responses/Kills"}, default: *error}
   /api/v1/ooms/stream:
     get:
@@ -122,11 +179,12 @@ paths:
         - {name: state, in: query, schema: {enum: [open, closed, all], default: open}}
         - *from
         - *until
+        - *at
       responses: {"200": {$ref: "#/components/responses/Findings"}, default: *error}
   /api/v1/extendedresources:
     get:
       summary: Extended resources, with their state on each node
-      parameters: [{name: resource, in: query, schema: {type: string}}]
+      parameters: [{name: resource, in: query, schema: {type: string}}, *at]
       responses: &resources {"200": {$ref: "#/components/responses/Resources"}, default: *error}
     post:
       summary: Register or change one. 409 where a node would be left with less than its pods request
@@ -169,6 +227,8 @@ paths:
         - {name: like, in: query, schema: {type: string}, description: The name of a node in the body or the cluster.}
         - {name: addNodes, in: query, schema: {type: integer}, description: "Without it, as many as are needed."}
         - {name: explain, in: query, schema: {type: boolean}, description: List the nodes that a first pod fits.}
+        - {name: workload, in: query, schema: {type: string}, description: "One that the cluster has: KIND/NAME or NAME."}
+        - *at
       requestBody: &manifests {description: Manifests, content: {application/yaml: {}, application/json: {}}}
       responses: {"200": {$ref: "#/components/responses/Placements"}, default: *error}
   /api/v1/namespaces/{namespace}/pods/{name}/why:
@@ -177,11 +237,12 @@ paths:
       - &name {name: name, in: path, required: true, schema: {type: string}}
     get:
       summary: What keeps a pod off each node, nearest first
+      parameters: [*at]
       responses: {"200": {$ref: "#/components/responses/Why"}, default: *error}
   /api/v1/resourcepolicies:
     get:
       summary: Policies, with their pods and their nodes' room by subset
-      parameters: [*namespace]
+      parameters: [*namespace, *at]
       responses: &policies {"200": {$ref: "#/components/responses/Policies"}, default: *error}
   /api/v1/namespaces/{namespace}/resourcepolicies/{name}:
     parameters: *namespaced
@@ -190,9 +251,10 @@ paths:
   /api/v1/domains:
     get:
       summary: Scheduler domains, from objects and from Volcano's flags
+      parameters: [*at]
       responses: &domains {"200": {$ref: "#/components/responses/Domains"}, default: *error}
   /api/v1/schedulerdomains:
-    get: {summary: Only the SchedulerDomain objects, responses: *domains}
+    get: {summary: Only the SchedulerDomain objects, parameters: [*at], responses: *domains}
   /api/v1/schedulerdomains/{name}:
     parameters: [*name]
     put: {summary: Create a SchedulerDomain or replace its spec, requestBody: *manifests, responses: *domains}
@@ -208,21 +270,22 @@ paths:
         - &timeZone {name: timeZone, in: query, schema: {type: string}, description: For schedules that name none.}
         - *limit
         - *continue
+        - *at
       responses: &firings {"200": {$ref: "#/components/responses/Firings"}, default: *error}
   /api/v1/forecast:
     get:
       summary: Whether each coming firing fits, with all schedules played together. A week, unless told otherwise
-      parameters: [*namespace, *schedule, *ahead, *span, *timeZone]
+      parameters: [*namespace, *schedule, *ahead, *span, *timeZone, *at]
       responses: *firings
   /api/v1/firings:
     get:
       summary: The newest past firings, skips and failures, 1,000 unless limit says otherwise, in order of time
-      parameters: [*namespace, *schedule, *from, *until, *limit]
+      parameters: [*namespace, *schedule, *from, *until, *limit, *at]
       responses: *firings
   /api/v1/cronhpas:
     get:
       summary: CronHorizontalPodAutoscalers, with each job's last result and next time
-      parameters: [*namespace]
+      parameters: [*namespace, *at]
       responses: &schedules {"200": {$ref: "#/components/responses/Schedules"}, default: *error}
   /api/v1/namespaces/{namespace}/cronhpas/{name}:
     parameters: *namespaced
@@ -237,7 +300,7 @@ paths:
   /api/v1/decisions:
     get:
       summary: The placement controller's newest decisions, 1,000 unless limit says otherwise, in order of time
-      parameters: [*namespace, *pod, {name: policy, in: query, schema: {type: string}}, *from, *until, *limit]
+      parameters: [*namespace, *pod, {name: policy, in: query, schema: {type: string}}, *from, *until, *limit, *at]
       responses: {"200": {$ref: "#/components/responses/Decisions"}, default: *error}
   /api/v1/release:
     post:
@@ -246,7 +309,7 @@ paths:
       responses: {"200": {$ref: "#/components/responses/Released"}, default: *error}
   /api/v1/reports:
     post:
-      summary: An agent's report, as allot-agent --once prints it. Answered once it is committed
+      summary: An agent's report, as allot-agent --once prints it. Answered once it is committed; 507 on a full disk
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
       responses: {"200": {$ref: "#/components/responses/Receipt"}, default: *error}
   /api/v1/whoami:
@@ -285,6 +348,9 @@ components:
         unbounded: {type: integer, description: Containers that no limit binds.}
         used: {<<: *maybeInteger, description: The mean over the last report or the step.}
         peak: {<<: *maybeInteger, description: "The highest second. In a sum, the sum of the peaks."}
+        p50: &percentile {<<: *maybeInteger, description: "In history, of a step's reports. Null in a sum."}
+        p95: *percentile
+        p99: *percentile
     Resources: {type: object, additionalProperties: {$ref: "#/components/schemas/Figures"}}
     Pressure:
       description: The share of time in which some task stalled.
@@ -629,6 +695,117 @@ components:
                   {properties: {time: *time, resources: *figures}}
               warnings: *strings
               stepSeconds: *number
+    Diff:
+      description: Workloads
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items:
+                type: array
+                items:
+                  properties:
+                    namespace: *string
+                    kind: *string
+                    name: *string
+                    podsBefore: *integer
+                    podsAfter: *integer
+                    resources: &moves
+                      type: object
+                      additionalProperties: {properties: {before: *integer, after: *integer, change: *integer}}
+              warnings: *strings
+              since: *time
+              until: *time
+              total: {properties: {podsBefore: *integer, podsAfter: *integer, resources: *moves}}
+    Usage:
+      description: Groups of pods
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items:
+                type: array
+                items:
+                  properties:
+                    name: {<<: *maybeString, description: Null for the pods that lack the label.}
+                    pods: *integer
+                    podHours: {type: number, description: How long its pods had a node.}
+                    measuredPodHours: {type: number, description: How long their use was measured.}
+                    requestedCoreHours: *maybeNumber
+                    usedCoreHours: *maybeNumber
+                    requestedGiBHours: *maybeNumber
+                    usedGiBHours: *maybeNumber
+                    otherRequestedHours: {type: object, additionalProperties: *number}
+              warnings: *strings
+              from: *time
+              until: *time
+    Recommendations:
+      description: Containers of workloads
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items:
+                type: array
+                items:
+                  properties:
+                    namespace: *string
+                    kind: *string
+                    workload: *string
+                    container: *string
+                    pods: *integer
+                    state: {enum: [ready, too-little-data]}
+                    observedSeconds: {type: number, description: Over all its pods.}
+                    resources:
+                      type: object
+                      additionalProperties:
+                        properties:
+                          request: *maybeInteger
+                          limit: *maybeInteger
+                          recommendedRequest: *maybeInteger
+                          recommendedLimit: *maybeInteger
+                          p95: *maybeInteger
+                          peak: *maybeInteger
+                          lowerBound: {type: boolean, description: A limit cut its use short.}
+                          freed: {<<: *maybeInteger, description: Over its placed pods. Negative where it needs more.}
+                    notes: *strings
+                    patch: {type: [object, "null"], description: A strategic merge patch for the workload.}
+                    backTest:
+                      description: How the last day went against what the days before it would have recommended.
+                      type: [object, "null"]
+                      properties:
+                        heldOutSeconds: *number
+                        cpuAboveRequest: {type: number, description: A share of the reports.}
+                        memoryAboveRequest: *number
+                        memoryAboveLimit: *boolean
+              warnings: *strings
+              freed: {<<: *amounts, description: The sum over this page.}
+              continue: *string
+    Storage:
+      description: The history file
+      content:
+        application/json:
+          schema:
+            required: [items, warnings]
+            properties:
+              items:
+                type: array
+                items:
+                  properties:
+                    state: {enum: [ok, full]}
+                    format: *integer
+                    fileBytes: *integer
+                    usedBytes: {type: integer, description: Less the free pages in it.}
+                    maxBytes: *maybeInteger
+                    retentionSeconds: *number
+                    oldest: {<<: *maybeString, description: The earliest time that `at` takes.}
+                    oldestSamples: {<<: *maybeString, description: From when each report is kept.}
+                    unsealedHours: {type: integer, description: Nodes' past hours that are not compressed yet.}
+                    queuedReports: {type: integer, description: Those that wait for the remote store.}
+              warnings: *strings
     Kills:
       description: Kills
       content:
@@ -668,7 +845,10 @@ components:
               items:
                 type: array
                 items:
-                  {properties: {duplicate: *boolean, extendedResources: {properties: {set: *amounts, remove: *strings}}}}
+                  properties:
+                    duplicate: *boolean
+                    extendedResources: {properties: {set: *amounts, remove: *strings}}
+                    sendDelaySeconds: {type: number, description: How long after a measurement to send it.}
               warnings: *strings
     Caller:
       description: One item

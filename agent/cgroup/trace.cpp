@@ -8,6 +8,9 @@ namespace {
 
 using std::chrono::nanoseconds;
 
+using Tick = std::chrono::duration<int64_t, std::deci>;
+
+constexpr int64_t kPage = 4096;
 constexpr size_t kKeptSamples = 60;
 constexpr size_t kFewestForGrowth = 20;
 constexpr double kLeastFit = 0.9;  // R²
@@ -71,8 +74,13 @@ void Trace::closeInterval(const Stalls& stalls, Moment moment, CgroupReport& rep
     report.usage.cpu = rate(sums.cpuTime, sums.cpuSpan);
     report.usage.cpuPeak = std::max(report.usage.cpuPeak, report.usage.cpu);
   }
-  if (sums.memorySamples > 0) report.usage.memory = Bytes(sums.memorySum.value / sums.memorySamples);
-  report.covered = std::chrono::round<Duration>(sums.span);
+  // Digits below a page or a tick are noise, which history would have to store.
+  if (sums.memorySamples > 0) {
+    const int64_t unit = sums.memorySum.value % kPage == 0 && sums.peaks.memoryPeak->value % kPage == 0 ? kPage : 1;
+    report.usage.memory = Bytes((sums.memorySum.value / unit + sums.memorySamples / 2) / sums.memorySamples * unit);
+  }
+  report.covered =
+      sums.span < kShortestPeak ? std::chrono::round<Duration>(sums.span) : std::chrono::round<Tick>(sums.span);
   if (last_.cpuTime) report.cpuSeconds = std::chrono::duration<double>(*last_.cpuTime).count();
 
   const nanoseconds span = moment.steady - stallsAt_;

@@ -67,7 +67,7 @@ class Agent {
 
   /// Samples and reports fall on whole steps of the wall clock, so that those of different nodes line up.
   void runUntil(const StopSignal& stop) {
-    const Duration step = std::min<Duration>(settings_.interval, 1s);
+    const Duration step = this->step();
     Moment sampled = Moment::now(), reported = sampled;
     tree_.sample(sampled);
     for (Supervisor supervisor; !wait(stop, floorTo(now(), step) + step - now());) {
@@ -87,6 +87,8 @@ class Agent {
   }
 
  private:
+  Duration step() const { return std::min<Duration>(settings_.interval, 1s); }
+
   /// Returns whether to stop.
   bool wait(const StopSignal& stop, Duration longest) const {
     std::array<pollfd, 3> sources{{{stop.fd(), POLLIN, 0}, {tree_.fd(), POLLIN, 0}, {detector_.fd(), POLLIN, 0}}};
@@ -110,8 +112,9 @@ class Agent {
   }
 
   void reportMeasurement(Moment moment) {
-    Report report{
-        .node = settings_.node, .time = moment.wall, .measurement = cgroup::measure(tree_, moment, settings_.interval)};
+    Report report{.node = settings_.node,
+                  .time = floorTo(moment.wall, step()),
+                  .measurement = cgroup::measure(tree_, moment, settings_.interval)};
     report.measurement->notices = detector_.notices();
     report.measurement->resourceErrors = keeper_.errors();
     status_.cgroups = std::ssize(report.measurement->cgroups);

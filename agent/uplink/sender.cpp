@@ -1,5 +1,7 @@
 #include "agent/uplink/sender.h"
 
+#include <algorithm>
+
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
 
@@ -8,6 +10,7 @@ namespace {
 
 /// Short, so that a kill arrives soon after the aggregator is back.
 constexpr Duration kLongestBackoff = 2s;
+constexpr Duration kLongestDelay = 1min;
 
 /// Whether an aggregator has read the report and will never take it. Any other 400, a proxy's or
 /// one for plain HTTP on a TLS port, says nothing about the report.
@@ -30,6 +33,8 @@ void Sender::run(const std::stop_token& stop) {
   Backoff backoff(kLongestBackoff);
   std::string lastFailure;
   while (auto item = spool_.next(options_.number, stop)) {
+    const Duration wait = item->measured ? std::min(*item->measured + delay_ - now(), delay_) : 0s;
+    if (wait > 0s && spool_.awaitKill(options_.number, wait, stop)) continue;
     try {
       if (!link) link.emplace(server(), options_.credentials, stop);
       send(*link, std::move(*item));
@@ -63,6 +68,8 @@ void Sender::send(Link& link, Spool::Item item) {
       within("not an aggregator's answer", [&] { return parser.parse(response.body)["items"].required().items(); });
   spool_.acknowledge(options_.number, item.name);
   for (const auto& receipt : receipts) {
+    if (item.measured)
+      delay_ = fromSeconds(std::clamp(receipt["sendDelaySeconds"].number().value_or(0), 0.0, inSeconds(kLongestDelay)));
     if (const auto told = receipt["extendedResources"]) options_.onInstruction(readInstruction(told));
   }
 }

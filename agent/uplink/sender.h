@@ -34,6 +34,7 @@ class Sender {
   Spool& spool_;
   const Options options_;
   std::atomic<bool> connected_ = false;
+  Duration delay_{};  ///< After a measurement, as the aggregator asks, so that not all agents send at once.
   std::jthread thread_;
 };
 

@@ -57,6 +57,7 @@ void Spool::add(Report report) {
   totals_.size += entry.size;
   entries_[name] = std::move(entry);
   if (!hasKills) newest_ = name;
+  if (!hasKills) newestTime_ = report.time;
   changed_.notify_all();
 }
 
@@ -73,7 +74,8 @@ std::optional<Spool::Item> Spool::next(size_t server, const std::stop_token& sto
     const auto entry = firstFor(server);
     try {
       const std::string& unwritten = entry->second.unwritten;
-      return Item{entry->first, decompress(unwritten.empty() ? readFile(folder_ + entry->first) : unwritten)};
+      return Item{entry->first, decompress(unwritten.empty() ? readFile(folder_ + entry->first) : unwritten),
+                  entry->first == newest_ ? std::optional(newestTime_) : std::nullopt};
     } catch (const Error& error) {
       log::warning("setting {} aside: {}", entry->first, error.what());
       copyAside(entry->first);
@@ -81,6 +83,14 @@ std::optional<Spool::Item> Spool::next(size_t server, const std::stop_token& sto
     }
   }
   return std::nullopt;
+}
+
+bool Spool::awaitKill(size_t server, Duration patience, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  return changed_.wait_for(lock, stop, patience, [&] {
+    const auto first = firstFor(server);
+    return first != entries_.end() && first->first.starts_with('k');
+  });
 }
 
 void Spool::acknowledge(size_t server, const std::string& name) {

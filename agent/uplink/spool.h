@@ -20,6 +20,7 @@ class Spool {
   struct Item {
     std::string name;
     std::string body;
+    std::optional<Time> measured;  ///< Of the newest measurement.
   };
   struct Totals {
     size_t reports = 0;
@@ -35,6 +36,8 @@ class Spool {
 
   /// Waits for a report that `server` lacks: kills first, then the newest measurement, then the backlog in order.
   std::optional<Item> next(size_t server, const std::stop_token& stop);
+  /// Whether `server` comes to lack a kill within `patience`.
+  bool awaitKill(size_t server, Duration patience, const std::stop_token& stop);
   void acknowledge(size_t server, const std::string& name);
   /// Keeps a copy aside. The other servers still get the report: they may be of a release that can read it.
   void reject(size_t server, const std::string& name);
@@ -63,6 +66,7 @@ class Spool {
   std::condition_variable_any changed_;
   Entries entries_;
   std::string newest_;
+  Time newestTime_;
   int64_t sequence_ = 0;
   Totals totals_;
   bool diskFailing_ = false;

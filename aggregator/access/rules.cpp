@@ -38,18 +38,18 @@ std::vector<Right> everything() {
   return rights;
 }
 
-constexpr Confinement kPodViews{"namespace labelSelector node workload pod sort limit continue at"};
-constexpr Confinement kHistory{"namespace workload pod container from until step", true};
-constexpr Confinement kKills{"namespace node pod container kind cause from until limit continue after", false,
-                             "largest"};
+constexpr Confinement kPodViews{"namespace labelSelector node workload pod pending search sort limit continue at"};
+constexpr Confinement kHistory{"namespace workload pod container from until step at", true};
+constexpr Confinement kKills{"namespace node workload pod container kind cause from until limit continue after at",
+                             false, "largest"};
 constexpr Confinement kFindings{
     .parameters = "namespace node type severity state from until at",
     .needsNamespace = true,
     .types = "missing-limits missing-requests crash-loop memory-near-limit cpu-throttling drift"};
-constexpr Confinement kSizing{"namespace workload window", true};
-constexpr Confinement kUsage{"namespace from until groupBy", true};
-constexpr Confinement kRecords{"namespace name pod policy from until timeZone limit continue"};
-constexpr Confinement kNamespaceOnly{"namespace"};
+constexpr Confinement kSizing{"namespace labelSelector node workload window minHistory limit continue at", true};
+constexpr Confinement kUsage{"namespace labelSelector node from until groupBy at", true};
+constexpr Confinement kRecords{"namespace name pod policy from until timeZone limit continue at"};
+constexpr Confinement kNamespaceOnly{"namespace at"};
 constexpr Confinement kOwnObject{"", false, "subsets"};
 
 std::vector<Rule> makeRules() {

@@ -5,8 +5,11 @@
 namespace allot::api {
 
 std::shared_ptr<void> Service::takeTurn() {
+  thread_local std::weak_ptr<void> held;  // A request takes one turn, however many of its parts ask for it.
+  if (auto turn = held.lock()) return turn;
   const bool busy = ++whatIfs > kMostWhatIfs;
   std::shared_ptr<void> turn(this, [](Service* service) { --service->whatIfs; });
+  held = turn;
   if (busy) fail(Fault::Unreachable, "{} what-ifs are running, which is the limit: try again", kMostWhatIfs);
   return turn;
 }
@@ -35,7 +38,21 @@ std::optional<int64_t> Call::count(std::string_view name, int64_t least, int64_t
 
 std::optional<Time> Call::time(std::string_view name) const {
   if (text(name).empty()) return std::nullopt;
-  return within(name, [&] { return parseTimeOrAge(text(name), now()); });
+  const Time base = present();
+  return within(name, [&] { return parseTimeOrAge(text(name), base); });
+}
+
+Time Call::present() const {
+  const Time clock = now();
+  if (!isPast()) return clock;
+  const Time at = within("at", [&] { return parseTimeOrAge(text("at"), clock); });
+  // The caller's clock may be a little ahead of ours.
+  if (at > clock + 1min) refuse("at: {} is in the future", formatTime(at));
+  return std::min(at, clock);
+}
+
+std::optional<Time> Call::until() const {
+  return isPast() ? std::min(time("until").value_or(Time::max()), present() + 1ms) : time("until");
 }
 
 std::string Call::choice(std::string_view name, const std::vector<std::string>& choices) const {
@@ -49,9 +66,25 @@ Selector Call::selector() const {
   return within("labelSelector", [&] { return parseSelector(text("labelSelector")); });
 }
 
-Snapshot Call::snapshot() const {
+Snapshot Call::snapshot(Parts parts) const {
+  if (!isPast()) {
+    service.state.awaitListed(3s);
+    return service.state.snapshot();
+  }
+  const Time at = present();
+  const auto turn = service.takeTurn();
+  const Snapshot rules = service.state.snapshotOfRules();
+  if (!service.db.full()) {
+    service.specs.noteStored(rules);
+    service.specs.flush();
+  }
+  return service.past.at(at, {parts, text("node"), text("namespace"), text("workload"), text("pod")}, rules);
+}
+
+Snapshot Call::snapshotOfNodes(Parts parts) const {
+  if (isPast()) return snapshot(parts);
   service.state.awaitListed(3s);
-  return service.state.snapshot();
+  return service.state.snapshotOfNodes();
 }
 
 http::Response answer(const std::function<void(json::Writer&)>& items, const std::vector<std::string>& warnings,
@@ -67,7 +100,7 @@ http::Response answer(const std::function<void(json::Writer&)>& items, const std
 
 http::Response answerNewest(const Call& call,
                             const std::function<std::vector<std::string>(Time, Time, int64_t)>& read) {
-  const Time from = call.time("from").value_or(Time::min()), until = call.time("until").value_or(Time::max());
+  const Time from = call.time("from").value_or(Time::min()), until = call.until().value_or(Time::max());
   const int64_t limit = call.count("limit", 1, 100'000).value_or(1000);
   std::vector<std::string> records, warnings;
   call.service.db.transact([&] { records = read(from, until, limit + 1); });

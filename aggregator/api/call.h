@@ -17,12 +17,21 @@ struct Call {
   std::string text(std::string_view name) const;
   bool flag(std::string_view name) const;
   std::optional<int64_t> count(std::string_view name, int64_t least, int64_t most) const;
+  /// The moment that `at` names, or now. An age counts back from it.
+  Time present() const;
   std::optional<Time> time(std::string_view name) const;
+  /// The end of a range: `until`, and no later than just after `at`.
+  std::optional<Time> until() const;
   std::string choice(std::string_view name, const std::vector<std::string>& choices) const;
   Selector selector() const;
 
-  /// Throws while the cluster has yet to be listed: an empty answer would be a wrong one.
-  Snapshot snapshot() const;
+  /// Throws while the cluster has yet to be listed: an empty answer would be a wrong one. With `at` it is that
+  /// moment's, and has the use of only these `parts` of what the parameters name.
+  using Parts = history::Wanted::Parts;
+  Snapshot snapshot(Parts parts = Parts::Nothing) const;
+  /// The same, but perhaps without the list of all pods.
+  Snapshot snapshotOfNodes(Parts parts) const;
+  bool isPast() const { return !text("at").empty(); }
 };
 
 /// `{"items": [...], "warnings": [...]}`, with whatever members `more` writes.
@@ -40,6 +49,11 @@ http::Response getPods(const Call& call);
 http::Response getNamespaces(const Call& call);
 http::Response getWorkloads(const Call& call);
 http::Response getHistory(const Call& call);
+http::Response getDiff(const Call& call);
+http::Response getUsage(const Call& call);
+http::Response getRecommendations(const Call& call);
+http::Response getStorage(const Call& call);
+http::Response getBackup(const Call& call);
 http::Response getOoms(const Call& call);
 http::Response streamOoms(const Call& call);
 http::Response getFindings(const Call& call);

@@ -54,8 +54,8 @@ http::Response describe(const Snapshot& snapshot, bool onlyObjects, const std::s
 
 }  // namespace
 
-http::Response getDomains(const Call& call) { return describe(call.snapshot(), false, ""); }
-http::Response getDomainObjects(const Call& call) { return describe(call.snapshot(), true, ""); }
+http::Response getDomains(const Call& call) { return describe(call.snapshot(Call::Parts::Nodes), false, ""); }
+http::Response getDomainObjects(const Call& call) { return describe(call.snapshot(Call::Parts::Nodes), true, ""); }
 
 http::Response putDomain(const Call& call) {
   putObject(call, kDomains);

@@ -6,22 +6,40 @@ namespace allot::api {
 
 static constexpr int64_t kMostClosed = 10'000;
 
+static std::vector<history::Episode> openEpisodes(const Call& call, std::vector<std::string>& warnings) {
+  if (!call.isPast()) {
+    const Snapshot snapshot = call.snapshot();
+    warnings = snapshot.warnings;
+    return call.service.findings.update(snapshot);
+  }
+  std::vector<history::Episode> episodes;
+  const Time at = call.present();
+  call.service.db.read([&](history::Database& db) {
+    checkRecorded(db, at);
+    addGaps(db, at, at, warnings);
+    episodes = history::episodesAt(db, at);
+  });
+  for (history::Episode& episode : episodes) episode.closed.reset();
+  return episodes;
+}
+
 http::Response getFindings(const Call& call) {
   const std::string state = call.choice("state", {"open", "closed", "all"});
   const std::string ns = call.text("namespace"), node = call.text("node"), type = call.text("type");
   const Severity least = call.text("severity").empty()
                              ? Severity::Info
                              : within("severity", [&] { return parseSeverity(call.text("severity")); });
-  const Time from = call.time("from").value_or(Time::min()), until = call.time("until").value_or(Time::max());
+  const Time from = call.time("from").value_or(Time::min()), until = call.until().value_or(Time::max());
 
-  const Snapshot snapshot = call.snapshot();
-  std::vector<std::string> warnings = snapshot.warnings;
-  std::vector<history::Episode> episodes = call.service.findings.update(snapshot);
+  std::vector<std::string> warnings;
+  std::vector<history::Episode> episodes = openEpisodes(call, warnings);
   if (state == "closed") episodes.clear();
   if (state == "closed" || state == "all") {
     call.service.db.transact([&] {
       const auto closed = history::closedEpisodes(call.service.db, from, until, kMostClosed);
-      episodes.insert(episodes.end(), closed.begin(), closed.end());
+      const Time present = call.isPast() ? call.present() : Time::max();
+      std::ranges::copy_if(closed, std::back_inserter(episodes),
+                           [&](const history::Episode& it) { return it.closed <= present; });
       if (std::ssize(closed) == kMostClosed)
         warnings.push_back(fmt::format("only the last {} closed findings were read: narrow the range", kMostClosed));
     });

@@ -67,7 +67,8 @@ Place parseToken(std::string_view token) {
 
 }  // namespace
 
-void writeResources(json::Writer& out, const Ledger& ledger, Detail detail) {
+void writeResources(json::Writer& out, const Ledger& ledger, Detail detail,
+                    const std::function<void(const std::string&)>& more) {
   out.key("resources").object([&] {
     for (const auto& entry : ledger) {
       const Figures& figures = entry.second;
@@ -84,6 +85,7 @@ void writeResources(json::Writer& out, const Ledger& ledger, Detail detail) {
         out.field("unbounded", figures.unbounded);
         out.field("used", figures.used);
         out.field("peak", figures.peak);
+        if (more) more(entry.first);
       });
     }
   });

@@ -13,8 +13,20 @@ struct Row {
   std::function<void(json::Writer&)> writeOthers;
 };
 
+/// The parameter `search`: a part of a name, in any case.
+class Search {
+ public:
+  explicit Search(const Call& call) : part_(lowercase(call.text("search"))) {}
+  bool finds(std::string_view name) const { return part_.empty() || contains(lowercase(name), part_); }
+
+ private:
+  std::string part_;
+};
+
 enum class Detail { Demand, Supply };
-void writeResources(json::Writer& out, const Ledger& ledger, Detail detail);
+/// `more` adds members to each resource.
+void writeResources(json::Writer& out, const Ledger& ledger, Detail detail,
+                    const std::function<void(const std::string&)>& more = {});
 void writeSource(json::Writer& out, UsageSource source);
 
 /// Sorts and pages by `sort`, `limit` and `continue`. A page goes on from the last row of the one before, not from a

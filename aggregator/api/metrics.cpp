@@ -3,6 +3,7 @@
 #include "aggregator/accounting/nodes.h"
 #include "aggregator/api/call.h"
 #include "aggregator/history/kills.h"
+#include "aggregator/history/outbox.h"
 
 namespace allot::api {
 namespace {
@@ -36,10 +37,51 @@ void addNodes(const Snapshot& snapshot, std::vector<Metric>& metrics) {
   metrics.push_back(std::move(up));
 }
 
+void addNamespaces(const Snapshot& snapshot, std::vector<Metric>& metrics) {
+  std::vector<const Pod*> pods;
+  pods.reserve(snapshot.inventory->pods.size());
+  for (const PodPtr& pod : snapshot.inventory->pods) pods.push_back(pod.get());
+  Metric requested{"allot_namespace_requested", Gauge,
+                   "What a namespace's pods request: CPU in cores, memory in bytes."},
+      used{"allot_namespace_used", Gauge, "What a namespace's pods use: CPU in cores, memory in bytes."},
+      pending{"allot_namespace_pending_pods", Gauge, "A namespace's pods that are on no node."};
+  for (const PodGroup& group : byNamespace(snapshot, pods)) {
+    pending.samples.push_back({{{"namespace", group.ns}}, static_cast<double>(group.pending)});
+    for (const auto resource : {kCpu, kMemory}) {
+      const Figures& figures = *lookup(group.resources, resource);
+      const Labels labels{{"namespace", group.ns}, {"resource", std::string(resource)}};
+      const Amount unit(resource == kCpu ? 1000 : 1);
+      if (figures.requested) requested.samples.push_back({labels, *figures.requested / unit});
+      if (figures.used) used.samples.push_back({labels, *figures.used / unit});
+    }
+  }
+  metrics.insert(metrics.end(), {std::move(requested), std::move(used), std::move(pending)});
+}
+
+void addHistory(Service& service, std::vector<Metric>& metrics) {
+  const auto add = [&](const char* name, Metric::Type type, const char* help, int64_t value) {
+    metrics.push_back({name, type, help, {{{}, static_cast<double>(value)}}});
+  };
+  add("allot_reports_total", Counter, "Reports stored since the start.", service.archive.reports());
+  add("allot_history_disk_full", Gauge, "1 while history can't be stored for lack of room.", service.db.full() ? 1 : 0);
+  service.db.read([&](history::Database& db) {
+    add("allot_history_size_bytes", Gauge, "The size of the history file.", db.sizeWithin().file.value);
+    if (!service.remote.write) return;
+    add("allot_remote_write_queued_reports", Gauge, "Reports that wait for the remote store.",
+        history::queueLength(db));
+    add("allot_remote_write_abandoned_reports_total", Counter,
+        "Reports that waited too long, or for which there was no room.",
+        history::readTally(db, history::Tally::AbandonedFrames));
+    add("allot_remote_write_refused_samples_total", Counter,
+        "Samples in requests that the remote store refused for good.",
+        history::readTally(db, history::Tally::RefusedSamples));
+  });
+}
+
 Metric killCounters(history::Database& db) {
   Metric metric{"allot_oom_kills_total", Counter, "OOM kills, evictions and systemd-oomd kills, told apart by kind."};
-  db.transact([&] {
-    for (const auto& total : history::killTotals(db)) {
+  db.read([&](history::Database& reader) {
+    for (const auto& total : history::killTotals(reader)) {
       metric.samples.push_back(
           {{{"node", total.node}, {"namespace", total.ns}, {"kind", total.kind}, {"cause", total.cause}},
            static_cast<double>(total.count)});
@@ -82,6 +124,8 @@ http::Response getMetrics(const Call& call) {
       shortfalls(call.service.findings),
   };
   addNodes(snapshot, metrics);
+  addNamespaces(snapshot, metrics);
+  addHistory(call.service, metrics);
   return metricsResponse(metrics);
 }
 

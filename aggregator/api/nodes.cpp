@@ -5,12 +5,17 @@
 namespace allot::api {
 namespace {
 
+Call::Parts partsOf(const Call& call) {
+  return call.text("namespace").empty() ? Call::Parts::Nodes : Call::Parts::Pods;
+}
+
 std::vector<NodeView> selectNodes(const Call& call, const Snapshot& snapshot) {
   const Selector selector = call.selector();
   const std::string name = call.text("node");
+  const Search search(call);
   std::vector<NodeView> nodes = nodesOf(snapshot, call.text("namespace"));
   std::erase_if(nodes, [&](const NodeView& node) {
-    return (!name.empty() && node.name != name) || !matches(selector, node.labels());
+    return (!name.empty() && node.name != name) || !search.finds(node.name) || !matches(selector, node.labels());
   });
   return nodes;
 }
@@ -60,7 +65,7 @@ void writeGroup(json::Writer& out, const NodeGroup& group) {
 }  // namespace
 
 http::Response getNodes(const Call& call) {
-  const Snapshot snapshot = call.snapshot();
+  const Snapshot snapshot = call.snapshotOfNodes(partsOf(call));
   std::vector<NodeView> nodes = selectNodes(call, snapshot);
   std::vector<NodeGroup> groups;
   std::vector<Row> rows;
@@ -80,7 +85,7 @@ http::Response getNodes(const Call& call) {
 }
 
 http::Response getCluster(const Call& call) {
-  const Snapshot snapshot = call.snapshot();
+  const Snapshot snapshot = call.snapshot(partsOf(call));
   const std::vector<NodeView> nodes = selectNodes(call, snapshot);
   const NodeGroup total = totalOf(nodes);
   const std::string ns = call.text("namespace");
@@ -100,7 +105,7 @@ http::Response getCluster(const Call& call) {
 }
 
 http::Response getCgroups(const Call& call) {
-  const Snapshot snapshot = call.snapshot();
+  const Snapshot snapshot = call.snapshotOfNodes(Call::Parts::Cgroups);
   const std::vector<NodeView> nodes = selectNodes(call, snapshot);
   const std::string kind = call.choice("kind", {"service", "container", "pod", "sandbox", "kubepods", "other"}),
                     below = call.text("path");

@@ -17,7 +17,8 @@ history::KillFilter filterOf(const Call& call) {
           call.choice("kind", {"oom-kill", "eviction", "systemd-oomd"}),
           call.choice("cause", {"limit", "node"}),
           call.time("from").value_or(Time::min()),
-          call.time("until").value_or(Time::max())};
+          call.until().value_or(Time::max()),
+          call.text("workload")};
 }
 
 /// What can be missed, with each reason given once however many nodes share it.
@@ -57,9 +58,9 @@ http::Response getOoms(const Call& call) {
   }
   std::vector<history::StoredKill> kills;
   int64_t cursor = 0;
-  call.service.db.transact([&] {
-    kills = history::newestKills(call.service.db, filter, before, limit + 1);
-    cursor = history::lastKillSequence(call.service.db);
+  call.service.db.read([&](history::Database& db) {
+    kills = history::newestKills(db, filter, before, limit + 1);
+    cursor = history::lastKillSequence(db);
   });
   std::string next;
   if (std::ssize(kills) > limit) {
@@ -70,7 +71,7 @@ http::Response getOoms(const Call& call) {
   const auto items = [&](json::Writer& out) {
     for (const auto& stored : kills) out.value(stored.kill);
   };
-  return answer(items, blindSpots(call.service.state.snapshot(), filter.node), [&](json::Writer& out) {
+  return answer(items, blindSpots(call.service.state.snapshotOfNodes(), filter.node), [&](json::Writer& out) {
     out.field("cursor", cursor);
     if (!next.empty()) out.field("continue", next);
   });

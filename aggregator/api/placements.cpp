@@ -12,7 +12,24 @@ Workload workloadOf(Draft draft) {
   return workload;
 }
 
-Scenario readScenario(const Call& call, std::vector<std::string>& warnings) {
+/// One that the cluster has: by its template, or else by one of its pods.
+Workload workloadNamed(const Snapshot& snapshot, const std::string& ns, const std::string& name) {
+  for (const auto& [key, rule] : snapshot.rules->all) {
+    const auto* workload = std::get_if<std::shared_ptr<const Workload>>(&rule->body);
+    if (workload != nullptr && rule->meta.ns == ns && history::isWorkload(rule->meta.kind, rule->meta.name, name))
+      return **workload;
+  }
+  std::optional<Workload> found;
+  for (const PodPtr& pod : snapshot.podsIn(ns)) {
+    if (!pod->active() || !history::isWorkload(pod->owner.kind, pod->owner.name, name)) continue;
+    if (!found) found = {ns, pod->owner, {{"", {*pod}, 0}}};
+    if (pod->owner == found->identity) ++found->tasks.front().replicas;
+  }
+  if (!found) fail(Fault::NotFound, "workload: there is no {} in the namespace {}", quote(name), quote(ns));
+  return *found;
+}
+
+Scenario readScenario(const Call& call, const Snapshot& snapshot, std::vector<std::string>& warnings) {
   Scenario scenario{.options = {call.choice("strategy", {"least-requested", "most-requested"}) == "most-requested"
                                     ? Strategy::MostRequested
                                     : Strategy::LeastRequested,
@@ -24,8 +41,8 @@ Scenario readScenario(const Call& call, std::vector<std::string>& warnings) {
   if (scenario.options.max && scenario.options.replicas) refuse("give max or replicas, not both");
 
   std::string body = call.request.body;
-  Documents documents =
-      readDocuments(json::toUtf8(body), call.text("namespace").empty() ? "default" : call.text("namespace"));
+  const std::string ns = call.text("namespace").empty() ? "default" : call.text("namespace");
+  Documents documents = readDocuments(json::toUtf8(body), ns);
   warnings.insert(warnings.end(), documents.warnings.begin(), documents.warnings.end());
   ByName<size_t> places;
   scenario.workloads.reserve(documents.objects.size());
@@ -38,6 +55,7 @@ Scenario readScenario(const Call& call, std::vector<std::string>& warnings) {
     warnings.push_back(at->first + " is given again; the later one counts");
     scenario.workloads[at->second] = std::move(workload);
   };
+  if (!call.text("workload").empty()) addWorkload(workloadNamed(snapshot, ns, call.text("workload")));
   for (Manifest& manifest : documents.objects) {
     if (const std::string error = errorIn(manifest); !error.empty()) refuse("{}", error);
     if (auto* workload = std::get_if<Workload>(&manifest)) addWorkload(std::move(*workload));
@@ -88,7 +106,7 @@ http::Response postPlacements(const Call& call) {
   const auto turn = call.service.takeTurn();
   const Snapshot snapshot = call.snapshot();
   std::vector<std::string> warnings = snapshot.warnings;
-  const Scenario scenario = readScenario(call, warnings);
+  const Scenario scenario = readScenario(call, snapshot, warnings);
   const Outcome outcome = whatIf(snapshot, scenario);
   bool fits = outcome.blockers.empty();
   for (const Placement& it : outcome.placements) {

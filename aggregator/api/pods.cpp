@@ -3,20 +3,18 @@
 namespace allot::api {
 namespace {
 
-/// `wanted` is KIND/NAME, in any case, or NAME.
-bool isWorkload(const Owner& owner, std::string_view wanted) {
-  return wanted.empty() || owner.name == wanted || lowercase(owner.kind + "/" + owner.name) == lowercase(wanted);
-}
-
 std::vector<const Pod*> selectPods(const Call& call, const Snapshot& snapshot) {
   const Selector selector = call.selector();
   const std::string ns = call.text("namespace"), node = call.text("node"), name = call.text("pod"),
                     workload = call.text("workload");
+  const bool pending = call.flag("pending");
   std::vector<const Pod*> pods;
-  for (const PodPtr& pod : snapshot.inventory->pods) {
+  for (const PodPtr& pod : ns.empty() ? snapshot.inventory->pods : snapshot.podsIn(ns)) {
     const bool named =
         (ns.empty() || pod->ns == ns) && (node.empty() || pod->node == node) && (name.empty() || pod->name == name);
-    if (named && isWorkload(pod->owner, workload) && matches(selector, pod->labels)) pods.push_back(pod.get());
+    if (named && (!pending || (pod->node.empty() && !pod->finished())) &&
+        history::isWorkload(pod->owner.kind, pod->owner.name, workload) && matches(selector, pod->labels))
+      pods.push_back(pod.get());
   }
   return pods;
 }
@@ -59,8 +57,10 @@ void writePod(json::Writer& out, const Snapshot& snapshot, const Pod& pod, Usage
 }
 
 http::Response listGroups(const Call& call, const Snapshot& snapshot, const std::vector<PodGroup>& groups) {
+  const Search search(call);
   std::vector<Row> rows;
   for (const PodGroup& group : groups) {
+    if (!search.finds(group.owner.kind.empty() ? group.ns : group.owner.name)) continue;
     const auto writeOthers = [&group](json::Writer& out) {
       const bool isNamespace = group.owner.kind.empty();
       out.field("namespace", group.ns);
@@ -79,9 +79,11 @@ http::Response listGroups(const Call& call, const Snapshot& snapshot, const std:
 }  // namespace
 
 http::Response getPods(const Call& call) {
-  const Snapshot snapshot = call.snapshot();
+  const Snapshot snapshot = call.snapshot(call.flag("pending") ? Call::Parts::Nothing : Call::Parts::Cgroups);
+  const Search search(call);
   std::vector<Row> rows;
   for (const Pod* pod : selectPods(call, snapshot)) {
+    if (!search.finds(pod->name)) continue;
     const Use use = useOf(snapshot, *pod);
     rows.push_back(
         {pod->ns + " " + pod->name, 1, ledgerOf(*pod, use.usage),
@@ -91,12 +93,12 @@ http::Response getPods(const Call& call) {
 }
 
 http::Response getNamespaces(const Call& call) {
-  const Snapshot snapshot = call.snapshot();
+  const Snapshot snapshot = call.snapshot(Call::Parts::Pods);
   return listGroups(call, snapshot, byNamespace(snapshot, selectPods(call, snapshot)));
 }
 
 http::Response getWorkloads(const Call& call) {
-  const Snapshot snapshot = call.snapshot();
+  const Snapshot snapshot = call.snapshot(Call::Parts::Pods);
   return listGroups(call, snapshot, byWorkload(snapshot, selectPods(call, snapshot)));
 }
 

@@ -46,7 +46,9 @@ http::Response describe(const Snapshot& snapshot, const std::string& ns, const s
 
 }  // namespace
 
-http::Response getPolicies(const Call& call) { return describe(call.snapshot(), call.text("namespace"), ""); }
+http::Response getPolicies(const Call& call) {
+  return describe(call.snapshot(Call::Parts::Nodes), call.text("namespace"), "");
+}
 
 http::Response putPolicy(const Call& call) {
   putObject(call, kPolicies);

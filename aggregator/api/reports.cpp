@@ -7,11 +7,13 @@ namespace allot::api {
 http::Response postReport(const Call& call) {
   Receipt receipt;
   try {
-    if (!call.caller.node.empty())
-      call.caller.checkNode(within("report", [&] { return parseReport(call.request.body); }).node);
-    receipt = takeReport(call.service.state, call.service.db, call.request.body,
+    Report report = readReport(call.request.body);
+    call.caller.checkNode(report.node);
+    receipt = takeReport(call.service.state, call.service.db, call.service.archive, std::move(report),
                          parseTime(http::header(call.request.headers, kSentAtHeader)));
   } catch (const Error& error) {
+    if (error.fault() == Fault::Unreachable && call.service.db.full())
+      return http::errorResponse(507, "disk_full", error.what());
     log::warning("{}", error.what());
     throw;
   }
@@ -21,6 +23,7 @@ http::Response postReport(const Call& call) {
     out.object([&] {
       out.field("duplicate", receipt.duplicate);
       out.field("extendedResources", receipt.instruction);
+      out.field("sendDelaySeconds", inSeconds(receipt.sendDelay));
     });
   };
   return answer(items, {});

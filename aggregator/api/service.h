@@ -5,7 +5,9 @@
 #include "aggregator/api/caller.h"
 #include "aggregator/controllers/catalog.h"
 #include "aggregator/controllers/registry.h"
-#include "aggregator/recording/tracker.h"
+#include "aggregator/history/archive.h"
+#include "aggregator/recording/recorder.h"
+#include "aggregator/remote/store.h"
 #include "shared/http/message.h"
 
 namespace allot::api {
@@ -19,16 +21,25 @@ struct Service {
       : cluster(std::move(given)),
         state(origin),
         db(path.value_or(":memory:")),
+        archive(db),
+        specs(db, origin),
+        past(db),
         findings(db, path.has_value()),
         registry(state, db, cluster, path.has_value()),
         catalog(state, db, cluster) {}
 
-  /// Held during a what-if. Throws where too many run already: some workers must stay free for all else.
+  /// Held during a what-if or a long read of history. Throws where too many run already: some workers must stay free
+  /// for all else.
   std::shared_ptr<void> takeTurn();
 
   const std::shared_ptr<kube::Cluster> cluster;
   State state;
   history::Database db;
+  history::Archive archive;
+  SpecRecorder specs;
+  Past past;
+  Keeping keeping;
+  remote::Store remote;
   FindingTracker findings;
   Registry registry;
   Catalog catalog;

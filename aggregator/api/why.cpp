@@ -20,7 +20,8 @@ std::vector<PodEvent> eventsOf(const Call& call, const Snapshot& snapshot, const
       const std::string target = http::makeTarget(RuleKind{"Event", "v1", "events"}.path(pod.ns),
                                                   {{"fieldSelector", "involvedObject.uid=" + pod.uid}});
       for (const auto& item : parser.parse(kube::Client(call.service.cluster).call("GET", target))["items"].items()) {
-        events.push_back(std::get<PodEvent>(readRule(item, "Event").body));
+        PodEvent event = std::get<PodEvent>(readRule(item, "Event").body);
+        if (!call.isPast() || event.time <= snapshot.time) events.push_back(std::move(event));
       }
     }
   } catch (const Error& error) {

@@ -6,6 +6,7 @@
 #include "aggregator/recording/intake.h"
 #include "aggregator/recording/recorder.h"
 #include "aggregator/recording/samples.h"
+#include "aggregator/remote/forwarder.h"
 #include "aggregator/sources/cluster.h"
 #include "aggregator/sources/files.h"
 #include "shared/base/log.h"
@@ -28,25 +29,30 @@ void run(const Settings& settings) {
                        settings.db, cluster);
   access::Gate gate(service, settings.access);
   service.state.assume(settings.timeZone, settings.nodesAutoscale);
+  service.keeping = settings.keeping;
+  service.remote = settings.remote;
   restore(service.state, service.db);
   if (!settings.files.empty()) {
-    loadFiles(settings.files, service.state, {});
+    loadFiles(settings.files, service.state, {}, &service.specs);
     recordListedKills(service.state, service.db);
   }
 
   const StopSignal stop;
+  if (service.remote.write) service.archive.forward();
+  const std::jthread forwarder =
+      service.remote.write ? remote::forward(service.remote, service.db, service.state) : std::jthread();
   std::optional<ClusterWatch> watch;
   if (cluster) {
     log::info("watching {}", cluster->config().server.url());
-    watch.emplace(cluster, service.state, settings.vendorCrds, [&] {
+    watch.emplace(cluster, service.state, service.specs, settings.vendorCrds, [&] {
       try {
-        service.db.transact([&] { recordClusterMetrics(service.db, service.state.snapshot()); });
+        recordClusterMetrics(service.archive, service.state.snapshotOfNodes());
       } catch (const Error& error) {
         log::warning("recording metrics.k8s.io: {}", error.what());
       }
     });
   }
-  const Recorder recorder(service.state, service.db, service.findings, settings.retention);
+  const Recorder recorder(service.state, service.db, service.findings, service.specs, service.past, settings.keeping);
   const Enforcer enforcer(service, settings);
   const http::Server server({.address = settings.listen,
                              .workers = api::kWorkers,

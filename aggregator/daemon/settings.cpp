@@ -3,12 +3,39 @@
 #include "aggregator/scaling/calendar.h"
 #include "shared/base/log.h"
 #include "shared/model/names.h"
+#include "shared/model/quantity.h"
 #include "shared/program/flags.h"
 #include "shared/program/process.h"
 
 namespace allot::aggregator {
 
 namespace {
+
+void declareHistory(Flags& flags, Settings& settings) {
+  flags.duration("--retention", settings.keeping.retention, 1min, "How long history is kept");
+  flags.parsed(
+      "--max-disk",
+      [&](const std::string& text) {
+        settings.keeping.maxDisk = Bytes(Quantity::parse(text).amount(kMemory).value);
+        if (settings.keeping.maxDisk < Bytes(1 << 20)) refuse("{} is less than the least, 1Mi", quote(text));
+      },
+      "The history file's largest size, such as 20Gi; the oldest detail goes first");
+  remote::Store& store = settings.remote;
+  flags.parsed(
+      "--remote-write", [&](const std::string& url) { store.write = http::parseOrigin(url); },
+      "URL to which history is also sent, by Prometheus' remote write");
+  flags.parsed(
+      "--remote-read", [&](const std::string& url) { store.read = http::parseOrigin(url); },
+      "That store's URL up to /api/v1/query_range, for history older than the file's");
+  flags.parsed(
+      "--remote-labels",
+      [&](const std::string& list) {
+        for (const auto label : split(list, ',')) store.labels.insert(remote::parseLabel(trim(label)));
+      },
+      "Labels that tell this cluster's history from others' there, such as cluster=prod");
+  flags.text("--remote-token-file", store.credentials.tokenFile, "File that holds that store's bearer token");
+  flags.text("--remote-ca-file", store.credentials.caFile, "PEM file with the authority of that store's certificate");
+}
 
 void enforce(Settings& settings, const std::vector<std::string>& lists) {
   for (const auto& list : lists) {
@@ -59,7 +86,7 @@ std::optional<Settings> readSettings(int argc, const char* const* argv) {
   flags.toggle("--kubernetes-auth", settings.access.kubernetes,
                "Let Kubernetes say who callers are and what they may do");
   flags.text("--db", settings.db, "SQLite file for history");
-  flags.duration("--retention", settings.retention, 1min, "How long history is kept");
+  declareHistory(flags, settings);
   flags.text("--kubeconfig", choice.kubeconfig, "The cluster to watch [KUBECONFIG, or the pod's account]");
   flags.text("--context", choice.context, "The kubeconfig's context");
   flags.list("-f,--filename", settings.files, "Read nodes and pods from this file, folder or -, not from a cluster");

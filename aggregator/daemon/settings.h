@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "aggregator/access/gate.h"
+#include "aggregator/recording/upkeep.h"
+#include "aggregator/remote/store.h"
 #include "shared/http/server.h"
 #include "shared/kube/config.h"
 
@@ -17,7 +19,8 @@ struct Settings {
   std::string db;
   std::vector<std::string> files;
   std::optional<kube::Config> cluster;
-  Duration retention = 24h * 30;
+  Keeping keeping;
+  remote::Store remote;
   bool emitEvents = false;
   bool enforcePlacement = false, enforceDomains = false, enforceScaling = false, replaceWaitingPods = false;
   bool vendorCrds = false;

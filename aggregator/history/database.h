@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <condition_variable>
 #include <functional>
 #include <map>
 #include <memory>
@@ -58,16 +60,35 @@ class Rows {
 /// The first column of rows that come newest first.
 std::vector<std::string> oldestFirst(Rows rows);
 
-/// The one connection to the history file. Use it only inside `transact`, which any thread may call.
+/// A connection to the history file. Use the one that writes only inside `transact`, which any thread may call.
 class Database {
  public:
   /// Makes or migrates the file. Throws, leaving it untouched, where it is not ours, newer than us, or in use.
   /// ":memory:" keeps nothing.
   explicit Database(const std::string& path);
+  struct ReadOnly {};
+  /// For one thread. Throws where the file is not ours.
+  Database(const std::string& path, ReadOnly);
   ~Database();
 
   /// Once it returns, the changes are on disk. Where `work` throws, none are.
   void transact(const std::function<void()>& work);
+
+  /// Gives `work` a connection that sees one moment of the file, and holds up no writer. Thread-safe.
+  void read(const std::function<void(Database&)>& work);
+  /// Readers that overlap keep the write-ahead log growing. Once it is large, this holds new ones back and empties it.
+  void trimLog();
+
+  /// Whether writes have lately failed for lack of room.
+  bool full() const;
+  void noteRoom() { lastFull_ = Time(); }
+  struct Size {
+    Bytes file, used;
+  };
+  Size size();
+  /// The same, inside a transaction.
+  Size sizeWithin();
+  const std::string& path() const { return path_; }
 
   /// `sql` is a literal: it is prepared once, and known by its address.
   template <class... Values>
@@ -85,18 +106,30 @@ class Database {
     return changes();
   }
   int64_t lastRow() const;
+  void script(const std::string& sql);
+  /// The first column of the first row; 0 where there is none.
+  int64_t number(const char* sql);
 
  private:
+  void open(int flags);
+  /// 0 for an empty file.
+  int64_t format();
   sqlite3_stmt* prepare(const char* sql);
-  void script(const std::string& sql);
-  int64_t number(const char* sql);
   int64_t changes() const;
   void migrate();
 
+  const std::string path_;
   Descriptor lock_;  ///< Closed last: closing any descriptor of the file drops SQLite's own locks on it.
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::map<const char*, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> statements_;
   std::mutex mutex_;
+  std::atomic<Time> lastFull_;
+
+  std::mutex poolMutex_;
+  std::condition_variable poolChanged_;
+  std::vector<std::unique_ptr<Database>> idleReaders_;
+  size_t busyReaders_ = 0;
+  bool trimming_ = false;
 };
 
 }  // namespace allot::history

@@ -69,6 +69,11 @@ std::vector<Episode> openEpisodes(Database& db) {
   return readAll(db.query("SELECT record FROM findings WHERE closed IS NULL"));
 }
 
+std::vector<Episode> episodesAt(Database& db, Time time) {
+  return readAll(db.query(
+      "SELECT record FROM findings WHERE opened <= ?1 AND (closed IS NULL OR closed > ?1) ORDER BY key", time));
+}
+
 std::vector<Episode> closedEpisodes(Database& db, Time from, Time until, int64_t limit) {
   return readAll(db.query("SELECT record FROM findings WHERE closed >= ? AND opened < ? ORDER BY closed DESC LIMIT ?",
                           from, until, limit));

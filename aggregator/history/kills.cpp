@@ -43,14 +43,22 @@ void saveKill(Database& db, const StoredKill& stored) {
   }
   db.run("INSERT INTO kills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)", kill.node, kill.id, stored.agentId,
          kill.time, nameOf(kill.kind), causeOf(kill.scope), kill.ns, kill.pod, kill.container, kill.podUid, record);
-  db.run("INSERT INTO kill_totals VALUES (?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1", kill.node,
-         kill.ns, nameOf(kill.kind), causeOf(kill.scope));
+  if (db.run("UPDATE kill_totals SET count = count + 1 WHERE (node, namespace, kind, cause) = (?, ?, ?, ?)", kill.node,
+             kill.ns, nameOf(kill.kind), causeOf(kill.scope)) > 0)
+    return;
+  const bool room = db.number("SELECT count(*) FROM kill_totals") < kMostKillTotals;
+  db.run("INSERT INTO kill_totals VALUES (?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1",
+         room ? kill.node : "(other)", room ? kill.ns : "(other)", nameOf(kill.kind), causeOf(kill.scope));
 }
 
 std::vector<StoredKill> newestKills(Database& db, const KillFilter& f, int64_t beforeSequence, int64_t limit) {
-  return readAll(db.query(SELECT_KILLS MATCHING
-                          "AND time >= ?7 AND (time, sequence) < (?8, ?9) ORDER BY time DESC, sequence DESC LIMIT ?10",
-                          f.node, f.ns, f.pod, f.container, f.kind, f.cause, f.from, f.until, beforeSequence, limit));
+  return readAll(
+      db.query(SELECT_KILLS MATCHING
+               "AND time >= ?7 AND (time, sequence) < (?8, ?9) AND (?11 = '' OR EXISTS (SELECT 1 FROM promises its"
+               " WHERE its.namespace = kills.namespace AND its.pod = kills.pod"
+               " AND lower(?11) IN (lower(owner_name), lower(owner_kind || '/' || owner_name))))"
+               " ORDER BY time DESC, sequence DESC LIMIT ?10",
+               f.node, f.ns, f.pod, f.container, f.kind, f.cause, f.from, f.until, beforeSequence, limit, f.workload));
 }
 
 std::vector<StoredKill> killsAfter(Database& db, const KillFilter& f, int64_t sequence, int64_t limit) {

@@ -17,6 +17,7 @@ struct StoredKill {
 struct KillFilter {
   std::string node, ns, pod, container, kind, cause;
   Time from = Time::min(), until = Time::max();
+  std::string workload;  ///< KIND/NAME in any case, or NAME. Only `newestKills` goes by it.
 };
 
 bool hasKill(Database& db, std::string_view node, std::string_view id);
@@ -35,6 +36,8 @@ int64_t lastKillSequence(Database& db);
 std::vector<StoredKill> unannouncedKills(Database& db, Time from);
 void markAnnounced(Database& db, int64_t sequence);
 
+/// Each is a series of /metrics. Past this many, new ones count under the node and namespace "(other)".
+constexpr int64_t kMostKillTotals = 10'000;
 struct KillTotal {
   std::string node, ns, kind, cause;
   int64_t count = 0;

@@ -1,39 +1,108 @@
 #include "aggregator/history/retention.h"
 
-#include <algorithm>
-#include <vector>
-
-#include "aggregator/history/series.h"
+#include "aggregator/history/archive.h"
+#include "aggregator/history/outbox.h"
+#include "aggregator/history/tiers.h"
 
 namespace allot::history {
+namespace {
 
-void prune(Database& db, Time present, Duration retention, const std::stop_token& stop) {
-  const Time oldest = present - retention, oldestSample = present - std::min(retention, kKeepSamples);
-  for (int64_t after = 0; after >= 0 && !stop.stop_requested();) {
-    db.transact([&] {
-      std::vector<int64_t> batch;
-      for (Rows rows = db.query("SELECT id FROM series WHERE id > ? ORDER BY id LIMIT 200", after); rows.next();)
-        batch.push_back(rows.integer(0));
-      for (const int64_t id : batch) {
-        db.run("DELETE FROM samples WHERE series = ? AND time < ?", id, oldestSample);
-        db.run("DELETE FROM rollups WHERE series = ? AND time < ?", id, oldest - kRollupStep);
-        db.run("DELETE FROM promises WHERE series = ? AND until < ?", id, oldest);
-        db.run(
-            "DELETE FROM series WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM rollups WHERE series = ?1)"
-            " AND NOT EXISTS (SELECT 1 FROM promises WHERE series = ?1)",
-            id);
-      }
-      after = batch.empty() ? -1 : batch.back();
-    });
-  }
+constexpr int64_t kBatch = 2000;
+
+/// Until `work` deletes nothing more.
+void repeat(Database& db, const std::stop_token& stop, const std::function<int64_t()>& work) {
+  for (int64_t deleted = 1; deleted > 0 && !stop.stop_requested();) db.transact([&] { deleted = work(); });
+}
+
+void deleteSeries(Database& db, Time oldest, Time present, const std::stop_token& stop) {
+  std::vector<int64_t> ids;
+  db.read([&](Database& reader) {
+    for (Rows rows =
+             reader.query("SELECT id FROM series WHERE last < ? AND touched < ?", oldest, present - kHoldSeries);
+         rows.next();)
+      ids.push_back(rows.integer(0));
+  });
+  repeat(db, stop, [&] {
+    int64_t tried = 0;
+    for (; tried < kBatch && !ids.empty(); ++tried, ids.pop_back())
+      db.run("DELETE FROM series WHERE id = ? AND touched < ?", ids.back(), present - kHoldSeries);
+    return tried;
+  });
+}
+
+/// All but chunks that lies before the horizon.
+void deleteRecords(Database& db, Time present, const std::stop_token& stop) {
+  Time oldest;
+  db.transact([&] { oldest = readHorizons(db)[kHours]; });
+  deleteSeries(db, oldest, present, stop);
+  repeat(db, stop, [&] {
+    return db.run("DELETE FROM specs WHERE id IN (SELECT id FROM specs WHERE until < ? LIMIT ?)", oldest, kBatch) +
+           db.run("DELETE FROM promises WHERE id IN (SELECT id FROM promises WHERE until < ? LIMIT ?)", oldest,
+                  kBatch) +
+           abandonQueuedBefore(db, present - kKeepSamples, kBatch);
+  });
   db.transact([&] {
-    db.run("DELETE FROM reports WHERE received < ?", present - kKeepSamples);
-    db.run("DELETE FROM latest WHERE seen < ?", oldest);
+    db.run("DELETE FROM receipts WHERE received < ?", std::min(oldest, present - kKeepSamples));
+    db.run(
+        "DELETE FROM nodes WHERE NOT EXISTS (SELECT 1 FROM series WHERE node = nodes.id)"
+        " AND NOT EXISTS (SELECT 1 FROM receipts WHERE node = nodes.id)");
+    db.run("DELETE FROM runs WHERE seen < ? AND began < (SELECT max(began) FROM runs WHERE seen < ?1)", oldest);
     db.run("DELETE FROM kills WHERE time < ?", oldest);
+    db.run(
+        "DELETE FROM kill_totals WHERE node != '(other)' AND node NOT IN (SELECT name FROM nodes) AND NOT EXISTS "
+        "(SELECT 1 FROM kills WHERE kills.node = kill_totals.node)"
+        " AND NOT EXISTS (SELECT 1 FROM promises WHERE namespace = '' AND pod = '' AND promises.node = "
+        "kill_totals.node)");
     db.run("DELETE FROM decisions WHERE time < ?", oldest);
     db.run("DELETE FROM firings WHERE time < ?", oldest);
     db.run("DELETE FROM findings WHERE closed < ?", oldest);
-    db.run("PRAGMA incremental_vacuum(10000)");
+  });
+}
+
+/// Moves a tier's horizon past its oldest window, but not past `bound`. Returns whether it moved.
+bool giveUpOldest(Database& db, size_t tier, Time bound) {
+  const Time horizon = readHorizons(db).at(tier), oldest = std::max(oldestWindow(db, tier).value_or(horizon), horizon);
+  const Duration step = tier == kHours ? 6h : kTiers.at(tier).window;
+  const Time next = std::min(floorTo(oldest, step) + step, floorTo(bound, kSealEvery));
+  if (next <= horizon || (tier != kHours && !oldestWindow(db, tier))) return false;
+  raiseHorizon(db, tier, oldestWindow(db, tier) ? next : floorTo(bound, kSealEvery));
+  return true;
+}
+
+}  // namespace
+
+void prune(Database& db, Time present, Duration retention, const std::stop_token& stop) {
+  db.transact([&] {
+    raiseHorizon(db, kHours, floorTo(present - retention, retention < 24h ? 1s : kSealEvery));
+    raiseHorizon(db, kSamples, floorTo(present - kKeepSamples, kSealEvery));
+  });
+  repeat(db, stop, [&] { return deleteExpiredChunks(db, kBatch); });
+  deleteRecords(db, present, stop);
+}
+
+bool fitInto(Database& db, Time present, Bytes most, const std::stop_token& stop) {
+  constexpr std::array<std::pair<size_t, Duration>, 6> kOrder{
+      {{kSamples, 6h}, {kFiveMinutes, 48h}, {kHours, 48h}, {kSamples, 1h}, {kFiveMinutes, 1h}, {kHours, 1h}}};
+  const auto fits = [&] { return db.size().used <= most; };
+  for (const auto& entry : kOrder) {
+    for (bool moved = true; moved && !fits() && !stop.stop_requested();) {
+      db.transact([&] { moved = giveUpOldest(db, entry.first, present - entry.second); });
+      repeat(db, stop, [&] { return deleteExpiredChunks(db, kBatch); });
+      if (moved && entry.first == kHours) deleteRecords(db, present, stop);
+    }
+    // What waits for a remote store goes before the last two days do.
+    if (entry == kOrder[2]) repeat(db, stop, [&] { return db.sizeWithin().used <= most ? 0 : abandonOldest(db, 100); });
+  }
+  shrink(db, std::max(most - db.size().used, Bytes()), stop);
+  return fits();
+}
+
+void shrink(Database& db, Bytes spare, const std::stop_token& stop) {
+  repeat(db, stop, [&] {
+    const Database::Size before = db.sizeWithin();
+    if (before.file - before.used <= spare) return int64_t{0};
+    db.run("PRAGMA incremental_vacuum(256)");
+    return (before.file - db.sizeWithin().file).value;
   });
 }
 

@@ -1,77 +1,108 @@
 #include "aggregator/history/series.h"
 
-#include "shared/json/value.h"
-#include "shared/json/writer.h"
+#include <algorithm>
+#include <array>
+
+#include "aggregator/history/digest.h"
+#include "shared/base/error.h"
 
 namespace allot::history {
+namespace {
 
-int64_t seriesId(Database& db, const SeriesKey& key) {
+/// A frame's key has 21 bits for its node.
+constexpr int64_t kMostNodes = (1 << 21) - 1;
+
+std::string selecting(std::string_view condition) {
+  return fmt::format(
+      "SELECT level, kind, outside, cgroup, pod_uid, container_id, namespace, pod, container, owner_kind, owner_name,"
+      " series.id, node, name, first, last FROM series JOIN nodes ON nodes.id = node WHERE {}",
+      condition);
+}
+
+Series seriesIn(const Rows& row) {
+  const auto text = [&](int column) { return std::string(row.text(column)); };
+  return {{static_cast<Level>(row.integer(0)), static_cast<CgroupKind>(row.integer(1)), row.integer(2) != 0, text(3),
+           text(4), text(5), text(6), text(7), text(8), text(9), text(10)},
+          row.integer(11),
+          row.integer(12),
+          text(13),
+          row.time(14),
+          row.time(15)};
+}
+
+}  // namespace
+
+std::string_view nameOf(Level level) {
+  constexpr std::array kNames{"cgroup", "container", "pod", "node"};
+  return kNames.at(static_cast<size_t>(level));
+}
+
+int64_t nodeId(Database& db, std::string_view name) {
+  if (Rows row = db.query("SELECT id FROM nodes WHERE name = ?", name); row.next()) return row.integer(0);
+  // The numbers of nodes that have passed out of history are used again.
+  int64_t id = db.number("SELECT coalesce(max(id), 0) + 1 FROM nodes");
+  if (id > kMostNodes) id = db.number("SELECT id - 1 FROM nodes WHERE id > 1 AND id - 1 NOT IN (SELECT id FROM nodes)");
+  if (id == 0) fail(Fault::Unreachable, "history holds {} nodes, which is the limit", kMostNodes);
+  db.run("INSERT INTO nodes VALUES (?, ?)", id, name);
+  return id;
+}
+
+int64_t seriesId(Database& db, int64_t node, const Names& it, Time time) {
+  const int64_t key = digestOf(it.cgroup.empty() ? fmt::format("{} {} {}", it.ns, it.pod, it.container) : it.cgroup);
+  const auto level = static_cast<int64_t>(it.level), kind = static_cast<int64_t>(it.kind);
   std::optional<int64_t> id;
-  bool renamed = false;
-  if (Rows rows = db.query("SELECT id, workload FROM series WHERE level = ? AND namespace = ? AND pod = ? AND "
-                           "container = ? AND node = ? AND cgroup = ?",
-                           key.level, key.ns, key.pod, key.container, key.node, key.cgroup);
-      rows.next()) {
-    id = rows.integer(0);
-    renamed = !key.workload.empty() && rows.text(1) != key.workload;
-  }
-  if (renamed) db.run("UPDATE series SET workload = ? WHERE id = ?", key.workload, id);
-  if (id) return *id;
-  db.run("INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", key.level, key.node, key.ns, key.pod, key.container,
-         key.cgroup, key.workload);
-  return db.lastRow();
-}
-
-void addSample(Database& db, int64_t series, Time time, Duration covered, const Usage& usage) {
-  if (!usage.cpu && !usage.memory) return;
-  const int64_t span = std::max<int64_t>(covered.count(), 1);
-  if (db.run("INSERT OR IGNORE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?)", series, time, span, usage.cpu, usage.cpuPeak,
-             usage.memory, usage.memoryPeak) == 0) {
-    return;
+  if (Rows row = db.query("SELECT id FROM series WHERE node = ? AND key = ?", node, key); row.next())
+    id = row.integer(0);
+  if (!id) {
+    db.run("INSERT INTO series VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?14, ?15)",
+           node, key, level, kind, int64_t{it.outside}, it.cgroup, it.podUid, it.containerId, it.ns, it.pod,
+           it.container, it.ownerKind, it.ownerName, time, now());
+    return db.lastRow();
   }
   db.run(
-      "INSERT INTO rollups VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET covered = covered + ?3,"
-      " cpu = coalesce((cpu * covered + 1.0 * ?4 * ?3) / (covered + ?3), cpu, ?4),"
-      " memory = coalesce((memory * covered + 1.0 * ?6 * ?3) / (covered + ?3), memory, ?6),"
-      " cpu_peak = coalesce(max(cpu_peak, ?5), cpu_peak, ?5), memory_peak = coalesce(max(memory_peak, ?7), "
-      "memory_peak, ?7)",
-      series, floorTo(time, kRollupStep), span, usage.cpu, usage.cpuPeak, usage.memory, usage.memoryPeak);
+      "UPDATE series SET level = max(level, ?), outside = max(outside, ?), namespace = coalesce(nullif(?, ''), "
+      "namespace),"
+      " pod = coalesce(nullif(?, ''), pod), container = coalesce(nullif(?, ''), container),"
+      " owner_kind = coalesce(nullif(?, ''), owner_kind), owner_name = coalesce(nullif(?, ''), owner_name),"
+      " touched = ? WHERE id = ?",
+      level, int64_t{it.outside}, it.ns, it.pod, it.container, it.ownerKind, it.ownerName, now(), id);
+  return *id;
 }
 
-std::string promiseText(const Ledger& ledger) {
-  return json::objectText([&](json::Writer& out) {
-    for (const auto& entry : ledger) {
-      const Figures& figures = entry.second;
-      out.field(entry.first, std::vector<std::optional<Amount>>{figures.requested, figures.limits, figures.allocatable,
-                                                                Amount(figures.unbounded)});
-    }
-  });
+bool isWorkload(std::string_view kind, std::string_view name, std::string_view wanted) {
+  return wanted.empty() || name == wanted ||
+         (kind.size() + 1 + name.size() == wanted.size() &&
+          lowercase(fmt::format("{}/{}", kind, name)) == lowercase(wanted));
 }
 
-Ledger parsePromise(std::string_view text) {
-  thread_local json::Parser parser;
-  Ledger ledger;
-  for (const auto& entry : parser.parse(text).members()) {
-    const auto items = entry.second.items();
-    const auto amount = [&](size_t index) { return unitOf<Amount>(items.at(index).integer()); };
-    ledger[std::string(entry.first)] = {
-        .allocatable = amount(2), .requested = amount(0), .limits = amount(1), .unbounded = amount(3)->value};
+std::vector<Series> findSeries(Database& db, const SeriesFilter& filter) {
+  static constexpr std::string_view kRest =
+      " AND (?1 IS NULL OR level = ?1 OR (?1 = 2 AND level = 1 AND outside)) AND ?2 IN ('', name)"
+      " AND ?3 IN ('', namespace) AND ?4 IN ('', pod) AND ?5 IN ('', container) AND ?6 IN ('', cgroup)"
+      " AND ?7 IN ('', lower(owner_name))";
+  const auto with = [](std::string_view indexed) { return selecting(fmt::format("{}{}", indexed, kRest)); };
+  static const std::string kOfPod = with("namespace = ?3 AND pod = ?4"), kOfNode = with("name = ?2"),
+                           kOfNamespace = with("namespace = ?3"), kOfAll = with("1");
+  const bool nodes = filter.level == Level::Node;
+  const std::string& sql = !filter.node.empty()                                   ? kOfNode
+                           : nodes || (!filter.ns.empty() && !filter.pod.empty()) ? kOfPod
+                           : !filter.ns.empty()                                   ? kOfNamespace
+                                                                                  : kOfAll;
+  const auto level = filter.level ? std::optional(static_cast<int64_t>(*filter.level)) : std::nullopt;
+  std::vector<Series> found;
+  for (Rows rows = db.query(sql.c_str(), level, filter.node, filter.ns, filter.pod, filter.container, filter.cgroup,
+                            lowercase(filter.workload.substr(filter.workload.find('/') + 1)));
+       rows.next();) {
+    if (isWorkload(rows.text(9), rows.text(10), filter.workload)) found.push_back(seriesIn(rows));
   }
-  return ledger;
+  std::ranges::stable_sort(found, {}, &Series::nodeId);
+  return found;
 }
 
-void changePromise(Database& db, int64_t series, Time time, std::string_view text) {
-  db.run(
-      "UPDATE promises SET until = ?2 WHERE series = ?1 AND until IS NULL AND since = (SELECT max(since) FROM promises "
-      "WHERE series = ?1)",
-      series, time);
-  if (!text.empty()) db.run("INSERT OR REPLACE INTO promises VALUES (?, ?, NULL, ?)", series, time, text);
+std::optional<Series> seriesWithId(Database& db, int64_t id) {
+  static const std::string kSql = selecting("series.id = ?");
+  Rows row = db.query(kSql.c_str(), id);
+  return row.next() ? std::optional(seriesIn(row)) : std::nullopt;
 }
-
-void closePromises(Database& db) {
-  db.run("UPDATE promises SET until = max(since, (SELECT time FROM heartbeat)) WHERE until IS NULL");
-}
-
-void beat(Database& db, Time time) { db.run("INSERT OR REPLACE INTO heartbeat VALUES (1, ?)", time); }
 
 }  // namespace allot::history

@@ -1,40 +1,47 @@
 #pragma once
 
-#include <tuple>
-
-#include "aggregator/accounting/ledger.h"
 #include "aggregator/history/database.h"
+#include "shared/model/report.h"
 
 namespace allot::history {
 
-constexpr Duration kRollupStep = 5min;
-/// After this only the rollups remain.
-constexpr Duration kKeepSamples = 48h;
+/// Stored as numbers. A cgroup becomes a pod or a container once its names are known.
+enum class Level : uint8_t { Cgroup, Container, Pod, Node };
+std::string_view nameOf(Level level);
 
-/// What a series is about.
-struct SeriesKey {
-  std::string_view level;  ///< node, pod, container or cgroup
-  std::string node, ns, pod, container, cgroup;
-  std::string workload;  ///< KIND/NAME. No part of its identity: it may become known later.
+/// What a series is about: one cgroup of one node, or without a path what metrics.k8s.io has under these names.
+/// So a container has a series for each time that it starts.
+template <class Text>
+struct Naming {
+  Level level = Level::Cgroup;
+  CgroupKind kind = CgroupKind::Other;
+  bool outside = false;  ///< A container that its pod's cgroup doesn't hold, and so doesn't count.
+  Text cgroup, podUid, containerId, ns, pod, container, ownerKind, ownerName;
+};
+using Names = Naming<std::string_view>;
 
-  bool operator<(const SeriesKey& other) const {
-    return std::tie(level, node, ns, pod, container, cgroup) <
-           std::tie(other.level, other.node, other.ns, other.pod, other.container, other.cgroup);
-  }
+struct Series : Naming<std::string> {
+  int64_t id = 0, nodeId = 0;
+  std::string node;
+  Time first, last;  ///< Of what is sealed. The journal may hold more.
+
+  /// KIND/NAME, or empty.
+  std::string workload() const { return ownerKind.empty() ? "" : ownerKind + "/" + ownerName; }
 };
 
-/// Makes the series where it is new.
-int64_t seriesId(Database& db, const SeriesKey& key);
+/// Makes it where it is new.
+int64_t nodeId(Database& db, std::string_view name);
+/// Makes it where it is new, and otherwise fills in the names that it lacked.
+int64_t seriesId(Database& db, int64_t node, const Names& names, Time time);
 
-void addSample(Database& db, int64_t series, Time time, Duration covered, const Usage& usage);
-
-/// A ledger's requests, limits and allocatable as they are stored: equal texts are equal promises.
-std::string promiseText(const Ledger& ledger);
-Ledger parsePromise(std::string_view text);
-/// Ends the series' open promise, and unless `text` is empty begins another.
-void changePromise(Database& db, int64_t series, Time time, std::string_view text);
-/// Ends the promises that an earlier run left open, at its last heartbeat.
-void closePromises(Database& db);
-void beat(Database& db, Time time);
+/// Empty text matches all. `Level::Pod` takes the containers that are outside their pods too.
+struct SeriesFilter {
+  std::optional<Level> level;
+  std::string node, ns, workload, pod, container, cgroup;
+};
+/// In order of node. A workload is KIND/NAME in any case, or NAME.
+std::vector<Series> findSeries(Database& db, const SeriesFilter& filter);
+std::optional<Series> seriesWithId(Database& db, int64_t id);
+bool isWorkload(std::string_view kind, std::string_view name, std::string_view wanted);
 
 }  // namespace allot::history

@@ -1,41 +1,68 @@
 #include "aggregator/recording/intake.h"
 
-#include <algorithm>
-
 #include "aggregator/accounting/extended.h"
+#include "aggregator/history/digest.h"
+#include "aggregator/history/observations.h"
 #include "aggregator/history/registrations.h"
-#include "aggregator/history/reports.h"
+#include "aggregator/history/tiers.h"
 #include "aggregator/recording/kills.h"
 #include "aggregator/recording/samples.h"
 #include "shared/base/error.h"
 
 namespace allot {
+namespace {
 
-static constexpr Duration kTolerableSkew = 30s;
+constexpr Duration kTolerableSkew = 30s;
+constexpr size_t kFewAgents = 100;
+constexpr Duration kTimePerAgent = 2ms;
 
-Receipt takeReport(State& state, history::Database& db, std::string_view body, std::optional<Time> sentAt) {
-  Report report = within("report", [&] { return parseReport(body); });
+Duration sendDelayOf(const std::string& node, Duration interval, size_t agents) {
+  const Duration spread = std::min(interval * 9 / 10, kTimePerAgent * static_cast<int64_t>(agents));
+  if (agents <= kFewAgents || spread <= 0s) return 0s;
+  return Duration(static_cast<uint64_t>(history::digestOf(node + " ")) % spread.count());
+}
+
+void checkClock(State& state, const std::string& node, Duration skew) {
+  state.warn("clock " + node, skew <= kTolerableSkew
+                                  ? ""
+                                  : fmt::format("the clock of {} is {} off, and so are the times of its history", node,
+                                                formatDuration(skew)));
+}
+
+}  // namespace
+
+Report readReport(std::string_view body) {
+  return within("report", [&] {
+    Report report = parseReport(body);
+    if (report.time != history::storable(report.time)) refuse("time: must be between 1970 and 2109");
+    return report;
+  });
+}
+
+Receipt takeReport(State& state, history::Database& db, history::Archive& archive, Report report,
+                   std::optional<Time> sentAt) {
   const Snapshot snapshot = state.snapshotOf(report.node);
   const Time seen = snapshot.time - std::max<Duration>(sentAt.value_or(snapshot.time) - report.time, 0s);
-  if (sentAt) {
-    const Duration skew = std::chrono::abs(*sentAt - snapshot.time);
-    state.warn("clock " + report.node,
-               skew <= kTolerableSkew ? ""
-                                      : fmt::format("the clock of {} is {} off, and so are the times of its history",
-                                                    report.node, formatDuration(skew)));
-  }
+  if (sentAt) checkClock(state, report.node, std::chrono::abs(*sentAt - snapshot.time));
 
-  Receipt receipt;
-  db.transact([&] {
-    receipt.duplicate = !history::noteReport(db, report, snapshot.time);
-    if (receipt.duplicate) return;
+  history::Delivery delivery{report.node, report.spool, report.sequence, report.time, seen - report.time};
+  delivery.alongside = [&] {
     for (const Kill& kill : report.kills) recordAgentKill(db, snapshot, kill);
-    if (!report.measurement) return;
-    recordMeasurement(db, snapshot, report);
-    if (state.observe(report.node, std::make_shared<Observation>(std::move(*report.measurement), report.time, seen))) {
-      history::saveLatest(db, report.node, seen, body);
-    }
-  });
+  };
+  Receipt receipt;
+  std::shared_ptr<const Observation> observation;
+  if (report.measurement) {
+    observation = std::make_shared<Observation>(std::move(*report.measurement), report.time, seen);
+    delivery.samples = samplesOf(snapshot, report.node, *observation);
+    receipt.sendDelay = sendDelayOf(report.node, observation->measurement().interval, state.agents());
+  }
+  try {
+    receipt.duplicate = !archive.store(delivery);
+  } catch (const Error&) {
+    if (observation) state.observe(report.node, observation);
+    throw;
+  }
+  if (observation && !receipt.duplicate) state.observe(report.node, observation);
   if (const Node* node = snapshot.node(report.node); node != nullptr && snapshot.current)
     receipt.instruction = instructionFor(snapshot, *node);
   return receipt;
@@ -48,13 +75,9 @@ void recordListedKills(State& state, history::Database& db) {
 }
 
 void restore(State& state, history::Database& db) {
-  db.transact([&] {
-    state.setStoredRegistrations(history::loadRegistrations(db));
-    for (const auto& latest : history::loadLatest(db)) {
-      Report report = parseReport(latest.report);
-      state.observe(report.node,
-                    std::make_shared<Observation>(std::move(*report.measurement), report.time, latest.seen));
-    }
+  db.read([&](history::Database& reader) {
+    state.setStoredRegistrations(history::loadRegistrations(reader));
+    for (const auto& [node, observation] : history::lastObservations(reader, now())) state.observe(node, observation);
   });
 }
 

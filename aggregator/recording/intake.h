@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aggregator/history/database.h"
+#include "aggregator/history/archive.h"
 #include "aggregator/sources/state.h"
 
 namespace allot {
@@ -8,11 +8,17 @@ namespace allot {
 struct Receipt {
   bool duplicate = false;
   std::optional<Instruction> instruction;  ///< Empty where the node is no Node that we know.
+  /// Agents measure at the same moment, and on a large cluster each waits its own time before it sends.
+  Duration sendDelay{};
 };
 
+/// Throws Fault::BadInput, naming the field, where the report is wrong or has a time that history has no room for.
+Report readReport(std::string_view body);
+
 /// Stores an agent's report, and returns once it is committed. `sentAt` is the agent's clock as it sent it.
-/// Throws Fault::BadInput only where the report itself is wrong.
-Receipt takeReport(State& state, history::Database& db, std::string_view body, std::optional<Time> sentAt);
+/// The views have it even where it can't be stored.
+Receipt takeReport(State& state, history::Database& db, history::Archive& archive, Report report,
+                   std::optional<Time> sentAt);
 
 /// Stores the kills in the status of pods that were read once, from files or a list.
 void recordListedKills(State& state, history::Database& db);

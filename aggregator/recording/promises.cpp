@@ -1,75 +1,148 @@
 #include "aggregator/recording/promises.h"
 
 #include "aggregator/accounting/nodes.h"
-#include "aggregator/recording/samples.h"
+#include "aggregator/history/specs.h"
+#include "shared/json/writer.h"
 
 namespace allot {
 namespace {
 
-using Promises = std::map<history::SeriesKey, std::string>;
+using history::Promise;
 
-Promises promisesOfCluster(const Snapshot& snapshot) {
-  Promises promises;
-  for (const NodeView& node : nodesOf(snapshot)) {
-    if (node.node != nullptr) promises[{"node", node.name}] = history::promiseText(node.resources);
-  }
-  for (const PodPtr& pod : snapshot.inventory->pods) {
-    if (pod->finished()) continue;
-    promises[seriesOf(*pod)] = history::promiseText(ledgerOf(*pod, {}));
-    for (const ContainerView& view : containersOf(snapshot, *pod))
-      promises[seriesOf(*pod, view.container->name)] = history::promiseText(view.resources);
-  }
-  return promises;
+constexpr Duration kBeatEvery = 2s;
+constexpr size_t kBatch = 1000;
+
+/// Empty for none, or one that has finished.
+std::optional<Promise> promiseOf(const Pod* pod) {
+  if (pod == nullptr || pod->finished()) return std::nullopt;
+  static const Snapshot kUnmeasured;
+  ByName<Ledger> ledgers{{"", ledgerOf(*pod, {})}};
+  for (ContainerView& view : containersOf(kUnmeasured, *pod))
+    ledgers.emplace(view.container->name, std::move(view.resources));
+  return Promise{pod->node,
+                 pod->ns,
+                 pod->name,
+                 pod->owner.kind,
+                 pod->owner.name,
+                 json::toText(pod->labels),
+                 history::figuresText(ledgers)};
 }
 
-/// Outside Kubernetes the kernel's limits are all the promise there is.
-Promises promisesOfHosts(const Snapshot& snapshot) {
-  Promises promises;
-  for (const auto& entry : snapshot.observations) {
-    if (snapshot.node(entry.first) != nullptr || snapshot.freshObservation(entry.first) == nullptr) continue;
-    promises[{"node", entry.first}] = history::promiseText(viewOf(snapshot, entry.first).resources);
-    for (const CgroupReport& cgroup : entry.second->measurement().cgroups) {
-      if (cgroup.gone || (!cgroup.enforced.cpuLimit && !cgroup.enforced.memoryLimit)) continue;
-      promises[{.level = "cgroup", .node = entry.first, .cgroup = cgroup.path}] =
-          history::promiseText(ledgerOf(cgroup));
-    }
-  }
-  return promises;
+std::optional<Promise> promiseOfNode(const Snapshot& snapshot, const std::string& name) {
+  if (snapshot.node(name) == nullptr) return std::nullopt;
+  return Promise{
+      .node = name, .labels = "{}", .figures = history::figuresText({{"", viewOf(snapshot, name).resources}})};
 }
 
-void endMissing(history::Database& db, const Promises& before, const Promises& after, Time time) {
-  for (const auto& entry : before) {
-    if (!after.contains(entry.first)) history::changePromise(db, history::seriesId(db, entry.first), time, "");
+/// Writes in short transactions, so that reports go on meanwhile.
+class Batch {
+ public:
+  explicit Batch(history::Database& db) : db_(db) {}
+  void begin(Promise promise, Time time) { add(std::move(promise), time, Time::max()); }
+  void end(Promise promise, Time time) { add(std::move(promise), time, time); }
+  void change(std::optional<Promise> before, std::optional<Promise> after, Time time) {
+    if (before && after && before->digest() == after->digest()) return;
+    if (before) end(std::move(*before), time);
+    if (after) begin(std::move(*after), time);
   }
-}
+  void flush() {
+    if (waiting_.empty()) return;
+    db_.transact([&] {
+      for (const Promise& it : waiting_)
+        it.until == Time::max() ? history::beginPromise(db_, it) : history::endPromise(db_, it, it.until);
+    });
+    waiting_.clear();
+  }
 
-void beginChanged(history::Database& db, const Promises& before, const Promises& after, Time time) {
-  for (const auto& [key, text] : after) {
-    const std::string* known = lookup(before, key);
-    if (known == nullptr || *known != text) history::changePromise(db, history::seriesId(db, key), time, text);
+ private:
+  void add(Promise promise, Time since, Time until) {
+    promise.since = since;
+    promise.until = until;
+    waiting_.push_back(std::move(promise));
+    if (waiting_.size() >= kBatch) flush();
   }
+
+  history::Database& db_;
+  std::vector<Promise> waiting_;
+};
+
+template <class Map>
+auto pointerIn(const Map& map, const std::string& key) {
+  const auto* found = lookup(map, key);
+  return found == nullptr ? nullptr : found->get();
 }
 
 }  // namespace
 
-PromiseRecorder::PromiseRecorder(history::Database& db) : db_(db) {
-  db_.transact([&] { history::closePromises(db_); });
+/// What is the same as when the last run ended held all along. What isn't ended then, for all that is known.
+void PromiseRecorder::reconcile(const Snapshot& snapshot) {
+  std::optional<Time> lastBeat;
+  std::vector<Promise> ended;
+  std::vector<int64_t> open;
+  db_.read([&](history::Database& db) {
+    lastBeat = history::lastBeat(db);
+    for (const bool ofNodes : {true, false}) {
+      history::readPromises(
+          db, {.ofNodes = ofNodes, .from = Time::max() - 1ms, .until = Time::max()}, [&](const Promise& it) {
+            const auto present = ofNodes ? promiseOfNode(snapshot, it.node) : promiseOf(snapshot.pod(it.ns, it.pod));
+            present && present->digest() == it.digest() ? open.push_back(it.digest())
+                                                        : ended.push_back({it.node, it.ns, it.pod});
+          });
+    }
+  });
+  std::ranges::sort(open);
+  Batch batch(db_);
+  for (Promise& promise : ended) batch.end(std::move(promise), lastBeat.value_or(snapshot.time));
+  // Files say since when their objects exist, and a cluster's deleted ones would be missing from that past.
+  const bool dated = !lastBeat && snapshot.origin == Origin::Files;
+  const auto begin = [&](std::optional<Promise> promise, Time created) {
+    if (promise && !std::ranges::binary_search(open, promise->digest()))
+      batch.begin(std::move(*promise), dated && created > Time() ? std::min(created, snapshot.time) : snapshot.time);
+  };
+  for (const auto& entry : snapshot.inventory->nodes) {
+    Time complete;
+    for (const Pod* pod : snapshot.podsOn(entry.first))
+      complete = std::max(complete, pod->scheduling.created > Time() ? pod->scheduling.created : snapshot.time);
+    begin(promiseOfNode(snapshot, entry.first), complete);
+  }
+  for (const PodPtr& pod : snapshot.inventory->pods) begin(promiseOf(pod.get()), pod->scheduling.created);
+  batch.flush();
+}
+
+void PromiseRecorder::recordChanges(const Snapshot& snapshot) {
+  const Snapshot before{.inventory = std::exchange(inventory_, nullptr)};
+  const Inventory &old = *before.inventory, &present = *snapshot.inventory;
+  Batch batch(db_);
+  for (auto a = old.pods.begin(), b = present.pods.begin(); a != old.pods.end() || b != present.pods.end();) {
+    const bool both = a != old.pods.end() && b != present.pods.end();
+    const int order = !both ? (a == old.pods.end() ? 1 : -1) : *a == *b ? 0 : (*a)->key().compare((*b)->key());
+    const Pod *was = order <= 0 ? (a++)->get() : nullptr, *is = order >= 0 ? (b++)->get() : nullptr;
+    if (was != is) batch.change(promiseOf(was), promiseOf(is), snapshot.time);
+  }
+  for (const auto& [name, node] : present.nodes) {
+    if (pointerIn(old.nodes, name) != node.get() || pointerIn(old.podsOn, name) != pointerIn(present.podsOn, name))
+      batch.change(promiseOfNode(before, name), promiseOfNode(snapshot, name), snapshot.time);
+  }
+  for (const auto& entry : old.nodes) {
+    if (!present.nodes.contains(entry.first)) batch.end({entry.first}, snapshot.time);
+  }
+  batch.flush();
 }
 
 void PromiseRecorder::record(const Snapshot& snapshot) {
-  const bool changed = snapshot.inventory != inventory_;
-  Promises ofPods = changed ? promisesOfCluster(snapshot) : Promises(), ofHosts = promisesOfHosts(snapshot);
-  db_.transact([&] {
-    // Ends come first: a host that has joined the cluster keeps its series.
-    endMissing(db_, ofHosts_, ofHosts, snapshot.time);
-    if (changed) endMissing(db_, ofPods_, ofPods, snapshot.time);
-    if (changed) beginChanged(db_, ofPods_, ofPods, snapshot.time);
-    beginChanged(db_, ofHosts_, ofHosts, snapshot.time);
-    history::beat(db_, snapshot.time);
-  });
+  if (!inventory_) {
+    reconcile(snapshot);
+  } else if (snapshot.inventory != inventory_) {
+    recordChanges(snapshot);
+  }
   inventory_ = snapshot.inventory;
-  ofHosts_ = std::move(ofHosts);
-  if (changed) ofPods_ = std::move(ofPods);
+  // While the API server is away nothing is seen, which is as if the aggregator were.
+  if (!snapshot.current) began_ = {};
+  if (!snapshot.current || (began_ != Time() && std::chrono::abs(snapshot.time - beaten_) < kBeatEvery)) return;
+  const Time began = std::exchange(began_, {});
+  db_.transact([&] { history::beat(db_, began == Time() ? snapshot.time : began, snapshot.time); });
+  began_ = began == Time() ? snapshot.time : began;
+  beaten_ = snapshot.time;
 }
 
 }  // namespace allot

@@ -1,20 +1,25 @@
 #pragma once
 
-#include "aggregator/history/series.h"
+#include "aggregator/history/promises.h"
 #include "aggregator/snapshot/snapshot.h"
 
 namespace allot {
 
-/// Writes requests, limits and allocatable to history when they change. For one thread.
+/// Writes requests, limits and allocatable to history when they change, and notes that the aggregator runs.
+/// For one thread.
 class PromiseRecorder {
  public:
-  explicit PromiseRecorder(history::Database& db);
+  explicit PromiseRecorder(history::Database& db) : db_(db) {}
+  /// After a failure the next call goes on from what is stored.
   void record(const Snapshot& snapshot);
 
  private:
+  void reconcile(const Snapshot& snapshot);
+  void recordChanges(const Snapshot& snapshot);
+
   history::Database& db_;
-  std::shared_ptr<const Inventory> inventory_;  ///< The one that `ofPods_` was made from.
-  std::map<history::SeriesKey, std::string> ofPods_, ofHosts_;
+  std::shared_ptr<const Inventory> inventory_;  ///< The one that is stored. Null where that is not known.
+  Time began_, beaten_;
 };
 
 }  // namespace allot

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "aggregator/history/retention.h"
 #include "aggregator/recording/kills.h"
 #include "aggregator/recording/promises.h"
 #include "shared/base/error.h"
@@ -17,8 +16,8 @@ namespace {
 constexpr Duration kHeadStart = 700ms;
 constexpr Duration kForgetHostsAfter = 24h;
 
-/// Repeats `work` through failures. On a large cluster it rests longer, so as to take a tenth of a core at most.
-std::jthread every(Duration period, const char* what, std::function<void(const std::stop_token&)> work) {
+/// Repeats `work` through failures. On a large cluster it rests longer: `rests` times as long as it worked.
+std::jthread every(Duration period, const char* what, std::function<void(const std::stop_token&)> work, int rests = 9) {
   return std::jthread([=, work = std::move(work)](const std::stop_token& stop) {
     std::string lastFailure;
     for (Duration rest{}; sleepFor(rest, stop);) {
@@ -29,7 +28,7 @@ std::jthread every(Duration period, const char* what, std::function<void(const s
       } catch (const std::exception& error) {
         if (std::exchange(lastFailure, error.what()) != error.what()) log::warning("{}: {}", what, error.what());
       }
-      rest = std::max(period, 9 * std::chrono::round<Duration>(std::chrono::steady_clock::now() - began));
+      rest = std::max(period, rests * std::chrono::round<Duration>(std::chrono::steady_clock::now() - began));
     }
   });
 }
@@ -45,7 +44,9 @@ bool isListed(State& state) {
 
 }  // namespace
 
-Recorder::Recorder(State& state, history::Database& db, FindingTracker& findings, Duration retention) {
+Recorder::Recorder(State& state, history::Database& db, FindingTracker& findings, SpecRecorder& specs, Past& past,
+                   Keeping keeping) {
+  const Duration retention = keeping.retention;
   auto waiting = std::make_shared<std::deque<std::pair<Time, PodPtr>>>();
   threads_.push_back(every(100ms, "recording kills", [&, waiting, retention](const auto&) {
     for (PodPtr& pod : state.takeKilled()) waiting->emplace_back(now(), std::move(pod));
@@ -57,6 +58,9 @@ Recorder::Recorder(State& state, history::Database& db, FindingTracker& findings
     }
   }));
   threads_.push_back(every(1s, "recording specs", [&, promises = std::make_shared<PromiseRecorder>(db)](const auto&) {
+    past.forgetIfUnused();
+    specs.noteStored(state.snapshotOfRules());
+    specs.flush();
     if (!isListed(state)) return;
     state.forgetHostsBefore(now() - kForgetHostsAfter);
     promises->record(state.snapshot());
@@ -64,9 +68,9 @@ Recorder::Recorder(State& state, history::Database& db, FindingTracker& findings
   threads_.push_back(every(1s, "looking for findings", [&](const auto&) {
     if (isListed(state)) findings.update(state.snapshot());
   }));
-  threads_.push_back(every(1h, "pruning history", [&, retention](const auto& stop) {
-    if (sleepFor(1min, stop)) history::prune(db, now(), retention, stop);
-  }));
+  threads_.push_back(every(
+      1s, "keeping history",
+      [upkeep = std::make_shared<Upkeep>(state, db, keeping)](const auto& stop) { upkeep->run(stop); }, 0));
 }
 
 Recorder::~Recorder() {

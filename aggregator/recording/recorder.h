@@ -2,16 +2,19 @@
 
 #include <thread>
 
+#include "aggregator/recording/past.h"
+#include "aggregator/recording/specs.h"
 #include "aggregator/recording/tracker.h"
-#include "aggregator/sources/state.h"
+#include "aggregator/recording/upkeep.h"
 
 namespace allot {
 
-/// Keeps history up with the state, on threads of its own: kills in pod status, specs, findings and retention.
+/// Keeps history up with the state, on threads of its own: kills in pod status, specs, findings and upkeep.
 /// Its arguments must outlive it.
 class Recorder {
  public:
-  Recorder(State& state, history::Database& db, FindingTracker& findings, Duration retention);
+  Recorder(State& state, history::Database& db, FindingTracker& findings, SpecRecorder& specs, Past& past,
+           Keeping keeping);
   ~Recorder();
 
  private:

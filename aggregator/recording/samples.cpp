@@ -1,88 +1,113 @@
 #include "aggregator/recording/samples.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "aggregator/accounting/pods.h"
+#include "aggregator/history/observations.h"
 
 namespace allot {
 namespace {
 
-using history::SeriesKey;
+using history::Level;
+using history::Names;
 
-struct Sample {
-  Duration covered{};
-  Usage usage;
-};
-
-/// One cgroup followed another within the interval, as when a container restarts.
-void append(Sample& sample, const CgroupReport& next) {
-  const double share =
-      sample.covered + next.covered > 0s ? inSeconds(next.covered) / inSeconds(sample.covered + next.covered) : 1;
-  const auto blend = [&](auto& mean, const auto& other) {
-    if (mean && other) mean->value += std::llround(share * static_cast<double>((*other - *mean).value));
-    if (!mean) mean = other;
-  };
-  blend(sample.usage.cpu, next.usage.cpu);
-  blend(sample.usage.memory, next.usage.memory);
-  sample.usage.cpuPeak = std::max(sample.usage.cpuPeak, next.usage.cpuPeak);
-  sample.usage.memoryPeak = std::max(sample.usage.memoryPeak, next.usage.memoryPeak);
-  sample.covered += next.covered;
-}
-
-/// Empty for a part of a pod that is no container of the user's.
-std::optional<SeriesKey> keyFor(const std::string& node, const CgroupReport& cgroup, const Pod* pod) {
-  if (pod == nullptr && cgroup.pod.empty()) {
-    if (cgroup.kind == CgroupKind::Sandbox) return std::nullopt;
-    return SeriesKey{.level = "cgroup", .node = node, .cgroup = cgroup.path};
+/// Finds a cgroup's pod. The cgroups of one pod come together.
+class PodFinder {
+ public:
+  PodFinder(const std::vector<const Pod*>& pods, const Observation& observation) : observation_(observation) {
+    for (const Pod* pod : pods) byUid_.emplace_back(pod->cgroupUid, pod);
+    std::ranges::sort(byUid_);
   }
-  SeriesKey key = pod == nullptr ? SeriesKey{"pod", node, cgroup.ns, cgroup.pod} : seriesOf(*pod);
-  if (cgroup.kind == CgroupKind::Pod) return key;
-  key.level = "container";
-  key.container = cgroup.container;
-  if (pod != nullptr && key.container.empty()) key.container = pod->containerWithId(cgroup.containerId);
-  return key.container.empty() ? std::nullopt : std::optional(key);
-}
+
+  Names namesOf(const CgroupReport& cgroup) {
+    Names names{Level::Cgroup,      cgroup.kind, false,      cgroup.path,     cgroup.podUid,
+                cgroup.containerId, cgroup.ns,   cgroup.pod, cgroup.container};
+    if (cgroup.podUid != uid_) find(cgroup.podUid);
+    if (pod_ != nullptr) {
+      names.ns = pod_->ns;
+      names.pod = pod_->name;
+      names.ownerKind = pod_->owner.kind;
+      names.ownerName = pod_->owner.name;
+      if (names.container.empty() && !cgroup.containerId.empty()) {
+        if (const ContainerStatus* status = pod_->statusOf(pod_->containerWithId(cgroup.containerId)))
+          names.container = status->name;
+      }
+    }
+    if (names.pod.empty()) return names;
+    names.level = cgroup.kind == CgroupKind::Pod ? Level::Pod
+                  : names.container.empty()      ? Level::Cgroup
+                                                 : Level::Container;
+    names.outside = names.level == Level::Container && !cgroup.gone && cgroups_ != nullptr &&
+                    (cgroups_->pod == nullptr || !cgroup.path.starts_with(cgroups_->pod->path));
+    return names;
+  }
+
+ private:
+  void find(std::string_view uid) {
+    uid_ = uid;
+    const auto at = std::ranges::lower_bound(byUid_, std::pair<std::string_view, const Pod*>(uid, nullptr));
+    pod_ = !uid.empty() && at != byUid_.end() && at->first == uid ? at->second : nullptr;
+    cgroups_ = lookup(observation_.pods(), uid);
+  }
+
+  const Observation& observation_;
+  std::vector<std::pair<std::string_view, const Pod*>> byUid_;
+  std::string_view uid_;
+  const Pod* pod_ = nullptr;
+  const PodCgroups* cgroups_ = nullptr;
+};
 
 }  // namespace
 
-SeriesKey seriesOf(const Pod& pod, const std::string& container) {
-  return {container.empty() ? "pod" : "container", pod.node, pod.ns, pod.name, container, "",
-          pod.owner.kind + "/" + pod.owner.name};
-}
-
-void recordMeasurement(history::Database& db, const Snapshot& snapshot, const Report& report) {
-  const Measurement& measurement = *report.measurement;
-  ByName<const Pod*> pods;
-  for (const Pod* pod : snapshot.podsOn(report.node)) pods[pod->cgroupUid] = pod;
-  pods.erase("");
-  const ByName<PodCgroups> grouped = groupByPod(measurement);
-
-  std::map<SeriesKey, Sample> samples{{{"node", report.node}, {measurement.covered, measurement.usage}}};
+std::vector<std::pair<Names, history::Slice>> samplesOf(const Snapshot& snapshot, const std::string& node,
+                                                        const Observation& observation) {
+  const Measurement& measurement = observation.measurement();
+  const Time time = observation.taken();
+  std::vector<std::pair<Names, history::Slice>> samples;
+  samples.reserve(measurement.cgroups.size() + 1);
+  samples.emplace_back(Names{Level::Node}, history::sampleOf(time, measurement));
+  PodFinder finder(snapshot.podsOn(node), observation);
   for (const CgroupReport& cgroup : measurement.cgroups) {
-    const Pod* const* pod = lookup(pods, cgroup.podUid);
-    const auto key = keyFor(report.node, cgroup, pod == nullptr ? nullptr : *pod);
-    if (!key) continue;
-    const bool livePod = key->level == "pod" && !cgroup.gone && !cgroup.podUid.empty();
-    append(samples[*key],
-           {.usage = livePod ? grouped.at(cgroup.podUid).usage() : cgroup.usage, .covered = cgroup.covered});
+    if (cgroup.kind == CgroupKind::Sandbox || cgroup.path.empty() || (!cgroup.usage.cpu && !cgroup.usage.memory))
+      continue;
+    samples.emplace_back(finder.namesOf(cgroup), history::sampleOf(time, cgroup));
   }
-  for (const auto& [key, sample] : samples)
-    history::addSample(db, history::seriesId(db, key), report.time, sample.covered, sample.usage);
+  // One cgroup may have followed another of its path within the interval, as when a service restarts.
+  if (std::ranges::none_of(measurement.cgroups, &CgroupReport::gone)) return samples;
+  std::unordered_map<std::string_view, size_t> places;
+  std::vector<std::pair<Names, history::Slice>> merged;
+  for (auto& sample : samples) {
+    const auto [at, fresh] = places.emplace(sample.first.cgroup, merged.size());
+    if (fresh) {
+      merged.push_back(std::move(sample));
+    } else {
+      merged[at->second].second = history::sumBySteps({merged[at->second].second, sample.second}, 1ms, false).front();
+    }
+  }
+  return merged;
 }
 
-void recordClusterMetrics(history::Database& db, const Snapshot& snapshot) {
-  const auto add = [&](const SeriesKey& key, const Usage& usage) {
+void recordClusterMetrics(history::Archive& archive, const Snapshot& snapshot) {
+  const Time time = snapshot.metrics->time;
+  const auto sample = [&](const Usage& usage) { return history::sampleOf(time, 15s, usage); };
+  for (const auto& [node, usage] : snapshot.metrics->nodes) {
     // A silent agent sends its backlog later, and the two must not be added up.
-    if (!snapshot.observations.contains(key.node))
-      history::addSample(db, history::seriesId(db, key), snapshot.metrics->time, 15s, usage);
-  };
-  for (const auto& [node, usage] : snapshot.metrics->nodes) add({"node", node}, usage);
-  for (const PodPtr& pod : snapshot.inventory->pods) {
-    const Use use = useOf(snapshot, *pod);
-    if (use.source != UsageSource::MetricsApi) continue;
-    add(seriesOf(*pod), use.usage);
-    for (const auto& [container, usage] : snapshot.metrics->pods.at(pod->key())) add(seriesOf(*pod, container), usage);
+    if (snapshot.observations.contains(node)) continue;
+    history::Delivery delivery{.node = node, .time = time, .samples = {{Names{Level::Node}, sample(usage)}}};
+    for (const Pod* pod : snapshot.podsOn(node)) {
+      const Use use = useOf(snapshot, *pod);
+      if (use.source != UsageSource::MetricsApi) continue;
+      Names names{.level = Level::Pod,
+                  .ns = pod->ns,
+                  .pod = pod->name,
+                  .ownerKind = pod->owner.kind,
+                  .ownerName = pod->owner.name};
+      delivery.samples.emplace_back(names, sample(use.usage));
+      names.level = Level::Container;
+      for (const auto& [container, own] : snapshot.metrics->pods.at(pod->key())) {
+        names.container = container;
+        delivery.samples.emplace_back(names, sample(own));
+      }
+    }
+    archive.store(delivery);
   }
 }
 

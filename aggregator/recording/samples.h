@@ -1,16 +1,16 @@
 #pragma once
 
-#include "aggregator/history/series.h"
+#include "aggregator/history/archive.h"
 #include "aggregator/snapshot/snapshot.h"
 
 namespace allot {
 
-history::SeriesKey seriesOf(const Pod& pod, const std::string& container = {});
-
-/// Stores the use of a report's node, pods, containers and other cgroups. `snapshot` gives the pods their names.
-void recordMeasurement(history::Database& db, const Snapshot& snapshot, const Report& report);
+/// Of the node, and of its cgroups but the pause containers. `snapshot` gives the pods their names. The result points
+/// into both.
+std::vector<std::pair<history::Names, history::Slice>> samplesOf(const Snapshot& snapshot, const std::string& node,
+                                                                 const Observation& observation);
 
 /// Stores what metrics.k8s.io says about the nodes that have never had an agent, and about their pods.
-void recordClusterMetrics(history::Database& db, const Snapshot& snapshot);
+void recordClusterMetrics(history::Archive& archive, const Snapshot& snapshot);
 
 }  // namespace allot

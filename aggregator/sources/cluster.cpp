@@ -25,9 +25,11 @@ class Mirror : public kube::Observer {
         progress_(std::move(progress)) {}
 
   const std::string& path() const { return path_; }
+  void tell(SpecSink& specs) { specs_ = &specs; }
 
   void listBegan() override {
     listed_.clear();
+    if (specs_ != nullptr) specs_->listBegan(path_);
     for (const auto& key : std::exchange(odd_, {})) state_.warn(key, "");
   }
   void listed(const json::Value& object) override {
@@ -36,6 +38,7 @@ class Mirror : public kube::Observer {
   }
   void unreadable(std::string_view why) override { complain(kind_, why); }
   void listEnded() override {
+    if (specs_ != nullptr) specs_->listEnded(path_);
     if constexpr (std::same_as<Object, Rule>) {
       state_.replaceRules(path_, std::exchange(listed_, {}));
     } else {
@@ -46,6 +49,7 @@ class Mirror : public kube::Observer {
 
   void deleted(const json::Value& object) override {
     changed(object);  // Its last status may be the only one that shows a kill.
+    if (specs_ != nullptr) specs_->gone(path_, keyOf(object));
     put(object, nullptr);
     excuse(object);
   }
@@ -61,7 +65,10 @@ class Mirror : public kube::Observer {
       state_.warn(path_, failure != nullptr && failure->fault() == Fault::Forbidden
                              ? "placement and forecasts can't see all: " + text
                              : "");
-      if (noCrd) return state_.replaceRules(path_, {});
+      if (noCrd) {
+        listBegan();
+        return listEnded();
+      }
     } else {
       state_.setOutage(kind_, failure == nullptr ? "" : fmt::format("{}s may be out of date: {}", kind_, text));
     }
@@ -82,7 +89,9 @@ class Mirror : public kube::Observer {
 
   std::shared_ptr<const Object> decode(const json::Value& object) {
     try {
-      auto decoded = std::make_shared<const Object>(read_(object));
+      std::shared_ptr<const Object> decoded;
+      const auto read = [&] { decoded = std::make_shared<const Object>(read_(object)); };
+      specs_ == nullptr ? read() : specs_->note(path_, {kind_, keyOf(object), partsRead(object, read)});
       excuse(object);
       return decoded;
     } catch (const Error& error) {
@@ -104,6 +113,7 @@ class Mirror : public kube::Observer {
   std::string kind_, path_;
   Read read_;
   Progress progress_;
+  SpecSink* specs_ = nullptr;
   ByName<std::shared_ptr<const Object>> listed_;
   std::set<std::string> odd_;
   std::string lastFailure_;
@@ -127,9 +137,10 @@ bool everyNodeHasAgent(const Snapshot& snapshot) {
 
 }  // namespace
 
-ClusterWatch::ClusterWatch(const std::shared_ptr<kube::Cluster>& cluster, State& state, bool vendors,
+ClusterWatch::ClusterWatch(const std::shared_ptr<kube::Cluster>& cluster, State& state, SpecSink& specs, bool vendors,
                            std::function<void()> onMetrics) {
   const auto watch = [&](auto mirror) {
+    mirror.tell(specs);
     threads_.emplace_back([cluster, mirror](const std::stop_token& stop) mutable {
       kube::watch(cluster, {mirror.path()}, mirror, stop);
     });
@@ -144,7 +155,7 @@ ClusterWatch::ClusterWatch(const std::shared_ptr<kube::Cluster>& cluster, State&
   threads_.emplace_back([cluster, &state, onMetrics = std::move(onMetrics)](const std::stop_token& stop) {
     kube::Client client(cluster, stop);
     do {
-      if (everyNodeHasAgent(state.snapshot())) continue;
+      if (everyNodeHasAgent(state.snapshotOfNodes())) continue;
       if (auto metrics = fetchMetrics(client, "")) {
         state.setMetrics(std::move(*metrics));
         onMetrics();

@@ -9,11 +9,11 @@
 
 namespace allot {
 
-/// Keeps `state` up with a cluster, on threads of its own, through every failure. `state` must outlive it.
+/// Keeps `state` up with a cluster, on threads of its own, through every failure. Its arguments must outlive it.
 class ClusterWatch {
  public:
   /// `onMetrics` is called after each answer of metrics.k8s.io. With `vendors`, their kinds are watched beside ours.
-  ClusterWatch(const std::shared_ptr<kube::Cluster>& cluster, State& state, bool vendors,
+  ClusterWatch(const std::shared_ptr<kube::Cluster>& cluster, State& state, SpecSink& specs, bool vendors,
                std::function<void()> onMetrics);
   ~ClusterWatch();
 

@@ -5,6 +5,7 @@
 #include <future>
 #include <span>
 
+#include "aggregator/sources/decode.h"
 #include "shared/base/error.h"
 #include "shared/base/file.h"
 #include "shared/json/encoding.h"
@@ -34,8 +35,8 @@ bool isList(const json::Value& object) {
 
 class Reader {
  public:
-  Reader(std::string_view ns, const Progress& progress, Documents& found)
-      : ns_(ns), progress_(progress), found_(found) {}
+  Reader(std::string_view ns, const Progress& progress, bool withSpecs, Documents& found)
+      : ns_(ns), progress_(progress), withSpecs_(withSpecs), found_(found) {}
 
   void read(std::string_view text) {
     if (text.starts_with("NAME ") || text.starts_with("NAMESPACE "))
@@ -87,7 +88,7 @@ class Reader {
     const json::Outline outline = json::takeDocument(text);
     const json::Value shell = parser_.parse(outline.shell);
     const bool isArray = shell.type() == json::Value::Type::Array;
-    if (!isArray && !isList(shell)) return found_.objects.push_back(readManifest(shell, "", ns_));
+    if (!isArray && !isList(shell)) return add(readObject(shell, ""));
     if (!isArray && !shell["metadata"]["continue"].text().empty())
       found_.warnings.emplace_back("this is only one page of a list");
     std::string kind = isArray ? "" : shell["kind"].string();
@@ -95,8 +96,27 @@ class Reader {
     readItems(outline.items, kind, depth);
   }
 
+  using Object = std::pair<Manifest, std::unique_ptr<Spec>>;
   /// A nested list stays text, to be read in its turn.
-  using Item = std::variant<Manifest, std::string_view>;
+  using Item = std::variant<Object, std::string_view>;
+
+  Object readObject(const json::Value& object, std::string_view listKind) const {
+    Manifest manifest;
+    const auto read = [&] { manifest = readManifest(object, listKind, ns_); };
+    std::string text;
+    withSpecs_ ? void(text = partsRead(object, read)) : read();
+    if (!withSpecs_ || std::holds_alternative<Skipped>(manifest)) return {std::move(manifest), nullptr};
+    const std::string kind(object["kind"] ? object["kind"].text() : listKind);
+    const json::Value created = object["metadata"]["creationTimestamp"];
+    const auto since = created.type() == json::Value::Type::String ? parseTime(created.text()) : std::nullopt;
+    return {std::move(manifest),
+            std::make_unique<Spec>(Spec{kind, describeObject(object, kind), std::move(text), since})};
+  }
+
+  void add(Object object) {
+    found_.objects.push_back(std::move(object.first));
+    if (object.second) found_.specs.push_back(std::move(*object.second));
+  }
 
   std::vector<Item> readBatch(std::span<const std::string_view> items, size_t first, std::string_view kind) const {
     json::Parser parser;
@@ -105,7 +125,7 @@ class Reader {
     for (size_t i = first; i < std::min(first + kBatch, items.size()); ++i) {
       try {
         const json::Value object = parser.parse(items[i]);
-        batch.push_back(isList(object) ? Item(items[i]) : Item(readManifest(object, kind, ns_)));
+        batch.push_back(isList(object) ? Item(items[i]) : Item(readObject(object, kind)));
       } catch (const Error& error) {
         fail(error.fault(), "items[{}]: {}", i, error.what());
       }
@@ -123,8 +143,7 @@ class Reader {
       }
       for (Item& item : running.front().get()) {
         auto* list = std::get_if<std::string_view>(&item);
-        list != nullptr ? readDocument(*list, depth + 1)
-                        : found_.objects.push_back(std::move(std::get<Manifest>(item)));
+        list != nullptr ? readDocument(*list, depth + 1) : add(std::move(std::get<Object>(item)));
       }
       running.pop_front();
       if (progress_ && items.size() > kBatch) progress_(fmt::format("{} of {} objects", done, items.size()));
@@ -133,15 +152,17 @@ class Reader {
 
   std::string_view ns_;
   const Progress& progress_;
+  bool withSpecs_;
   Documents& found_;
   json::Parser parser_;
 };
 
 }  // namespace
 
-Documents readDocuments(std::string_view text, std::string_view defaultNamespace, const Progress& progress) {
+Documents readDocuments(std::string_view text, std::string_view defaultNamespace, const Progress& progress,
+                        bool withSpecs) {
   Documents found;
-  Reader(defaultNamespace, progress, found).read(text);
+  Reader(defaultNamespace, progress, withSpecs, found).read(text);
   return found;
 }
 

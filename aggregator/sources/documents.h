@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "aggregator/sources/manifest.h"
+#include "aggregator/sources/specs.h"
 
 namespace allot {
 
@@ -11,11 +12,13 @@ using Progress = std::function<void(std::string_view)>;
 
 struct Documents {
   std::deque<Manifest> objects;  ///< In order, with lists opened up.
+  std::deque<Spec> specs;        ///< Of the objects that were not skipped, where they are asked for.
   std::vector<std::string> warnings;
   size_t count = 0;
 };
 
 /// The objects in YAML or JSON text. Throws on the first that is wrong, naming the line, the object and the field.
-Documents readDocuments(std::string_view text, std::string_view defaultNamespace, const Progress& progress = {});
+Documents readDocuments(std::string_view text, std::string_view defaultNamespace, const Progress& progress = {},
+                        bool withSpecs = false);
 
 }  // namespace allot

@@ -37,6 +37,8 @@ void Command::addRange() {
   parameter("--until", "until", "Before this time");
 }
 
+void Command::addAt() { parameter("--at", "at", "As it was at this time: RFC 3339, a date, or an age such as 12h"); }
+
 std::string Command::target(std::string_view path) const {
   http::Query all = query;
   if (!options.allNamespaces) all.emplace("namespace", options.ns);
@@ -52,10 +54,11 @@ std::shared_ptr<kube::Cluster> Command::cluster() const {
 }
 
 void Command::serve(std::string path, Scope scope, View view) {
+  addAt();
   const bool& watching = toggle("-w,--watch", "Show it again every two seconds");
   run = [this, &watching, path = std::move(path), scope, view = std::move(view)] {
     // The process is about to end, and freeing a large cluster's objects would take a good part of its time.
-    static Source& source = *new Source(options, scope == Scope::Aggregator);
+    static Source& source = *new Source(options, scope == Scope::Aggregator || isPast());
     const std::string only = scope == Scope::Pods ? source.podNamespace() : "";
     if (!only.empty()) query["namespace"] = only;
     const auto fetch = [&] { return source.send({.target = target(path)}, only); };

@@ -23,13 +23,16 @@ class Command {
   void addSelector(std::string_view what);
   void addPaging();
   void addRange();
+  void addAt();
+  /// Only an aggregator knows the past.
+  bool isPast() const { return query.contains("at"); }
 
   enum class Scope {
     Nodes,       ///< -n narrows it, and nothing else does.
     Pods,        ///< Held to a kubeconfig's namespace, as in kubectl.
     Aggregator,  ///< Like Nodes, but only an aggregator can answer.
   };
-  /// Makes it a plain view of `path`, with --watch.
+  /// Makes it a plain view of `path`, with --at and --watch.
   void serve(std::string path, Scope scope, View view);
 
   /// `path` with the query so far and -n.
@@ -72,6 +75,10 @@ void addNamespaces(Commands& commands);
 void addWorkloads(Commands& commands);
 void addCgroups(Commands& commands);
 void addHistory(Commands& commands);
+void addDiff(Commands& commands);
+void addUsage(Commands& commands);
+void addRecommend(Commands& commands);
+void addBackup(Commands& commands);
 void addOoms(Commands& commands);
 void addFindings(Commands& commands);
 void addResource(Commands& commands);

@@ -44,10 +44,12 @@ void addFindings(Commands& commands) {
   command.parameter("--state", "state", "open, closed or all [open]");
   command.addRange();
   const std::string& failOn = command.text("--fail-on", "Exit 1 where a listed, open finding is at least this severe");
+  command.addAt();
   command.run = [&] {
     const auto least =
         failOn.empty() ? std::nullopt : std::optional(within("--fail-on", [&] { return parseSeverity(failOn); }));
-    const std::string body = Source(command.options, false).send({.target = command.target("/api/v1/findings")});
+    const std::string body =
+        Source(command.options, command.isPast()).send({.target = command.target("/api/v1/findings")});
     show(body, {findingList, {"type severity object container message advice opened closed"}, "No findings."},
          command.options.output);
     return least && anyOpenFrom(body, *least) ? kExitNo : kExitYes;

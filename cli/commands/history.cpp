@@ -53,9 +53,10 @@ void addHistory(Commands& commands) {
   for (const std::string name : {"node", "workload", "pod", "container", "cgroup"})
     command.parameter("--" + name, name, "Of this " + name);
   command.addRange();
+  command.addAt();
   command.parameter("--step", "step", "The time that each row covers, such as 5m");
   const View view{historyTable,
-                  {"time", "resources", "allocatable requested limits used peak"},
+                  {"time", "resources", "allocatable requested limits used peak p50 p95 p99"},
                   "Nothing was recorded in that time."};
   command.run = [&command, view] {
     Source source(command.options, true);

@@ -115,17 +115,20 @@ std::string killTable(const json::Value& items, bool details, const Terminal& te
 
 void addOoms(Commands& commands) {
   Command& command = commands.add("ooms", "OOM kills, evictions and systemd-oomd kills", {"oom"});
-  for (const std::string name : {"node", "pod", "container"})
+  for (const std::string name : {"node", "workload", "pod", "container"})
     command.parameter("--" + name, name, "Only in this " + name);
   command.parameter("--kind", "kind", "oom-kill, eviction or systemd-oomd");
   command.parameter("--cause", "cause", "limit or node");
   command.addRange();
+  command.addAt();
   command.parameter("--limit", "limit", "The newest so many [1000]");
   command.parameter("--continue", "continue", "Go on to older ones");
   const bool& details = command.toggle("-d,--details", "With each victim's last minute, and the node's largest users");
   const bool& watching = command.toggle("-w,--watch", "Go on to print each new kill");
   command.run = [&] {
-    Source source(command.options, watching);
+    if (watching && (command.isPast() || command.query.contains("workload")))
+      refuse("--watch goes with neither --at nor --workload");
+    Source source(command.options, watching || command.isPast() || command.query.contains("workload"));
     const std::string body = source.send({.target = command.target("/api/v1/ooms")});
     const auto text = [&](const json::Value& items, const Terminal& terminal) {
       return killTable(items, details, terminal);

@@ -89,12 +89,14 @@ void addPattern(http::Query& query, std::vector<ManifestFile>& files) {
 void addPlace(Commands& commands) {
   Command& command = commands.add("place", "Where the pods of a manifest would go, or why not; changes nothing");
   const std::string& path = command.text("FILE", "Pods and workloads, in a file, a folder or -");
+  command.parameter("--workload", "workload", "One that the cluster has, in place of FILE: KIND/NAME or NAME");
   command.parameter("--replicas", "replicas", "In place of each workload's own");
   command.parameter("--strategy", "strategy", "least-requested, which spreads, or most-requested, which packs");
   const bool& max = command.toggle("--max", "How many more fit, and what runs out first");
   command.parameter("--drain", "drain", "First take this node, or those with these labels, away");
   command.parameter("--like", "like", "A node, or a file with one: how many such are needed");
   command.parameter("--add-nodes", "addNodes", "Add so many of those, not as many as are needed");
+  command.addAt();
   command.run = [&] {
     auto files = path.empty() ? std::vector<ManifestFile>() : readManifestFiles({path});
     for (const ManifestFile& file : files) {
@@ -104,7 +106,7 @@ void addPlace(Commands& commands) {
     }
     addPattern(command.query, files);
     if (max) command.query["max"] = "true";
-    const std::string body = Source(command.options, false)
+    const std::string body = Source(command.options, command.isPast())
                                  .send({"POST",
                                         command.target("/api/v1/placements"),
                                         {{"content-type", "application/yaml"}},

@@ -91,8 +91,10 @@ void addCron(Commands& commands) {
 void addForecast(Commands& commands) {
   Command& command = commands.add("forecast", "Whether the pods of each coming firing will fit");
   addFuture(command, "7d");
+  command.addAt();
   command.run = [&] {
-    const std::string body = Source(command.options, false).send({.target = command.target("/api/v1/forecast")});
+    const std::string body =
+        Source(command.options, command.isPast()).send({.target = command.target("/api/v1/forecast")});
     show(body,
          {forecastTable,
           {"time localTime namespace name job replicas verdict running pending nodesNeeded like"},

@@ -54,15 +54,18 @@ std::string nodeCsv(const json::Value& items) {
 void addWhy(Commands& commands) {
   Command& command = commands.add("why", "Why a pod is Pending, and the smallest change that would let it run");
   const std::string& pod = command.text("POD", "NAMESPACE/NAME, or NAME with -n");
+  command.addAt();
   command.run = [&] {
     if (pod.empty()) refuse("give the pod, as NAMESPACE/NAME");
-    Source source(command.options, false);
+    Source source(command.options, command.isPast());
     const size_t slash = pod.find('/');
     std::string ns =
         slash == std::string::npos || pod.starts_with("pod/") ? source.podNamespace() : pod.substr(0, slash);
     if (ns.empty()) ns = "default";
-    const std::string body = source.send({.target = fmt::format("/api/v1/namespaces/{}/pods/{}/why", http::escape(ns),
-                                                                http::escape(pod.substr(slash + 1)))});
+    const std::string body =
+        source.send({.target = http::makeTarget(fmt::format("/api/v1/namespaces/{}/pods/{}/why", http::escape(ns),
+                                                            http::escape(pod.substr(slash + 1))),
+                                                command.query)});
     show(body, {.text = nodeTable, .closing = conclusion, .ownCsv = nodeCsv}, command.options.output);
     return exitCodeOf(body);
   };

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "aggregator/history/kills.h"
-#include "aggregator/history/points.h"
 #include "aggregator/history/retention.h"
+#include "aggregator/history/series.h"
 #include "tests/aggregator/builders.h"
 
 namespace allot::test {
@@ -62,22 +62,22 @@ TEST(Kills, ASiblingThatTheRuntimeMarksIsNoVictim) {
   });
 }
 
-TEST(Retention, KeepsRollupsPastSamplesAndTotalsPastKills) {
+TEST(KillTotals, OutliveTheKillsOfANodeThatIsStillKnownAndAreBounded) {
   history::Database db(":memory:");
   const Time present = kStart + 24h * 40;
   db.transact([&] {
+    history::seriesId(db, history::nodeId(db, "n"), {history::Level::Node}, present);
     recordStatusKills(db, *afterRound(0), false, Time::min(), present);
-    for (const auto age : {24h * 31, 24h * 3, 1h})
-      history::addSample(db, history::seriesId(db, {"node", "n"}), present - age, 10s, {.cpu = Millicores(7)});
+    for (int64_t i = 0; i < history::kMostKillTotals + 4; ++i)
+      history::saveKill(db, {.kill = {.id = "k", .time = kStart, .node = std::to_string(i)}});
+    EXPECT_EQ(std::ssize(history::killTotals(db)), history::kMostKillTotals + 1);
   });
   history::prune(db, present, 24h * 30, {});
   db.transact([&] {
-    EXPECT_EQ(history::readPoints(db, {.from = kStart, .until = present, .present = present}).points.size(), 2);
-    EXPECT_EQ(history::readPoints(db, {.from = present - 96h, .until = present, .step = 1min, .present = present})
-                  .points.size(),
-              1);
     EXPECT_TRUE(history::killsAfter(db, {}, 0, 9).empty());
-    EXPECT_EQ(history::killTotals(db).at(0).count, 1);
+    ByName<int64_t> left;
+    for (const auto& total : history::killTotals(db)) left[total.node] = total.count;
+    EXPECT_EQ(left, (ByName<int64_t>{{"n", 1}, {"(other)", 5}}));
   });
 }
 

@@ -2,43 +2,20 @@ import time
 
 import pytest
 
-from harness.objects import container, node, pod, report, save, seconds_of, stamp
+from harness.history import HOUR, await_sealed, between, cgroups_of, cpu_used, hours_ago, replica, send
+from harness.objects import node, report, save, seconds_of, stamp
 from harness.programs import allot, eventually, run
 
 
 @pytest.fixture
 def aggregator(programs, tmp_path):
-    def replica(name):
-        each = pod(
-            name, container(requests={"cpu": "250m"}), uid=name, nodeName="n", labels={"pod-template-hash": "5d"}
-        )
-        each["metadata"]["ownerReferences"] = [{"kind": "ReplicaSet", "name": "web-5d", "controller": True}]
-        return each
-
-    return programs.aggregator("-f", save(tmp_path / "cluster.yaml", node("n"), replica("old"), replica("new")))
+    pods = [replica(name, requests={"cpu": "250m"}) for name in ("old", "new")]
+    return programs.aggregator("-f", save(tmp_path / "cluster.yaml", node("n"), *pods))
 
 
 @pytest.fixture
 def start():
     return int(time.time()) // 300 * 300 - 1200
-
-
-def send(aggregator, body, **headers):
-    status, answer = aggregator.request("POST", "/api/v1/reports", body, headers)
-    assert status == 200, answer
-    return answer["items"][0]
-
-
-def cgroups_of(uid, cpu):
-    common = {"podUid": uid, "cpuUsed": cpu, "cpuPeak": 2 * cpu, "memoryUsed": 1000}
-    return [
-        {"path": f"/{uid}", "kind": "pod", **common},
-        {"path": f"/{uid}/c", "kind": "container", "containerId": "c", "container": "main", **common},
-    ]
-
-
-def cpu_used(aggregator, **query):
-    return [point["resources"]["cpu"]["used"] for point in aggregator.items("history", **query)]
 
 
 def test_a_report_is_stored_once_and_survives_kill_9(aggregator, start):
@@ -98,3 +75,65 @@ def test_only_a_backlog_is_stale_and_a_wrong_clock_is_not(aggregator):
     assert (late["stale"], late["resources"]["cpu"]["used"]) == (True, None)
     assert (slow["stale"], slow["resources"]["cpu"]["used"]) == (False, 100)
     assert any("clock of slow-clock" in warning for warning in aggregator.get("nodes")["warnings"])
+
+
+def test_sealing_changes_no_answer_and_a_gap_stays_until_its_reports_come(aggregator):
+    first = hours_ago(5)
+    reports = [report("n", first + 60 * i, cgroups_of("old", 7 * i), cpu=i) for i in range(150)]
+    for body in reports[:40] + reports[100:]:
+        send(aggregator, body)
+    whole = between(first, first + 3 * HOUR)
+    for _ in "before", "after":
+        assert cpu_used(aggregator, node="n", **whole) == [*range(40), *range(100, 150)]
+        assert len(cpu_used(aggregator, pod="default/old", step="5m", **whole)) == 18
+        await_sealed(aggregator)
+    assert [send(aggregator, body)["duplicate"] for body in reports[39:101]] == [True, *[False] * 60, True]
+    for _ in "before", "after":
+        assert cpu_used(aggregator, node="n", **whole) == list(range(150))
+        assert cpu_used(aggregator, workload="web", step="1h", **whole) == [207, 627, 942]
+        await_sealed(aggregator)
+
+
+def test_a_container_is_one_thing_across_its_restarts_and_has_percentiles(aggregator, start):
+    for i in range(20):
+        send(aggregator, report("n", start + 10 * i, cgroups_of("old", 1000 if i == 3 else 12, start=i // 5)))
+    (point,) = aggregator.items("history", pod="default/old", container="main", step="5m")
+    cpu = point["resources"]["cpu"]
+    assert (cpu["used"], cpu["peak"], cpu["p50"], cpu["p95"]) == (61, 2000, 12, 12) and 940 < cpu["p99"] < 1060
+    assert aggregator.items("history", namespace="default", step="5m")[0]["resources"]["cpu"]["p95"] is None
+
+
+def test_a_hosts_limits_have_a_history(aggregator, start):
+    for i, limit in enumerate([500, 500, 900, None]):
+        send(aggregator, report("host", start + 10 * i, [{"path": "/a.service", "cpuUsed": 1, "cpuLimit": limit}]))
+    points = aggregator.items("history", node="host", cgroup="/a.service")
+    assert [point["resources"]["cpu"]["limits"] for point in points] == [500, 500, 900, None]
+    assert aggregator.items("history", node="host")[0]["resources"]["cpu"]["allocatable"] == 4000
+
+
+def test_the_views_have_their_use_straight_after_a_restart(aggregator):
+    send(aggregator, report("n", time.time(), cgroups_of("new", 77, cpuLimit=300)))
+    before = aggregator.items("pods")
+    aggregator.kill()
+    aggregator.start()
+    assert aggregator.items("pods") == before and before[0]["containers"][0]["enforced"]["cpuLimit"] == 300
+
+
+def test_questions_and_reports_that_make_no_sense_are_refused(aggregator):
+    for target, words in (
+        ("history?namespace=a&pod=b/c", "not in the namespace"),
+        ("history?from=1971-01-01&step=1m", "limit is 11000"),
+        ("nodes?at=2999-01-01", "at: 2999-01-01T00:00:00Z is in the future"),
+        ("usage?groupBy=team", "label:KEY"),
+        ("recommendations?window=1h&minHistory=2h", "minHistory"),
+    ):
+        status, answer = aggregator.request("GET", "/api/v1/" + target)
+        assert status == 400 and words in answer["error"]["message"]
+    status, answer = aggregator.request("POST", "/api/v1/reports", report("n", 5e9))
+    assert (status, answer["error"]["message"]) == (400, "report: time: must be between 1970 and 2109")
+    assert aggregator.get("history", **{"from": "0001-01-01", "until": "9999-01-01"})["stepSeconds"] > 0
+
+
+def test_agents_of_a_large_cluster_are_told_to_send_at_different_times(aggregator):
+    delays = [send(aggregator, report(f"host-{i}", time.time()))["sendDelaySeconds"] for i in range(200)]
+    assert set(delays[:100]) == {0} and len(set(delays[100:])) > 60 and max(delays) < 0.4

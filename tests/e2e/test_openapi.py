@@ -75,7 +75,8 @@ def test_each_answer_is_as_described(aggregator, tmp_path):
 
     views = [path for method, path in OPERATIONS if method == "GET" and re.fullmatch(r"/api/v1/\w+", path)]
     views.remove("/api/v1/decisions")  # Only a real cluster has any; the lab checks them.
-    views.remove("/api/v1/forecast")
+    for elsewhere in "forecast", "diff", "backup":
+        views.remove("/api/v1/" + elsewhere)
     for target in [*views, "/api/v1/nodes?groupBy=zone&limit=1"]:
         eventually(lambda: aggregator.request("GET", target)[1]["items"])
         check("GET", target.split("?")[0], *aggregator.request("GET", target))

@@ -1,0 +1,50 @@
+#include <unistd.h>
+
+#include "aggregator/api/call.h"
+#include "aggregator/history/backup.h"
+#include "aggregator/history/journal.h"
+#include "aggregator/history/migrations.h"
+#include "aggregator/history/outbox.h"
+#include "aggregator/history/specs.h"
+
+namespace allot::api {
+
+http::Response getStorage(const Call& call) {
+  Service& service = call.service;
+  const auto items = [&](json::Writer& out) {
+    service.db.read([&](history::Database& db) {
+      const history::Database::Size size = db.sizeWithin();
+      const history::Horizons horizons = history::readHorizons(db);
+      const auto oldest = history::oldestMoment(db);
+      out.object([&] {
+        out.field("state", service.db.full() ? "full" : "ok");
+        out.field("format", history::kFormat);
+        out.field("fileBytes", size.file);
+        out.field("usedBytes", size.used);
+        out.field("maxBytes", service.keeping.maxDisk);
+        out.field("retentionSeconds", inSeconds(service.keeping.retention));
+        out.field("oldest", oldest);
+        out.field("oldestSamples", oldest ? std::max(oldest, {horizons[history::kSamples]}) : oldest);
+        out.field("unsealedHours", history::hoursToSeal(db, now()).size());
+        out.field("queuedReports", history::queueLength(db));
+      });
+    });
+  };
+  return answer(items, service.state.snapshotOfNodes().warnings);
+}
+
+http::Response getBackup(const Call& call) {
+  const auto copy = std::make_shared<Descriptor>(history::passingCopy(call.service.db));
+  http::Response response{
+      200, {{"content-type", "application/vnd.sqlite3"}, {"content-disposition", "attachment; filename=allot.db"}}};
+  response.pieces = [copy] {
+    std::string piece(kMebibyte, '\0');
+    const ssize_t size = read(copy->get(), piece.data(), piece.size());
+    if (size < 0) fail(Fault::Unreachable, "reading the copy: {}", systemError());
+    piece.resize(size);
+    return piece;
+  };
+  return response;
+}
+
+}  // namespace allot::api

@@ -1,0 +1,61 @@
+#include "aggregator/recording/past.h"
+
+#include "aggregator/history/specs.h"
+#include "aggregator/sources/replay.h"
+#include "shared/base/error.h"
+
+namespace allot {
+namespace {
+
+/// Shorter ones are restarts, in which little is missed.
+constexpr Duration kNotableGap = 5s;
+constexpr size_t kMostGaps = 3;
+
+}  // namespace
+
+void checkRecorded(history::Database& db, Time time) {
+  const auto oldest = history::oldestMoment(db);
+  if (oldest && time >= *oldest) return;
+  fail(Fault::NotFound, "nothing is recorded for {}{}", formatTime(time),
+       oldest ? ": history begins at " + formatTime(*oldest) : "");
+}
+
+void addGaps(history::Database& db, Time from, Time until, std::vector<std::string>& warnings) {
+  size_t added = 0;
+  for (const history::Gap& gap : history::gapsIn(db, from, until)) {
+    if (gap.until - gap.from < kNotableGap || ++added > kMostGaps) continue;
+    warnings.push_back(fmt::format("changes to nodes and pods between {} and {} were not seen", formatTime(gap.from),
+                                   formatTime(gap.until)));
+  }
+  if (added > kMostGaps)
+    warnings.push_back(fmt::format("and {} like that", counted(static_cast<int64_t>(added - kMostGaps), "more gap")));
+}
+
+Snapshot Past::at(Time time, const history::Wanted& wanted, const Snapshot& present) {
+  const std::lock_guard lock(mutex_);
+  Snapshot snapshot;
+  db_.read([&](history::Database& db) {
+    if (!kept_ || kept_->time != time) {
+      kept_.reset();
+      checkRecorded(db, time);
+      Replay replay(present.origin);
+      history::readSpecsAt(db, time, [&](auto source, auto kind, auto text) { replay.add(source, kind, text); });
+      kept_ = replay.finish();
+      kept_->time = time;
+      kept_->timeZone = present.timeZone;
+      kept_->nodesAutoscale = present.nodesAutoscale;
+      addGaps(db, time, time, kept_->warnings);
+    }
+    used_ = now();
+    snapshot = *kept_;
+    history::readUseAt(db, wanted, snapshot);
+  });
+  return snapshot;
+}
+
+void Past::forgetIfUnused() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (lock && std::chrono::abs(now() - used_) > 1min) kept_.reset();
+}
+
+}  // namespace allot

@@ -1,0 +1,135 @@
+#include "aggregator/recording/specs.h"
+
+#include <set>
+
+#include "aggregator/history/digest.h"
+#include "aggregator/history/objects.h"
+#include "shared/base/error.h"
+#include "shared/json/writer.h"
+
+namespace allot {
+namespace {
+
+constexpr size_t kBatch = 1000;
+
+std::string objectOf(const Registration& it) {
+  return fmt::format(
+      R"({{"metadata":{{"name":{},"creationTimestamp":{}}},"spec":{{"resource":{},"quantity":"{}","nodeSelector":{}}}}})",
+      json::toText(it.name), json::toText(it.created), json::toText(it.resource), it.amount.value,
+      json::toText(it.nodeSelector));
+}
+
+}  // namespace
+
+SpecRecorder::SpecRecorder(history::Database& db, Origin origin) : db_(db) {
+  db_.read([&](history::Database& reader) {
+    first_ = !history::oldestMoment(reader);
+    history::readOpenSpecs(reader, [&](const history::OpenSpec& it) { known_[it.source][it.key] = {it.digest}; });
+  });
+  for (const auto& entry : known_) {
+    const Origin own = entry.first == kFromFiles ? Origin::Files : Origin::Cluster;
+    if (entry.first != kFromDatabase && own != origin) SpecRecorder::listEnded(entry.first);
+  }
+}
+
+void SpecRecorder::listBegan(std::string_view source) {
+  const std::lock_guard lock(mutex_);
+  for (auto& entry : known_[std::string(source)]) entry.second.listed = false;
+}
+
+void SpecRecorder::listEnded(std::string_view source) {
+  const std::lock_guard lock(mutex_);
+  const Time time = now();
+  std::erase_if(known_[std::string(source)], [&](const auto& entry) {
+    if (!entry.second.listed) waiting_.push_back({{std::string(source), entry.first}, "", "", time, true});
+    return !entry.second.listed;
+  });
+}
+
+void SpecRecorder::note(std::string_view source, Spec spec) {
+  history::OpenSpec open{std::string(source), history::digestOf(spec.key), history::digestOf(spec.text)};
+  {
+    const std::lock_guard lock(mutex_);
+    const auto [known, fresh] = known_[open.source].try_emplace(open.key);
+    const bool same = std::exchange(known->second, {open.digest, true}).digest == open.digest;
+    if (same && !fresh) return;
+    const Time time = first_ && spec.since > Time() ? std::min(*spec.since, now()) : now();
+    waiting_.push_back({std::move(open), std::move(spec.kind), std::move(spec.text), time, !fresh});
+  }
+  flushIfLong();
+}
+
+void SpecRecorder::gone(std::string_view source, const std::string& key) {
+  const std::lock_guard lock(mutex_);
+  if (known_[std::string(source)].erase(history::digestOf(key)) > 0)
+    waiting_.push_back({{std::string(source), history::digestOf(key)}, "", "", now(), true});
+}
+
+void SpecRecorder::noteStored(const Snapshot& snapshot) {
+  const std::lock_guard turn(storing_);
+  std::string registrations;
+  for (const Registration& it : snapshot.registrations) {
+    if (it.store == Store::Database && !it.removed) registrations += objectOf(it);
+  }
+  const auto rules = snapshot.origin == Origin::Cluster ? nullptr : snapshot.rules;
+  if (stored_ == std::pair(rules, registrations)) return;
+  std::vector<std::string> objects;
+  if (rules) db_.read([&](history::Database& db) { objects = history::loadObjects(db); });
+  stored_ = {rules, registrations};
+  listBegan(kFromDatabase);
+  json::Parser parser;
+  for (const std::string& text : objects) {
+    const json::Value object = parser.parse(text), metadata = object["metadata"];
+    const std::string kind = object["kind"].string();
+    note(kFromDatabase,
+         {kind, fmt::format("{}/{}/{}", kind, metadata["namespace"].text(), metadata["name"].text()), text});
+  }
+  for (const Registration& it : snapshot.registrations) {
+    if (it.store == Store::Database && !it.removed) note(kFromDatabase, {"ExtendedResource", it.name, objectOf(it)});
+  }
+  listEnded(kFromDatabase);
+}
+
+/// A list waits for the disk, so that a large cluster's objects are never all in memory as text.
+void SpecRecorder::flushIfLong() {
+  if (const std::lock_guard lock(mutex_); waiting_.size() < kBatch || failing_) return;
+  try {
+    flush();
+  } catch (const Error&) {
+    return;  // The recorder's own flush reports it.
+  }
+}
+
+void SpecRecorder::flush() {
+  const std::lock_guard turn(flushing_);
+  std::unique_lock lock(mutex_);
+  while (!waiting_.empty()) {
+    const auto end = waiting_.begin() + static_cast<int64_t>(std::min(waiting_.size(), kBatch));
+    std::vector<Change> batch(std::make_move_iterator(waiting_.begin()), std::make_move_iterator(end));
+    waiting_.erase(waiting_.begin(), end);
+    lock.unlock();
+    try {
+      db_.transact([&] {
+        for (const Change& it : batch) {
+          if (it.replaces) history::endSpec(db_, it.spec.source, it.spec.key, it.time);
+          if (!it.text.empty()) history::beginSpec(db_, it.spec, it.kind, it.text, it.time);
+        }
+      });
+    } catch (const Error&) {
+      lock.lock();
+      failing_ = true;
+      waiting_.insert(waiting_.begin(), std::make_move_iterator(batch.begin()), std::make_move_iterator(batch.end()));
+      std::set<std::pair<std::string, int64_t>> seen;
+      std::deque<Change> last;
+      for (auto it = waiting_.rbegin(); it != waiting_.rend(); ++it) {
+        if (seen.emplace(it->spec.source, it->spec.key).second) last.emplace_front(std::move(*it)).replaces = true;
+      }
+      waiting_ = std::move(last);
+      throw;
+    }
+    lock.lock();
+    failing_ = false;
+  }
+}
+
+}  // namespace allot

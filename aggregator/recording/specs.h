@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "aggregator/history/specs.h"
+#include "aggregator/snapshot/snapshot.h"
+#include "aggregator/sources/specs.h"
+
+namespace allot {
+
+/// Stores each object when it changes.
+class SpecRecorder : public SpecSink {
+ public:
+  /// Ends what an earlier run stored from a source that `origin` doesn't have.
+  SpecRecorder(history::Database& db, Origin origin);
+
+  void listBegan(std::string_view source) override;
+  void listEnded(std::string_view source) override;
+  void note(std::string_view source, Spec spec) override;
+  void gone(std::string_view source, const std::string& key) override;
+
+  /// Notes the policies, domains, schedules and extended resources that are kept in the history file itself.
+  void noteStored(const Snapshot& snapshot);
+  /// Writes what has been noted. Where that fails it is kept, but only the last change of each object.
+  void flush();
+
+ private:
+  struct Change {
+    history::OpenSpec spec;
+    std::string kind, text;  ///< Empty where it is gone.
+    Time time;
+    bool replaces = false;
+  };
+  struct Known {
+    int64_t digest = 0;
+    bool listed = false;
+  };
+  void flushIfLong();
+
+  history::Database& db_;
+  bool first_ = false;  ///< Nothing was ever stored before this run.
+  std::mutex mutex_, flushing_, storing_;
+  std::optional<std::pair<std::shared_ptr<const Rules>, std::string>> stored_;  ///< What `noteStored` saw last.
+  ByName<std::unordered_map<int64_t, Known>> known_;
+  std::deque<Change> waiting_;
+  bool failing_ = false;
+};
+
+}  // namespace allot

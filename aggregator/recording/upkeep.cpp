@@ -1,0 +1,47 @@
+#include "aggregator/recording/upkeep.h"
+
+#include "aggregator/history/journal.h"
+#include "aggregator/history/retention.h"
+#include "shared/base/error.h"
+#include "shared/base/wait.h"
+
+namespace allot {
+
+void Upkeep::holdToLimits(const std::stop_token& stop) {
+  const auto due = [](Time& last, Duration every) {
+    if (std::chrono::abs(now() - last) < every) return false;
+    last = now();
+    return true;
+  };
+  if (due(pruned_, std::min<Duration>(keeping_.retention / 20, 10min)))
+    history::prune(db_, now(), keeping_.retention, stop);
+  if (!due(fitted_, 1s)) return;
+  // Each hour's journal needs the pages of the last, so only what is well beyond that goes back.
+  const history::Database::Size size = db_.size();
+  if ((size.file - size.used) / size.file > 0.5) history::shrink(db_, Bytes(size.used.value / 100), stop);
+  if (!keeping_.maxDisk) return;
+  const bool fits = size.file <= *keeping_.maxDisk || history::fitInto(db_, now(), *keeping_.maxDisk, stop);
+  state_.warn("max-disk", fits ? ""
+                               : fmt::format("the last hour of history alone is more than --max-disk, {}",
+                                             display(*keeping_.maxDisk)));
+}
+
+void Upkeep::run(const std::stop_token& stop) {
+  state_.warn("disk", db_.full()
+                          ? "the aggregator's disk is full: history is not being stored, and agents keep their reports"
+                          : "");
+  db_.trimLog();
+  if (db_.full() || pruned_ == Time()) holdToLimits(stop);
+  std::vector<history::NodeHour> hours;
+  db_.read([&](history::Database& db) { hours = history::hoursToSeal(db, now()); });
+  for (const history::NodeHour& hour : hours) {
+    const auto began = std::chrono::steady_clock::now();
+    db_.transact([&] { history::seal(db_, hour); });
+    if (!sleepFor(std::chrono::ceil<Duration>(2 * (std::chrono::steady_clock::now() - began)), stop)) return;
+    if (now() - fitted_ > 1min) return holdToLimits(stop);
+  }
+  // Sealing comes first, so that history isn't given up for a backlog that it shrinks to a tenth.
+  holdToLimits(stop);
+}
+
+}  // namespace allot

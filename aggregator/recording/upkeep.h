@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stop_token>
+
+#include "aggregator/history/database.h"
+#include "aggregator/sources/state.h"
+
+namespace allot {
+
+struct Keeping {
+  Duration retention = 24h * 30;
+  std::optional<Bytes> maxDisk;
+};
+
+/// Seals the hours that are over, and holds the file to its age and size. For one thread.
+class Upkeep {
+ public:
+  Upkeep(State& state, history::Database& db, Keeping keeping) : state_(state), db_(db), keeping_(keeping) {}
+  /// Does what is due, resting in between so that reports go on.
+  void run(const std::stop_token& stop);
+
+ private:
+  void holdToLimits(const std::stop_token& stop);
+
+  State& state_;
+  history::Database& db_;
+  Keeping keeping_;
+  Time pruned_, fitted_;
+};
+
+}  // namespace allot
