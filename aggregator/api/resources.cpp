@@ -49,7 +49,7 @@ Registry::Options optionsOf(const Call& call) {
 }  // namespace
 
 http::Response getResources(const Call& call) {
-  const Snapshot snapshot = call.snapshot();
+  const Snapshot snapshot = call.snapshot(Call::Parts::Nodes);
   return describe(snapshot, call.text("resource"), snapshot.warnings);
 }
 
