@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from harness.manual import blocks
 from harness.programs import ENVIRONMENT, ROOT, need, run
 
 # Starts both daemons from PATH, and prints the nodes once the agent has reported.
@@ -27,14 +28,8 @@ def bash(script, *before, **options):
 
 def test_from_a_git_url_it_runs_with_the_checkout_gone(tmp_path):
     need((ROOT / ".git").exists(), "needs a git checkout")
-    bash(  # The build folder has its usual place, so ccache has the objects.
-        f"""git clone --quiet --depth 1 file://{ROOT} allot
-        cmake -S allot -B allot/build -G Ninja
-        cmake --build allot/build --parallel "$(nproc)"
-        cmake --install allot/build --prefix prefix""",
-        cwd=tmp_path,
-        env=os.environ,
-    )
+    (steps,) = blocks("install.md", "From source")  # The build folder has its usual place, so ccache has the objects.
+    bash(steps, cwd=tmp_path, env={**os.environ, "URL": f"file://{ROOT}", "PREFIX": tmp_path / "prefix"})
     shutil.rmtree(tmp_path / "allot")
     env = {**ENVIRONMENT, "PATH": f"{tmp_path}/prefix/bin:/usr/bin:/bin"}
     assert '"name":"installed"' in bash(MAIN_JOB, cwd=tmp_path, env=env)
@@ -46,17 +41,18 @@ def test_from_a_git_url_it_runs_with_the_checkout_gone(tmp_path):
 def test_dpkg_installs_upgrades_and_purges_them(packages, tmp_path):
     """On a throwaway overlay of this machine's root."""
     need(os.geteuid() == 0, "needs root")
-    files = " ".join(f"/mnt/{path.name}" for path in packages.values())
+    (steps,) = blocks("install.md", "Debian packages")
+    install = steps.removeprefix("scripts/package\n")
     (tmp_path / "script").write_text(
         f"""set -x
-        dpkg --install {files}
+        (cd /mnt; {install})
         id allot-agent; id allot-aggregator
         [[ $(systemctl is-enabled allot-agent) == enabled ]]
         (cd /tmp; {MAIN_JOB})
 
         systemctl disable allot-aggregator
         echo ALLOT_INTERVAL=5s >>/etc/allot/agent.conf
-        dpkg --install {files}
+        dpkg --install /mnt/build/packages/*.deb
         grep 5s /etc/allot/agent.conf
         [[ $(systemctl is-enabled allot-aggregator) == disabled ]]
 
@@ -72,7 +68,8 @@ def test_dpkg_installs_upgrades_and_purges_them(packages, tmp_path):
         mount -t overlay overlay -o lowerdir=/,upperdir=layer/upper,workdir=layer/work layer/root
         for each in dev proc sys; do mount --rbind /$each layer/root/$each; done
         for each in run tmp mnt; do mount -t tmpfs tmpfs layer/root/$each; done
-        cp script {" ".join(map(str, packages.values()))} layer/root/mnt
+        install -D -t layer/root/mnt/build/packages {" ".join(map(str, packages.values()))}
+        cp script layer/root/mnt
         chroot layer/root bash -e /mnt/script""",
         "unshare",
         "--mount",

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.guest import INIT, Guest, copy_programs
+from harness.manual import blocks
 from harness.programs import ROOT, eventually
 
 SYSTEMD = Path("/lib/systemd")
@@ -37,9 +38,7 @@ def test_systemd_analyze_passes_it_and_gives_the_manuals_score(unpacked, daemon,
 @pytest.fixture
 def host(unpacked, tmp_path):
     root = tmp_path / "root"
-    copy_programs(
-        root, SYSTEMD / "systemd", SYSTEMD / "systemd-journald", "/bin/systemctl", "/bin/journalctl", "/bin/curl"
-    )
+    copy_programs(root, SYSTEMD / "systemd", SYSTEMD / "systemd-journald", "/bin/systemctl", "/bin/journalctl")
     copy_programs(root, "/bin/systemd-sysusers", next(Path("/lib").glob("*/libseccomp.so.2")))
     shutil.copytree(unpacked, root, symlinks=True, dirs_exist_ok=True, ignore=shutil.ignore_patterns("share"))
     units = root / "etc/systemd/system"
@@ -50,7 +49,10 @@ def host(unpacked, tmp_path):
         (units / name).write_text(text)
     shutil.copy("/etc/os-release", root / "etc")
     (root / "etc/machine-id").write_text("1" * 32 + "\n")
-    (root / "etc/hostname").write_text("guest\n")
+    (root / "etc/hostname").write_text("db1\n")
+    (root / "etc/hosts").write_text("127.0.0.1 allot.example.com\n")
+    for name, steps in zip(("serve", "join"), blocks("install.md", "Several hosts"), strict=True):
+        (root / name).write_text(steps)
     (root / "usr/lib/sysusers.d/base.conf").write_text("u root 0\ng systemd-journal\n")
     (root / "shell").write_text(INIT[INIT.index("stty") :])
     guest = Guest(tmp_path)
@@ -67,7 +69,7 @@ def test_the_units_start_catch_a_kill_and_are_watched(host):
 
     host.sh("timeout 90 systemctl start allot-aggregator allot-agent")
     node = eventually(lambda: host.json("allot nodes -o json")["items"][0], 60, 1)
-    assert (node["name"], node["usedSource"]) == ("guest", "agent")
+    assert (node["name"], node["usedSource"]) == ("db1", "agent")
     for daemon in ("agent", "aggregator"):
         status = host.sh(f"cat /proc/{shown(daemon, 'MainPID')}/status")
         assert re.search(r"Seccomp:\s+2", status) and not re.search(r"Uid:\s+0", status)
@@ -82,5 +84,10 @@ def test_the_units_start_catch_a_kill_and_are_watched(host):
 
     host.sh("systemctl stop allot-agent allot-aggregator")
     assert [shown(daemon, "Result") for daemon in ("agent", "aggregator")] == ["success"] * 2
-    host.sh("systemctl start allot-aggregator")
-    assert len(host.json("allot ooms -o json")["items"]) == 1
+
+    host.sh("sh -e /serve && cp /etc/allot/tls/ca.crt . && awk '{print $3 >$2}' /etc/allot/tokens && mv db1 token")
+    remote = "-o json --server https://allot.example.com:7740 --ca-file ca.crt --token-file me"
+    assert len(host.json(f"allot ooms {remote}")["items"]) == 1
+    host.sh("sh -e /join")
+    connected = "wget -qO- http://127.0.0.1:7741/metrics | grep '^allot_agent_connected.*https.* 1$'"
+    eventually(lambda: host.sh(connected), 60, 1)

@@ -1,16 +1,22 @@
 """The chart, from install to uninstall, with the images built here."""
-import json
+import os
+import re
+import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
 from harness.chart import CHART, SWITCHES, helm, settings
-from harness.lab import add_nodes, cluster, create, get, kubectl
-from harness.objects import container, deployment, job, pod, policy, pool, schedule, subset
+from harness.lab import KUBECONFIG, add_nodes, cluster, create, get, kubectl
+from harness.manual import blocks, lines
+from harness.objects import container, deployment, job, node, pod, policy, pool, save, schedule, stamp, subset
 from harness.pools import GATE, admitted, await_split
-from harness.programs import MI, allot, eventually, run
+from harness.programs import BIN, MI, ROOT, allot, eventually, run
 
+PAGES = (
+    "how-to.md moving-over.md kills.md findings.md extended-resources.md placement.md policies.md schedules.md"
+).split()
 HOG = "dd if=/dev/zero of=/dev/null bs=200M count=1"
 DONGLE = "example.com/dongle"
 OURS = "--selector=app.kubernetes.io/name=allot"
@@ -43,13 +49,13 @@ def lab(clean_cluster, tmp_path):
     kubectl("delete", "-n", "allot", named, "allot-agent", "allot-aggregator", "--ignore-not-found")
     kubectl("delete", "-n", "allot", "lease", "allot", "--ignore-not-found")
     create(volume(tmp_path / "history-0"), volume(tmp_path / "history-1"))
-    yield settings("image.registry=lab.local", f"agent.stateDir={tmp_path}/agent", "agent.interval=1s")
+    yield settings(f"agent.stateDir={tmp_path}/agent", "agent.interval=1s")
     print(kubectl("get", "pods", "-A"), kubectl("logs", "-n", "allot", OURS, "--prefix", check=False).stdout)
     helm("uninstall", "allot", "--no-hooks", "--ignore-not-found")
     kubectl("delete", "pods,jobs,pvc", "-n", "allot", "--all", "--force")
     kubectl("delete", "pv", "--all")
     kubectl("delete", "-f", CHART / "crds", "--ignore-not-found")
-    kubectl("delete", "clusterrolebinding", "reader", "administrator", "--ignore-not-found")
+    kubectl("delete", "clusterrolebinding", "reader", "administrator", "allot-me", "--ignore-not-found")
     cluster("services", "off")
 
 
@@ -75,53 +81,69 @@ def status(program):
     return dict(line.split(":\t") for line in (process(program) / "status").read_text().splitlines() if ":\t" in line)
 
 
-def test_install_upgrade_and_uninstall(lab, tmp_path, figure):
-    started = time.monotonic()
-    helm("install", "allot", CHART, "--create-namespace", "--wait", *lab)
-    figure(f"ready {time.monotonic() - started:.0f} s after `helm install`")
-    reader, administrator = caller("reader", tmp_path), caller("administrator", tmp_path)
+class Operator:
+    """Someone who types the manual's commands, in a folder that has the files which it speaks of."""
 
-    def items(*command):
-        return allot(*command, *reader)["items"]
+    # An answer of "no" is an answer, and a watch goes on until it is stopped. Helm also gets the lab's values.
+    SHELL = """
+        allot() { if [[ $* == *--watch* ]]; then timeout 1 allot "$@" || (($? == 124)); else
+          command allot "$@" || (($? == 1)); fi; }
+        helm() { if [[ $1 == install || $1 == upgrade ]]; then command helm "$@" $VALUES; else command helm "$@"; fi; }
+        trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+        set -exo pipefail
+    """
 
-    script = f"echo >>/v/n; [ $(wc -l </v/n) -gt 3 ] && exec sleep 9999; exec {HOG}"
-    looping = container(limits={"memory": "24Mi"}, script=script, volumeMounts=[{"name": "v", "mountPath": "/v"}])
-    eventually(lambda: items("nodes")[0]["usedSource"] == "agent", 60)
-    create(pod("loop", looping, volumes=[{"name": "v", "emptyDir": {}}]))
-    used = eventually(lambda: items("pods", "-n", "allot", "-l", "app.kubernetes.io/component=agent")[0])
-    eventually(lambda: items("pods", "-n", "allot", used["name"])[0]["resources"]["memory"]["used"] > MI)
-    assert get("pod", used["name"], "-n", "allot")["spec"]["serviceAccountName"] == "allot-agent"
+    def __init__(self, folder):
+        self.folder = folder
+        (folder / "bin").mkdir()
+        for name, target in [("bin/kubectl-allot", BIN / "allot"), ("chart", CHART), ("examples", ROOT / "examples")]:
+            (folder / name).symlink_to(target)
+        self.web = deployment("web", 1, container(requests={"cpu": "10m"}, limits={"memory": "16Mi"}))
+        self.web["metadata"]["namespace"] = "shop"
+        save(folder / "web.yaml", self.web)
+        save(folder / "big-node.yaml", node("big", cpu="64"))
+        save(
+            folder / "old.yaml",
+            {**policy("old", subset("a")), "apiVersion": "scheduling.vke.volcengine.com/v1beta1"},
+            {**schedule("old", job("j", "@yearly", 2)), "apiVersion": "autoscaling.kce.ksyun.com/v1beta1"},
+        )
+
+    def types(self, *commands, values=()):
+        path = f"{BIN}:{self.folder}/bin:{os.environ['PATH']}"
+        env = {"PATH": path, "HOME": self.folder, "KUBECONFIG": KUBECONFIG, "REGISTRY": "lab.local"}
+        done = subprocess.run(
+            ["bash", "-c", self.SHELL + "\n".join(commands)],
+            cwd=self.folder,
+            env={**env, "VALUES": " ".join(values)},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0 and not re.search("^allot: ", done.stderr, re.M), done.stderr[-3000:]
+        return done.stdout
+
+
+def check_watching(reader):
+    agent = eventually(lambda: allot("pods", "-l", "app.kubernetes.io/component=agent", *reader)["items"][0], 60)
+    eventually(lambda: allot("pods", agent["name"], *reader)["items"][0]["resources"]["memory"]["used"] > MI, 60)
+    assert get("pod", agent["name"], "-n", "allot")["spec"]["serviceAccountName"] == "allot-agent"
     assert status("allot-aggregator")["Uid"].split() == ["65532"] * 4
     assert int(status("allot-aggregator")["CapEff"], 16) == 0
     assert int(status("allot-agent")["CapEff"], 16) == 1 << 34  # CAP_SYSLOG
-    assert run("allot", "resource", "add", DONGLE, "4", *administrator).returncode != 0  # Every switch is off.
 
-    eventually(lambda: get("pod", "loop")["status"]["containerStatuses"][0]["restartCount"] == 3, 120, 1)
-    eventually(lambda: len(items("ooms", "-n", "default")) == 3)
-    kills = items("ooms", "-n", "default")
-    for kill in kills:
+
+def crash_three_times(reader):
+    script = f"echo >>/v/n; [ $(wc -l </v/n) -gt 3 ] && exec sleep 9999; exec {HOG}"
+    looping = container(limits={"memory": "24Mi"}, script=script, volumeMounts=[{"name": "v", "mountPath": "/v"}])
+    create(pod("loop", looping, volumes=[{"name": "v", "emptyDir": {}}]))
+    eventually(lambda: len(allot("ooms", "-n", "default", *reader)["items"]) == 3, 120, 1)
+    for kill in allot("ooms", "-n", "default", *reader)["items"]:
         assert (kill["pod"], kill["container"], kill["process"], kill["limit"]) == ("loop", "main", "dd", 24 * MI)
-    series = items("history", "--node", "node-1", "--from", "10m")
 
-    # The upgrade brings new pods, a second replica and every switch.
-    changes = settings(*SWITCHES, "aggregator.replicas=2", "agent.cgroupControllers={cpu,cpuacct,cpuset,memory}")
-    before = get("pod", "allot-aggregator-0", "-n", "allot")["metadata"]["uid"]
-    helm("upgrade", "allot", CHART, "--wait", *lab, *changes, *settings("cleanup.removeExtendedResources"))
-    kubectl("rollout", "status", "-n", "allot", "statefulset/allot-aggregator", "daemonset/allot-agent")
-    first = get("pod", "allot-aggregator-0", "-n", "allot")
-    assert first["metadata"]["uid"] != before
-    original = [*reader, "--server", f"https://{first['status']['podIP']}:7740"]
-    assert [kill["time"] for kill in allot("ooms", "-n", "default", *original)["items"]] == [k["time"] for k in kills]
-    print(series)
-    mounts = [line.split() for line in (process("allot-agent") / "mountinfo").read_text().splitlines()]
-    cgroups = [fields[5] for fields in mounts if fields[4].startswith("/host/cgroup")]
-    assert len(cgroups) == 4 and all(options.startswith("ro,") for options in cgroups)
-    for replica in get("pods", "-n", "allot", "-l", "app.kubernetes.io/component=aggregator")["items"]:
-        server = f"https://{replica['status']['podIP']}:7740"
-        eventually(lambda: allot("nodes", *reader, "--server", server)["items"][0]["usedSource"] == "agent", 60)
 
+def check_acting(reader, administrator):
+    """Leaves a pod gated, and one that uses an extended resource."""
     register = ("resource", "add", DONGLE, "4", "-l", "kubernetes.io/hostname=node-1")
-    assert run("allot", *register, *reader).returncode != 0
+    assert run("allot", *register, *reader).returncode == 3
     allot(*register, *administrator)
     create(pod("plugged", container(limits={DONGLE: "1"})))
 
@@ -133,16 +155,65 @@ def test_install_upgrade_and_uninstall(lab, tmp_path, figure):
     assert get("cronhpa", "web")["status"]["jobs"][0]["lastResult"] == "Succeed"
     assert get("node", "node-1")["status"]["capacity"][DONGLE] == "4"
 
-    helm("uninstall", "allot")
-    assert [each for each in get("pods")["items"] if each["spec"].get("schedulingGates")] == []
+
+def left_behind():
+    kinds = ",".join(kubectl("api-resources", "--verbs=list", "-o", "name").split())
+    return sorted(f"{each['kind']}/{each['metadata']['name']}" for each in get(kinds, "-A", OURS)["items"])
+
+
+def test_from_install_to_uninstall_by_the_manual(lab, tmp_path, figure):
+    user, started = Operator(tmp_path), time.monotonic()
+    user.types(*blocks("install.md", "Install the chart"), values=lab)
+    figure(f"ready {time.monotonic() - started:.0f} s after `helm install`")
+    reader, administrator = caller("reader", tmp_path), caller("administrator", tmp_path)
+    check_watching(reader)
+    assert run("allot", "resource", "add", DONGLE, "4", *administrator).returncode == 3  # Every switch is off.
+    crash_three_times(reader)
+
+    # The upgrade brings new pods, a second replica and every switch. The first replica has the history.
+    def first_replica():
+        found = get("pod", "allot-aggregator-0", "-n", "allot")
+        return found["metadata"]["uid"], [*reader, "--server", f"https://{found['status']['podIP']}:7740"]
+
+    def past(flags):
+        kills = [kill["time"] for kill in allot("ooms", "-n", "default", *flags)["items"]]
+        return kills, allot("history", "--node", "node-1", *span, *flags)["items"]
+
+    span = ("--from", stamp(time.time() - 60), "--until", stamp(time.time() // 10 * 10 - 10), "--step", "10s")
+    old, flags = first_replica()
+    before = past(flags)
+    more = settings(*SWITCHES, "aggregator.replicas=2", "agent.cgroupControllers={cpu,cpuacct,cpuset,memory}")
+    user.types(*blocks("install.md", "Let it act"), values=more)
+    new, flags = first_replica()
+    assert new != old and before[1] and past(flags) == before
+    mounts = [line.split() for line in (process("allot-agent") / "mountinfo").read_text().splitlines()]
+    assert [fields[5][:3] for fields in mounts if fields[4].startswith("/host/cgroup")] == ["ro,"] * 4
+    for replica in get("pods", "-n", "allot", "-l", "app.kubernetes.io/component=aggregator")["items"]:
+        server = f"https://{replica['status']['podIP']}:7740"
+        eventually(lambda: allot("nodes", *reader, "--server", server)["items"][0]["usedSource"] == "agent", 60)
+    check_acting(reader, administrator)
+
+    kubectl("create", "namespace", "shop", check=False)
+    add_nodes(node("node-3", labels={"pool": "old", "disk": "ssd"}))
+    create(user.web, pod("web-0", container(requests={"cpu": "3"}), namespace="shop", nodeSelector={"disk": "none"}))
+    *operating, uninstall, remove_the_rest = blocks("operations.md")
+    typed = [*blocks("install.md", "Connect"), *[block for page in PAGES for block in blocks(page)], *operating]
+    assert "node-1" in user.types(*typed)
+    figure(f"{sum(len(lines(block)) for block in typed)} more lines of the manual ran")
+
+    with_hook, without_hook = lines(uninstall)
+    assert [each for each in get("pods")["items"] if each["spec"].get("schedulingGates")]
+    user.types(with_hook)
+    assert [each for each in get("pods", "-A")["items"] if each["spec"].get("schedulingGates")] == []
+    assert get("node", "node-1")["status"]["capacity"][DONGLE] == "4"
+    helm("install", "allot", CHART, *lab, *settings("image.registry=lab.local", "cleanup.removeExtendedResources"))
+    user.types(with_hook)
     remains = get("node", "node-1")
     assert DONGLE not in remains["status"]["capacity"] and "allot.dev" not in str(remains["metadata"]["annotations"])
-    kubectl("delete", "--raw", "/api/v1/nodes?labelSelector=paper")
-    kinds = ",".join(kubectl("api-resources", "--verbs=list", "-o", "name").split())
+    user.types(f"command {without_hook}")
 
-    def left():
-        found = json.loads(kubectl("get", kinds, "-A", OURS, "-o", "json"))["items"]
-        return sorted(f"{each['kind']}/{each['metadata']['name']}" for each in found)
-
-    eventually(lambda: left() == [f"PersistentVolumeClaim/history-allot-aggregator-{i}" for i in (0, 1)], 90, 1)
+    claims = [f"PersistentVolumeClaim/history-allot-aggregator-{i}" for i in (0, 1)]
+    eventually(lambda: left_behind() == claims, 90, 1)
     assert get("resourcepolicy", "web") and (tmp_path / "history-0/allot.db").exists()
+    user.types(remove_the_rest)
+    assert left_behind() == []
