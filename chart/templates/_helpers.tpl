@@ -126,7 +126,7 @@ template:
     {{- include "allot.labels" . | nindent 4 }}
   spec:
     {{- include "allot.pod" (initial .) | nindent 4 }}
-    restartPolicy: OnFailure
+    restartPolicy: Never
     containers:
       - name: allot
         {{- include "allot.image" (list $root "aggregator") | nindent 8 }}

@@ -39,7 +39,7 @@ def test_systemd_analyze_passes_it_and_gives_the_manuals_score(unpacked, daemon,
 def host(unpacked, tmp_path):
     root = tmp_path / "root"
     copy_programs(root, SYSTEMD / "systemd", SYSTEMD / "systemd-journald", "/bin/systemctl", "/bin/journalctl")
-    copy_programs(root, "/bin/systemd-sysusers", next(Path("/lib").glob("*/libseccomp.so.2")))
+    copy_programs(root, "/bin/systemd-sysusers", "/bin/install", next(Path("/lib").glob("*/libseccomp.so.2")))
     shutil.copytree(unpacked, root, symlinks=True, dirs_exist_ok=True, ignore=shutil.ignore_patterns("share"))
     units = root / "etc/systemd/system"
     units.mkdir(parents=True)

@@ -88,7 +88,8 @@ class Operator:
     SHELL = """
         allot() { if [[ $* == *--watch* ]]; then timeout 1 allot "$@" || (($? == 124)); else
           command allot "$@" || (($? == 1)); fi; }
-        helm() { if [[ $1 == install || $1 == upgrade ]]; then command helm "$@" $VALUES; else command helm "$@"; fi; }
+        helm() { if [[ $1 == install || $1 == upgrade ]]; then command helm "$@" --timeout 2m $VALUES; else
+          command helm "$@"; fi; }
         trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
         set -exo pipefail
     """
