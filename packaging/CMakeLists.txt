@@ -18,7 +18,7 @@ allot_document(allot cli)
 file(CREATE_LINK allot ${out}/kubectl-allot SYMBOLIC)
 install(FILES ${out}/kubectl-allot TYPE BIN COMPONENT cli)
 install(PROGRAMS kubectl_complete-allot TYPE BIN COMPONENT cli)
-install(DIRECTORY ../docs ../examples ../chart DESTINATION share/doc/allot COMPONENT cli)
+install(DIRECTORY ../docs ../examples ../chart ../monitoring DESTINATION share/doc/allot COMPONENT cli)
 install(FILES ../README.md DESTINATION share/doc/allot COMPONENT cli)
 
 foreach(daemon agent aggregator)
