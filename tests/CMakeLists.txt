@@ -12,3 +12,6 @@ add_library(allot-fuzz-targets OBJECT EXCLUDE_FROM_ALL ${targets})
 target_link_libraries(allot-fuzz-targets PRIVATE allot_base)
 
 gtest_discover_tests(allot-tests PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+
+add_executable(allot-sweep EXCLUDE_FROM_ALL bench/sweep.cpp)
+target_link_libraries(allot-sweep PRIVATE allot_cgroup)

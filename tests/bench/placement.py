@@ -1,12 +1,16 @@
 import csv
 import json
+import os
 import random
 import re
 import ssl
 import statistics
 import time
 import urllib.request
+from pathlib import Path
 
+from bench.dump import write_dump
+from bench.table import record
 from harness.lab import KUBECONFIG, LAB, Scheduler, add_nodes, api
 from harness.objects import container, deployment, node, pod
 from harness.programs import Programs, eventually
@@ -52,14 +56,17 @@ def bench_trace(folder, data):
     (folder / "nodes.json").write_text(json.dumps(nodes))
     with Programs(folder) as programs:
         seconds, placed, pending = seconds_to_place(programs.aggregator("-f", folder / "nodes.json"), pods)
-    print(f"trace, {len(nodes)} nodes: {placed} placed and {pending} pending in {seconds:.2f} s")
+    record("place", f"a production trace: {placed + pending:,} pods on {len(nodes):,} nodes", f"{seconds:.2f} s")
 
 
-def bench_large(folder, dump):
+def bench_place(folder):
+    if "TRACE_DATA" in os.environ:
+        bench_trace(folder, Path(os.environ["TRACE_DATA"]))
+    dump = write_dump(folder / "dump.json", nodes=5000, pods=150000)
     workloads = [deployment(f"new-{i}", 100, container(requests={"cpu": "500m", "memory": "1Gi"})) for i in range(100)]
     with Programs(folder) as programs:
         seconds, placed, pending = seconds_to_place(programs.aggregator("-f", dump), workloads)
-    print(f"5,000 nodes that hold 150,000 pods: {placed} placed and {pending} pending in {seconds:.2f} s")
+    record("place", f"{placed + pending:,} pods on 5,000 nodes that hold 150,000", f"{seconds:.2f} s")
 
 
 def bench_scheduler(folder):
@@ -102,7 +109,7 @@ def bench_scheduler(folder):
     with Scheduler(folder, {"profiles": [{"schedulerName": "peer"}]}, *flags):
         theirs = eventually(algorithm, 300, 2)
     assert placed == len(pods)
-    print(
-        f"500 nodes: allot {ours / placed * 1e6:.1f} µs a pod, kube-scheduler {theirs * 1e6:.0f} µs;"
-        f" {theirs * placed / ours:.0f} times as fast, and {theirs * placed / fresh:.0f} times just after its start"
-    )
+    ratio = theirs * placed / ours
+    peer = f"kube-scheduler {theirs * 1e6:,.0f} µs, {ratio:.0f} times as long; {theirs * placed / fresh:.0f} just after a start"
+    work = "2,000 different pods on 500 nodes"
+    record("scheduler", work, f"{ours / placed * 1e6:.1f} µs a pod", peer, "100 times", ratio >= 100)

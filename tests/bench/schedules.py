@@ -3,6 +3,7 @@ import random
 import time
 
 from bench.placement import seconds_to_place
+from bench.table import record
 from harness.objects import container, deployment, job, node, schedule
 from harness.programs import DIRECT, Programs, cpu_seconds
 
@@ -20,7 +21,7 @@ def bench_idle(folder):
         before = [cpu_seconds(pid) for pid in pids]
         time.sleep(20)
         none, many = [(cpu_seconds(pid) - start) / 20 for pid, start in zip(pids, before)]
-    print(f"idle: {many:.2%} of a core with 10,000 schedules, {none:.2%} with none")
+    record("schedules", "idle with 10,000 schedules", f"{many:.2%} of a core", f"with none {none:.2%}")
 
 
 def bench_forecast(folder):
@@ -58,4 +59,10 @@ def bench_forecast(folder):
             )[0]
             for state in distinct
         )
-    print(f"{len(firings)} firings: forecast {ours:.2f} s; its {len(distinct)} states placed once {theirs:.2f} s")
+    peer = f"placing its {len(distinct)} distinct states once each {theirs:.2f} s"
+    record("schedules", "a week of 200 schedules on 1,000 nodes", f"{ours:.2f} s", peer, "no longer", ours <= theirs)
+
+
+def bench_schedules(folder):
+    bench_idle(folder)
+    bench_forecast(folder)

@@ -1,0 +1,161 @@
+"""Samples of real processes, recorded by the real agent and played again as the reports of many pods."""
+import json
+import os
+import subprocess
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
+
+from bench.machine import Cgroups
+from harness.objects import stamp
+from harness.programs import ROOT, Programs
+
+KEPT = ROOT / "build/recorded-samples.json"
+SECONDS, COPIES = 600, 8
+PYTHON = "exec /usr/bin/python3 -c '{}'".format
+PAUSE = "sleep $((RANDOM % {})).$((RANDOM % 10))".format
+# PORT stands for one of its own, in a network namespace that all of them share.
+KINDS = {
+    "web": "/usr/bin/python3 -m http.server -b 127.0.0.1 -d /usr/share/doc PORT & while :; do"
+    f" curl -s 127.0.0.1:PORT/?[0-$((RANDOM % 3))]; {PAUSE(6)}; done",
+    "cache": PYTHON(
+        "import os, random, time\nheld = {}\nwhile True:\n time.sleep(random.expovariate(5))\n"
+        " for _ in range(20): held[random.randrange(3000)] = os.urandom(random.randrange(20000))\n"
+        " if random.random() < 0.002: held.clear()"
+    ),
+    "database": PYTHON(
+        'import os, random, sqlite3, time\ndb = sqlite3.connect("PORT.db")\ndb.execute("CREATE TABLE t (a, b)")\n'
+        "while True:\n time.sleep(random.expovariate(2))\n"
+        ' db.executemany("INSERT INTO t VALUES (?, ?)", [(random.random(), os.urandom(99)) for _ in range(20)])\n'
+        ' if random.random() < 0.1: db.execute("SELECT * FROM t ORDER BY a").fetchall(); db.commit()'
+    ),
+    "batch": f"while :; do {PAUSE(60)}; head -c $((RANDOM * 50)) /usr/bin/python3 | gzip | sort | sha256sum; done",
+    "etcd": "exec etcd --data-dir PORT --listen-client-urls http://127.0.0.1:PORT"
+    " --advertise-client-urls http://127.0.0.1:PORT --listen-peer-urls http://127.0.0.2:PORT",
+    "prometheus": "echo '{scrape_configs: [{job_name: a, scrape_interval: 15s, static_configs: [{targets:"
+    " [\"127.0.0.1:PORT\"]}]}]}' >PORT.yaml; exec prometheus --config.file PORT.yaml --storage.tsdb.path PORT"
+    " --web.listen-address 127.0.0.1:PORT",
+    "sidecar": "while :; do read -rt 5; done",
+    "idle": "exec sleep infinity",
+}
+
+
+def record_samples(folder):
+    """{kind: [[(millicores, bytes) for each second] for each copy]}"""
+    samples = {}
+
+    class Collector(BaseHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+        def do_POST(self):
+            for it in json.loads(self.rfile.read(int(self.headers["content-length"]))).get("cgroups", []):
+                samples.setdefault(it["path"][1:], []).append((it["cpuUsed"], it["memoryUsed"]))
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b'{"items":[]}')
+
+    server = HTTPServer(("127.0.0.1", 0), Collector)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    network = subprocess.Popen(["unshare", "--net", "sh", "-c", "ip link set lo up; exec cat"], stdin=subprocess.PIPE)
+    time.sleep(1)
+    with Cgroups(folder) as cgroups, Programs(folder) as programs:
+        for number, (kind, script) in enumerate(list(KINDS.items()) * COPIES):
+            (folder / f"{number}.sh").write_text(script.replace("PORT", str(20000 + number)))
+            options = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "env": {"PATH": os.defpath}}
+            cgroups.run(f"{kind}-{number}", f"exec nsenter -nt {network.pid} bash {number}.sh", **options)
+        time.sleep(30)
+        programs.agent(SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}"), "--cgroup-root", cgroups.view)
+        time.sleep(SECONDS + 12)
+        assert all(process.poll() is None for _, process in cgroups.processes), "a recorded process has ended"
+    network.communicate()
+    return {kind: [own[1:] for name, own in samples.items() if name.startswith(kind)] for kind in KINDS}
+
+
+def load_tracks(folder):
+    """For each kind, 13 hours of ten-second samples: (cpu, its peak, memory, its peak).
+
+    Its copies play one after another, and then again with the seconds grouped one later, ten times over.
+    """
+    if not KEPT.exists():
+        print(f"Recording real processes for {SECONDS} s", flush=True)
+        (folder / "recording").mkdir()
+        KEPT.write_text(json.dumps(record_samples(folder / "recording")))
+    tracks = {}
+    for kind, copies in json.loads(KEPT.read_text()).items():
+        track = tracks[kind] = []
+        for phase in range(10):
+            for seconds in copies:
+                for first in range(phase, len(seconds) - 9, 10):
+                    cpu, memory = zip(*seconds[first : first + 10])
+                    track.append((round(sum(cpu) / 10), max(cpu), round(sum(memory) / 40960) * 4096, max(memory)))
+    return tracks
+
+
+USE = '"cpuUsed":%d,"cpuPeak":%d,"memoryUsed":%d,"memoryPeak":%d'
+PAUSE_USE = (0, 0, 225280, 225280)
+
+
+def cgroup_text(path, kind, names, limited):
+    """As the agent writes it."""
+    fields = {"path": path, "kind": kind, **dict.fromkeys("podUid containerId namespace pod container".split()), **names}
+    limits = '"cpuLimit":500,"memoryLimit":536870912' if limited else '"cpuLimit":null,"memoryLimit":null'
+    return (
+        f'{json.dumps(fields, separators=(",", ":"))[:-1]},"cpuShares":null,"cpuWeight":10,{limits},{USE},'
+        f'"cpuSeconds":1234.567891,"cpuThrottled":{0 if limited else "null"},"cpuUnderContention":250,'
+        '"memoryGrowth":null,"pressure":{"cpu":0.000312,"memory":0,"io":0},"oomKills":0,"gone":false,'
+        '"coveredSeconds":10}'
+    )
+
+
+class Player:
+    """One node's reports. `series` has the labels of the node and each cgroup; those of pause containers are None."""
+
+    def __init__(self, node, pods, tracks, rng, containers=True):
+        def track():
+            chosen = rng.choice(list(tracks.values()))
+            return chosen, rng.randrange(len(chosen))
+
+        self.node, self.series, self.groups, texts = node, [{"node": node}], [], []
+
+        def add(path, kind, names, limited=False):
+            texts.append(cgroup_text(path, kind, names, limited))
+            labels = {"node": node, "cgroup": path, **{key: names[key] for key in ("namespace", "pod", "container") if key in names}}
+            self.series.append(None if kind == "sandbox" else labels)
+
+        for each in pods:
+            uid = each["metadata"]["uid"]
+            names = {"podUid": uid, "namespace": each["metadata"]["namespace"], "pod": each["metadata"]["name"]}
+            path = f"/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod{uid.replace('-', '_')}.slice"
+            statuses = each["status"]["containerStatuses"]
+            self.groups.append(([track() for _ in statuses], containers))
+            add(path, "pod", names, True)
+            for status in [*statuses, {"containerID": f"/{rng.getrandbits(256):064x}"}] * containers:
+                own = {**names, "containerId": status["containerID"].rsplit("/", 1)[1]}
+                own.update({"container": status["name"]} if "name" in status else {})
+                add(f"{path}/cri-containerd-{own['containerId']}.scope", "container" if "name" in status else "sandbox", own, "name" in status)
+        for i in range(10 * containers):
+            self.groups.append(([track()], False))
+            add(f"/system.slice/unit-{i}.service", "service", {})
+        self.template = (
+            f'{{"node":"{node}","spool":"bench","sequence":%d,"time":"%s","intervalSeconds":10,"hierarchy":"v2",'
+            f'"capacity":{{"cpu":16000,"memory":68719476736}},{USE},"cgroups":[{",".join(texts)}],"kills":[]}}'
+        ).encode()
+
+    def values(self, step):
+        """Four for each of `series`. A pod uses what its containers do, and a node what all does."""
+        values = [0, 0, 0, 0]
+        for tracks, containers in self.groups:
+            parts = [track[(first + step) % len(track)] for track, first in tracks]
+            a, b, c, d = parts[0]
+            if len(parts) > 1:
+                a, b, c, d = a + parts[1][0], b + parts[1][1], c + parts[1][2], d + parts[1][3]
+            values[:4] = values[0] + a, values[1] + b, values[2] + c, values[3] + d
+            values += (a, b, c + PAUSE_USE[2], d + PAUSE_USE[3]) if containers else (a, b, c, d)
+            for part in [*parts, PAUSE_USE] if containers else ():
+                values += part
+        return values
+
+    def report(self, step, seconds, values):
+        return self.template % (step + 1, stamp(seconds).encode(), *values)
