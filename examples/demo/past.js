@@ -1,0 +1,64 @@
+// Gives the example cluster a past. An aggregator stamps specs, findings and firings by its own clock, so it is run
+// with libfaketime and lives through the week in steps.
+import { execFileSync } from 'node:child_process';
+import { renameSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startAggregator } from './aggregator.js';
+import { objectsAt, timeText } from './objects.js';
+import { reportsOf } from './reports.js';
+import { AGE, DAY, HOUR, MINUTE, WORKLOADS } from './story.js';
+
+/** Reports are as far apart as the steps of the dashboard's plots of that age. @param {number} age */
+const intervalAt = (age) => (age > DAY + HOUR ? HOUR : age > 6.5 * HOUR ? 15 * MINUTE : age > 70 * MINUTE ? 5 * MINUTE : MINUTE);
+
+/** @param {string} folder @param {number} start @param {number} age @returns {string[]} The aggregator's flags. */
+export function stage(folder, start, age) {
+  writeFileSync(`${folder}/cluster.json`, JSON.stringify(objectsAt(start, age)));
+  return ['--db', `${folder}/allot.db`, '-f', `${folder}/cluster.json`];
+}
+
+/** @param {string} file */
+function fakeClock(file) {
+  const env = {
+    LD_PRELOAD: execFileSync('faketime', ['-m', '-f', '+0', 'printenv', 'LD_PRELOAD'], { encoding: 'utf8' }).trim(),
+    FAKETIME_TIMESTAMP_FILE: file, FAKETIME_NO_CACHE: '1', FAKETIME_DONT_FAKE_MONOTONIC: '1',
+  };
+  const set = (/** @type {number} */ time) => {
+    writeFileSync(`${file}.new`, `-${Math.max(0, Date.now() - time) / 1000}\n`);
+    renameSync(`${file}.new`, file);
+  };
+  return { env, set };
+}
+
+/**
+ * The clock waits for what has come due, or the next step would make it a missed firing.
+ * @param {Awaited<ReturnType<startAggregator>>} aggregator @param {number} from @param {number} until
+ */
+async function awaitFirings(aggregator, from, until) {
+  const range = `from=${timeText(from + 1)}&until=${timeText(until + 1)}`;
+  const due = (await aggregator.call(`schedule?${range}`)).items.length;
+  for (let tries = 0; tries < 100 && (await aggregator.call(`firings?${range}`)).items.length < due; ++tries) await sleep(20);
+}
+
+/** @param {string} folder @param {number} start @returns {Promise<number>} The time of the last reports. */
+export async function recordPast(folder, start) {
+  const clock = fakeClock(`${folder}/clock`);
+  // Files are read once, so each change to the cluster is a restart.
+  const ages = [...new Set(WORKLOADS.map((workload) => workload.age ?? AGE))];
+  let time = start - AGE;
+  for (const [chapter, age] of ages.entries()) {
+    clock.set(time);
+    const aggregator = await startAggregator([...stage(folder, start, age), '--listen', '127.0.0.1:0'], clock.env);
+    const end = () => (chapter + 1 < ages.length ? start - (ages[chapter + 1] ?? 0) : Date.now() - 1000);
+    for (let last = false; !last;) {
+      const from = time, interval = intervalAt(start - time), next = (Math.floor(time / interval) + 1) * interval;
+      time = Math.min(next, end());
+      last = time < next || time === end();
+      clock.set(time);
+      await Promise.all(reportsOf(start, from, time).map((report) => aggregator.call('reports', report)));
+      await Promise.all([aggregator.call('findings'), awaitFirings(aggregator, from, time)]);
+    }
+    await aggregator.stop();
+  }
+  return time;
+}

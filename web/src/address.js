@@ -1,0 +1,63 @@
+// A view and its settings are in the fragment, as #/nodes/NAME?at=TIME, so the page works under any proxy's prefix.
+import { repaint } from './repaint.js';
+
+/** @param {Query} query */
+export function queryText(query) {
+  const given = Object.entries(query).filter(([, value]) => value != null && value !== '');
+  const pairs = given.map((pair) => pair.map((part) => encodeURIComponent(String(part)).replaceAll('%3A', ':')));
+  return pairs.map((pair, i) => (i ? '&' : '?') + pair.join('=')).join('');
+}
+
+const pathText = () => location.hash.slice(1).replace(/\?.*/, '');
+const settings = () => new URLSearchParams(location.hash.match(/\?.*/)?.[0]);
+
+export function path() {
+  return pathText().split('/').filter(Boolean).map((part) => {
+    try {
+      return decodeURIComponent(part);
+    } catch {
+      return part;
+    }
+  });
+}
+
+/** @param {string} name */
+export const setting = (name) => settings().get(name) ?? '';
+
+/**
+ * The setting where it is one of `choices`, and else the first of them.
+ * @template {string} T @param {string} name @param {readonly [T, ...T[]]} choices
+ */
+export const choice = (name, choices) => choices.find((each) => each === setting(name)) ?? choices[0];
+
+/** @param {number} time */
+export const timeText = (time) => new Date(time).toISOString().replace('.000', '');
+
+/** The past moment that the page shows, as the API takes it. Undefined while it is live. */
+export function at() {
+  const time = Date.parse(setting('at'));
+  return time > 0 && time < Date.now() ? timeText(time) : undefined;
+}
+
+/** The moment shown, in milliseconds. */
+export const moment = () => Date.parse(at() ?? '') || Date.now();
+
+/** The address of another view, at the same moment. @param {string[]} parts @param {Query} [query] */
+export const link = (parts, query) => `#/${parts.map(encodeURIComponent).join('/')}${queryText({ at: at(), ...query })}`;
+
+/** This view with some settings changed. @param {Query} changes */
+export const amended = (changes) => `#${pathText() || '/'}${queryText({ ...Object.fromEntries(settings()), ...changes })}`;
+
+/** Changes settings in place, with no new step for the Back button. @param {Query} changes */
+export function amend(changes) {
+  history.replaceState(null, '', amended(changes));
+  repaint();
+}
+
+/** @param {string} address */
+export function go(address) {
+  location.hash = address;
+}
+
+/** @param {number | null} time Null, like any time to come, is the present. */
+export const travel = (time) => go(amended({ at: time && time < Date.now() - 1000 ? timeText(time) : null }));

@@ -1,0 +1,63 @@
+// Amounts and times in words. Amounts are written as in a manifest; times are in the browser's zone.
+
+export const MINUTE = 60_000, HOUR = 60 * MINUTE, DAY = 24 * HOUR;
+export const UNKNOWN = '–';
+
+const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
+const brief = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+const rounded = (/** @type {number} */ value) => (Math.abs(value) < 100 ? brief : whole).format(value);
+
+/** @param {number} count */
+export const number = (count) => whole.format(count);
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/** @param {string} resource */
+export const inBytes = (resource) => /^(memory|ephemeral-storage|hugepages-.*)$/.test(resource);
+
+/** @param {string} resource @param {Amount | undefined} value */
+export function amount(resource, value) {
+  if (value == null) return UNKNOWN;
+  if (value === 0) return '0';
+  if (resource === 'cpu') return Math.abs(value) < 1000 ? `${rounded(value)}m` : rounded(value / 1000);
+  // An extended resource has no unit, but nobody counts devices in whole mebibytes.
+  if (!inBytes(resource) && value % 2 ** 20 !== 0) return number(value);
+  const power = Math.max(0, Math.min(6, Math.floor(Math.log2(Math.abs(value)) / 10)));
+  return rounded(value / 1024 ** power) + ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'][power];
+}
+
+/** @param {string} resource */
+export const resourceName = (resource) => new Map([['cpu', 'CPU'], ['memory', 'Memory'], ['pods', 'Pods'],
+  ['ephemeral-storage', 'Ephemeral storage']]).get(resource) ?? resource;
+
+/** @param {Amount | undefined} part @param {Amount | undefined} all */
+export const share = (part, all) => (part == null || !all ? null : part / all);
+
+/** @param {number | null} ratio */
+export const percent = (ratio) => (ratio === null ? UNKNOWN : `${number(100 * ratio)}%`);
+
+/** @param {number} span In milliseconds. */
+export function duration(span) {
+  if (span < MINUTE) return `${Math.max(0, Math.round(span / 1000))} s`;
+  if (span < HOUR) return `${Math.floor(span / MINUTE)} min`;
+  return span < 2 * DAY ? `${Math.floor(span / HOUR)} h` : `${Math.round(span / DAY)} days`;
+}
+
+/** @param {Intl.DateTimeFormatOptions} options */
+function dateFormat(options) {
+  const format = new Intl.DateTimeFormat('en-GB', options);
+  return (/** @type {string | number} */ time) => format.format(new Date(time));
+}
+
+export const day = dateFormat({ weekday: 'short', day: 'numeric' });
+export const minute = dateFormat({ hour: '2-digit', minute: '2-digit' });
+export const second = dateFormat({ hour: '2-digit', minute: '2-digit', second: '2-digit' });
+export const dayAndMinute = dateFormat({
+  weekday: 'short', day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit',
+});
+export const fullTime = dateFormat({ dateStyle: 'medium', timeStyle: 'long' });
+
+/** kube-scheduler's words with their counts of nodes. @param {Counts} reasons */
+export const reasonsText = (reasons) => Object.entries(reasons).sort((a, b) => b[1] - a[1])
+  .map(([reason, nodes]) => (nodes ? `${number(nodes)} ${reason}` : reason)).join(', ');

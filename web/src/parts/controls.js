@@ -1,0 +1,27 @@
+// Controls whose state is a setting in the address.
+import { html } from '../../vendor/lit-html.js';
+import { amend } from '../address.js';
+
+/** @param {Event} event */
+export const valueOf = (event) => /** @type {HTMLInputElement} */ (event.target).value;
+
+/** A form's submit handler. @param {(field: (name: string) => string, form: HTMLFormElement) => void} act */
+export const submitted = (act) => (/** @type {Event} */ event) => {
+  event.preventDefault();
+  const form = /** @type {HTMLFormElement} */ (event.target), data = new FormData(form);
+  act((name) => String(data.get(name) ?? ''), form);
+};
+
+/** @param {string} label @param {string} name @param {[value: string, text: string][]} options @param {string} chosen */
+export const switcher = (label, name, options, chosen) => html`
+  <div class="switcher" role="group" aria-label=${label}>${options.map(([value, text]) => html`
+    <button type="button" aria-pressed=${value === chosen} @click=${() => amend({ [name]: value })}>${text}</button>`)}
+  </div>`;
+
+/** @param {string} label @param {string} name @param {[value: string, text: string][]} options @param {string} chosen */
+export const menu = (label, name, options, chosen) => html`
+  <label class="inline"><span aria-hidden="true">${label}</span>
+    <select aria-label=${label} @change=${(/** @type {Event} */ event) => amend({ [name]: valueOf(event) })}>
+      ${options.map(([value, text]) => html`<option value=${value} .selected=${value === chosen}>${text}</option>`)}
+    </select>
+  </label>`;

@@ -1,0 +1,45 @@
+// Requests to the REST API, with the token that the user signed in with.
+import { queryText } from './address.js';
+
+const PATIENCE = 60_000;
+
+export class Failure extends Error {
+  /** @param {number} status 0 where no answer came from the aggregator. @param {string} message */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** The token lasts as long as the tab. */
+export const token = {
+  get: () => sessionStorage.getItem('allot.token') ?? '',
+  set: (/** @type {string} */ value) => sessionStorage.setItem('allot.token', value),
+};
+
+/** @param {string} route @param {Query} query @param {RequestInit} options */
+export function send(route, query, options) {
+  return fetch(`api/v1/${route}${queryText(query)}`,
+    { ...options, cache: 'no-store', headers: token.get() ? { authorization: `Bearer ${token.get()}` } : {} });
+}
+
+/**
+ * @param {string} route @param {Query} query @param {{method?: string, body?: string}} options
+ * @param {AbortController} [control]
+ * @returns {Promise<List<unknown>>} Rejects only with a Failure.
+ */
+export async function request(route, query, options, control = new AbortController()) {
+  const timer = setTimeout(() => control.abort(), PATIENCE);
+  let response, body;
+  try {
+    response = await send(route, query, { ...options, signal: control.signal });
+    body = await response.json();
+  } catch {
+    // What isn't JSON comes from a proxy in between.
+  } finally {
+    clearTimeout(timer);
+  }
+  if (response?.ok && Array.isArray(body?.items)) return body;
+  if (response && body?.error?.message) throw new Failure(response.status, body.error.message);
+  throw new Failure(0, response ? `something else answered in its place, with status ${response.status}` : 'no answer');
+}

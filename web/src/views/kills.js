@@ -1,0 +1,103 @@
+// The live list of kills, and one kill with its flight recorder.
+import { html } from '../../vendor/lit-html.js';
+import { at, link, setting, timeText } from '../address.js';
+import { ask, refresh } from '../answers.js';
+import { amount, fullTime } from '../format.js';
+import { card, empty, facts, heading, notice, warnings, when } from '../parts/blocks.js';
+import { causeOf, killTable } from '../parts/kills.js';
+import { nodeLink, placeLink, placeName } from '../parts/links.js';
+import { plot } from '../parts/plot.js';
+import { table } from '../parts/table.js';
+import { send } from '../request.js';
+
+const NEWEST = 500;
+
+/** @type {AbortController | undefined} */
+let following;
+let shown = false;
+
+/** The stream says when to fetch the list again. EventSource can't send a token. @param {number} after */
+async function follow(after) {
+  const control = following = new AbortController();
+  try {
+    const response = await send('ooms/stream', { after }, { signal: control.signal });
+    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+    for (let piece; (piece = await reader?.read()) && !piece.done;) {
+      if (!piece.value.includes('data:')) continue;
+      refresh('ooms');
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+    }
+  } catch {
+    // The list is also refreshed by the clock, which tells when the aggregator is away.
+  }
+  setTimeout(() => following === control && (following = undefined), 3000);
+}
+
+/** Ends a paint. */
+export function stopFollowingUnlessShown() {
+  if (!shown) {
+    following?.abort();
+    following = undefined;
+  }
+  shown = false;
+}
+
+// A browser has six connections to a server, so streams in hidden tabs would starve the visible one.
+document.addEventListener('visibilitychange', stopFollowingUnlessShown);
+
+export function killsView() {
+  const answer = ask('ooms', { until: at(), limit: NEWEST }, { every: 15_000 });
+  shown = !at() && !answer.failure;
+  if (shown && answer.data && !following) follow(answer.data.cursor);
+  return html`
+    ${heading('OOM kills', '', html`<p class="muted">${at() ? 'Up to this moment' : 'New ones appear as they happen'}</p>`)}
+    ${warnings(answer.data?.warnings)}
+    ${card('Kills', when(answer, (list) => html`${killTable(list.items, 'Nothing has been killed.', 25)}
+      ${list.continue && notice('info', `These are the newest ${NEWEST}. Go to a past moment for older ones.`)}`))}`;
+}
+
+/** @param {Kill} kill */
+function recording({ memory, limit, time }) {
+  const times = memory.map((sample) => Date.parse(sample.time)), killed = Date.parse(time);
+  if (!times.length) return empty('There is no recording: no agent was sampling this cgroup at the time.');
+  /** @type {import('../parts/plot.js').Line[]} */
+  const lines = [{ kind: 'used', label: 'Used', values: memory.map((sample) => sample.used) }];
+  if (limit !== null) lines.push({ kind: 'limits', label: 'Limit', values: memory.map(() => limit) });
+  return plot('Memory before the kill', {
+    resource: 'memory', times, lines, kills: [killed],
+    from: Math.min(killed - 5000, ...times), until: Math.max(killed, ...times) + 1000,
+  });
+}
+
+/** @param {Kill} kill */
+const details = (kill) => html`
+  ${card('What happened', facts({
+    Time: fullTime(kill.time),
+    Cause: causeOf(kill),
+    Victim: placeLink(kill),
+    Container: kill.container,
+    Process: kill.process && `${kill.process}${kill.pid === null ? '' : `, pid ${kill.pid}`}`,
+    'Its memory': kill.processMemory && amount('memory', kill.processMemory),
+    Node: nodeLink(kill.node),
+    'Known from': kill.sources.join(', '),
+    Message: kill.message,
+  }))}
+  ${card('Flight recorder', recording(kill))}
+  ${card('Largest users on the node', table('largest', kill.largest, [
+    { title: 'Pod or cgroup', cell: placeLink },
+    { title: 'Container', cell: (it) => it.container },
+    { title: 'Memory used', kind: 'number', cell: (it) => amount('memory', it.used) },
+  ], { none: 'They were not recorded.' }))}`;
+
+/** An id is unique only on its node, and the API finds kills by time. @param {string} time @param {string} id */
+export function killView(time, id) {
+  const killed = Date.parse(time) || 0, node = setting('node');
+  const answer = ask('ooms', { node, from: timeText(Math.max(0, killed - 60_000)), until: timeText(killed + 60_000) },
+    { every: 30_000 });
+  const kill = answer.data?.items.find((it) => it.id === id);
+  const before = kill?.node && link(['nodes', kill.node], { at: timeText(killed - 1000) });
+  return html`
+    ${heading(kill ? placeName(kill) : 'Kill', html`<a href=${link(['kills'])}>OOM kills</a> / Kill`,
+      before && html`<a class="button headlines" href=${before}>See the node just before</a>`)}
+    ${when(answer, () => (kill ? details(kill) : notice('info', 'No such kill is on record. It may have been pruned.')))}`;
+}
