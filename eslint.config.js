@@ -5,7 +5,7 @@ import globals from 'globals';
 export default [
   { ignores: ['build', 'web/vendor'] },
   js.configs.recommended,
-  stylistic.configs.customize({ semi: true, braceStyle: '1tbs', arrowParens: true, quoteProps: 'as-needed', jsx: false }),
+  stylistic.configs.customize({ semi: true, braceStyle: '1tbs', arrowParens: true, quoteProps: 'as-needed' }),
   {
     rules: {
       eqeqeq: ['error', 'always', { null: 'ignore' }],

@@ -28,7 +28,7 @@ export async function startAggregator(flags, env = {}) {
   });
   const agent = new Agent({ keepAlive: true, maxSockets: 4 });
 
-  /** A GET, or with a body a POST. @param {string} route @param {object} [body] @returns {Promise<{items: object[]}>} */
+  /** A body makes it a POST. @param {string} route @param {object} [body] */
   async function call(route, body) {
     const sent = request(`${url}/api/v1/${route}`, { agent, method: body ? 'POST' : 'GET' });
     const [response] = await once(sent.end(JSON.stringify(body)), 'response');

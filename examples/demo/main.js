@@ -26,7 +26,8 @@ try {
   const report = () => {
     const from = time;
     time = Date.now();
-    return Promise.all(reportsOf(start, from, time).map((it) => call('reports', { ...it, intervalSeconds: INTERVAL / 1000 })));
+    return Promise.all(reportsOf(start, from, time)
+      .map((it) => call('reports', { ...it, intervalSeconds: INTERVAL / 1000 })));
   };
   await report();
   console.log(url);

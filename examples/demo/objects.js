@@ -17,7 +17,9 @@ function nodeObject({ name, pool, zone, allocatable }, creationTimestamp) {
     kind: 'Node',
     metadata: { name, creationTimestamp, labels },
     spec: { unschedulable: name === CORDONED, taints: pool.taint ? [{ key: pool.taint, effect: 'NoSchedule' }] : [] },
-    status: { capacity: amounts(pool), allocatable: amounts(allocatable), conditions: [{ type: 'Ready', status: 'True' }] },
+    status: {
+      capacity: amounts(pool), allocatable: amounts(allocatable), conditions: [{ type: 'Ready', status: 'True' }],
+    },
   };
 }
 
@@ -47,7 +49,8 @@ function podObject({ namespace, name, app, hash, uid, node, age, workload }, sta
     containerID: `containerd://${digest(uid + it.name)}`,
     restartCount: it.lasts ? Math.floor(age / it.lasts) : 0,
     ...it.lasts && it.lasts < HOUR
-      ? { state: { waiting: { reason: 'CrashLoopBackOff' } }, lastState: { terminated: { reason: 'OOMKilled', exitCode: 137 } } }
+      ? { state: { waiting: { reason: 'CrashLoopBackOff' } },
+        lastState: { terminated: { reason: 'OOMKilled', exitCode: 137 } } }
       : { state: { running: { startedAt: timeText(start - age) } } },
   });
   return {
@@ -61,7 +64,8 @@ function podObject({ namespace, name, app, hash, uid, node, age, workload }, sta
     },
     spec: { ...podSpec(workload), nodeName: node },
     status: node
-      ? { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }], containerStatuses: workload.containers.map(statusOf) }
+      ? { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }],
+        containerStatuses: workload.containers.map(statusOf) }
       : { phase: 'Pending' },
   };
 }
@@ -81,10 +85,11 @@ const workloadObject = ({ namespace, app, workload }) => ({
 /** @param {string} kind @param {string} id NAME or NAMESPACE/NAME @param {number} created @param {object} spec */
 function rule(kind, id, created, spec) {
   const [name, namespace] = id.split('/').reverse();
-  return { apiVersion: 'allot.dev/v1alpha1', kind, metadata: { namespace, name, creationTimestamp: timeText(created) }, spec };
+  const metadata = { namespace, name, creationTimestamp: timeText(created) };
+  return { apiVersion: 'allot.dev/v1alpha1', kind, metadata, spec };
 }
 
-/** Whatever day it is, a rebuild that won't fit is due within a day, and a sale that won't in four. @param {number} start */
+/** Whatever the day, a rebuild that won't fit is due within one, and a sale in four. @param {number} start */
 function schedules(start) {
   const schedule = (/** @type {string} */ id, /** @type {[string, string, number][]} */ ...jobs) =>
     rule('CronHorizontalPodAutoscaler', id, start - SCHEDULES_AGE, {
@@ -92,7 +97,8 @@ function schedules(start) {
       timeZone: 'UTC',
       jobs: jobs.map(([name, when, targetSize]) => ({ name, schedule: when, targetSize })),
     });
-  const weekly = (/** @type {number} */ time) => `0 0 ${new Date(time).getUTCHours()} * * ${new Date(time).getUTCDay()}`;
+  const weekly = (/** @type {number} */ time) =>
+    `0 0 ${new Date(time).getUTCHours()} * * ${new Date(time).getUTCDay()}`;
   return [
     schedule('shop/web', ['morning', '0 0 7 * * *', 28], ['night', '0 0 21 * * *', 12],
       ['sale', `0 0 13 * * ${new Date(start + 4 * DAY).getUTCDay()}`, 70]),

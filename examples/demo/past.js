@@ -9,7 +9,8 @@ import { reportsOf } from './reports.js';
 import { AGE, DAY, HOUR, MINUTE, WORKLOADS } from './story.js';
 
 /** Reports are as far apart as the steps of the dashboard's plots of that age. @param {number} age */
-const intervalAt = (age) => (age > DAY + HOUR ? HOUR : age > 6.5 * HOUR ? 15 * MINUTE : age > 70 * MINUTE ? 5 * MINUTE : MINUTE);
+const intervalAt = (age) =>
+  (age > DAY + HOUR ? HOUR : age > 6.5 * HOUR ? 15 * MINUTE : age > 70 * MINUTE ? 5 * MINUTE : MINUTE);
 
 /** @param {string} folder @param {number} start @param {number} age @returns {string[]} The aggregator's flags. */
 export function stage(folder, start, age) {
@@ -37,7 +38,8 @@ function fakeClock(file) {
 async function awaitFirings(aggregator, from, until) {
   const range = `from=${timeText(from + 1)}&until=${timeText(until + 1)}`;
   const due = (await aggregator.call(`schedule?${range}`)).items.length;
-  for (let tries = 0; tries < 100 && (await aggregator.call(`firings?${range}`)).items.length < due; ++tries) await sleep(20);
+  const recorded = async () => (await aggregator.call(`firings?${range}`)).items.length;
+  for (let tries = 0; due && tries < 100 && await recorded() < due; ++tries) await sleep(20);
 }
 
 /** @param {string} folder @param {number} start @returns {Promise<number>} The time of the last reports. */

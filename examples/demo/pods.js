@@ -35,7 +35,7 @@ function placePods() {
     const choices = workload.kind === 'DaemonSet'
       ? rooms.map((room) => [room])
       : Object.entries(workload.pods).flatMap(([pool, count]) =>
-          Array.from({ length: count }, () => rooms.filter((room) => room.pool.name === pool)));
+        Array.from({ length: count }, () => rooms.filter((room) => room.pool.name === pool)));
     return choices.map((some, i) => {
       const [room] = some.filter((it) => it.cpu >= needs.cpu && it.memory >= needs.memory && it.gpus >= needs.gpus)
         .sort((a, b) => b.cpu - a.cpu);
@@ -43,7 +43,8 @@ function placePods() {
         if (room) room[resource] -= needs[resource];
       }
       const id = digest(`${workload.id}${i}`);
-      const name = [app, ...workload.kind ? [] : [hash], workload.kind === 'StatefulSet' ? i : id.slice(0, 5)].join('-');
+      const suffix = workload.kind === 'StatefulSet' ? i : id.slice(0, 5);
+      const name = workload.kind ? `${app}-${suffix}` : `${app}-${hash}-${suffix}`;
       const uid = id.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
       return { namespace, name, app, hash, uid, node: room?.name, age: workload.age ?? AGE, workload };
     });

@@ -70,7 +70,8 @@ function killsOf(pod, neighbours, from, until) {
     for (let time = lasts ? until - uptime(pod, lasts, until) : from; time > from; time -= lasts ?? 0) {
       const { path, containerId, memoryLimit, memoryUsed } = containerCgroup(pod, container, time - 1);
       kills.push({
-        id: `${pod.uid}-${time}`, kind: 'oom-kill', time: timeText(time), scope: 'own', sources: ['kernel-log', 'cgroup'],
+        id: `${pod.uid}-${time}`, kind: 'oom-kill', time: timeText(time), scope: 'own',
+        sources: ['kernel-log', 'cgroup'],
         cgroup: path, podUid: pod.uid, containerId, namespace: pod.namespace, pod: pod.name, container: container.name,
         process: container.name, pid: 2000 + Math.floor(time / 1000) % 60_000, processes: 1, processMemory: memoryUsed,
         limit: memoryLimit, limitCgroup: path,
@@ -128,7 +129,8 @@ function hostReport(time) {
 export function reportsOf(start, from, until) {
   const reporting = NODES.filter((node) => node.name !== SILENT.node || until <= start - SILENT.age);
   const podsOn = (/** @type {string} */ node) => PODS.filter((pod) => pod.node === node && start - pod.age <= from);
-  return [...reporting.map((node) => nodeReport(node, podsOn(node.name), from, until)), hostReport(until)].map((report) => ({
+  const reports = [...reporting.map((node) => nodeReport(node, podsOn(node.name), from, until)), hostReport(until)];
+  return reports.map((report) => ({
     spool: 'example', sequence: until, time: timeText(until), hierarchy: 'v1',
     intervalSeconds: Math.min(until - from, HOUR) / 1000, ...report,
   }));

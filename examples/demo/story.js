@@ -54,8 +54,10 @@ export const WORKLOADS = [
   { id: 'shop/web', pods: { general: 8, spot: 14 },
     containers: [{ name: 'web', cpu: [1000, 2000, 420], memory: [1536, 2048, 760], load: 'daily' }, proxy] },
   { id: 'shop/checkout', pods: { general: 3 },
-    containers: [{ name: 'checkout', cpu: [500, 1000, 310], memory: [1024, 2048, 700], load: 'daily', lasts: 19 * HOUR },
-      proxy] },
+    containers: [
+      { name: 'checkout', cpu: [500, 1000, 310], memory: [1024, 2048, 700], load: 'daily', lasts: 19 * HOUR },
+      proxy,
+    ] },
   { id: 'shop/cart', pods: { general: 3 },
     containers: [{ name: 'cart', cpu: [250, 500, 400], memory: [512, 1024, 300], throttled: 0.38 }] },
   { id: 'search/crawler', pods: { spot: 4 },

@@ -43,10 +43,12 @@ export function at() {
 export const moment = () => Date.parse(at() ?? '') || Date.now();
 
 /** The address of another view, at the same moment. @param {string[]} parts @param {Query} [query] */
-export const link = (parts, query) => `#/${parts.map(encodeURIComponent).join('/')}${queryText({ at: at(), ...query })}`;
+export const link = (parts, query) =>
+  `#/${parts.map(encodeURIComponent).join('/')}${queryText({ at: at(), ...query })}`;
 
 /** This view with some settings changed. @param {Query} changes */
-export const amended = (changes) => `#${pathText() || '/'}${queryText({ ...Object.fromEntries(settings()), ...changes })}`;
+export const amended = (changes) =>
+  `#${pathText() || '/'}${queryText({ ...Object.fromEntries(settings()), ...changes })}`;
 
 /** Changes settings in place, with no new step for the Back button. @param {Query} changes */
 export function amend(changes) {

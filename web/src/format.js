@@ -58,6 +58,9 @@ export const dayAndMinute = dateFormat({
 });
 export const fullTime = dateFormat({ dateStyle: 'medium', timeStyle: 'long' });
 
-/** kube-scheduler's words with their counts of nodes. @param {Counts} reasons */
-export const reasonsText = (reasons) => Object.entries(reasons).sort((a, b) => b[1] - a[1])
+const isShortage = (/** @type {string} */ reason) => Number(/^(Insufficient|Too many)/.test(reason));
+
+/** kube-scheduler's words with their counts of nodes, what runs out first. @param {Counts} reasons */
+export const reasonsText = (reasons) => Object.entries(reasons)
+  .sort((a, b) => isShortage(b[0]) - isShortage(a[0]) || b[1] - a[1])
   .map(([reason, nodes]) => (nodes ? `${number(nodes)} ${reason}` : reason)).join(', ');

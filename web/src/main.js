@@ -56,7 +56,8 @@ function paint() {
   const { data, failure } = ask('whoami');
   const refused = failure?.status === 401 || failure?.status === 403;
   // Until it is known whether a token is needed, nothing else is asked for.
-  const content = refused ? signIn(failure) : (data || (failure && failure.status !== 0)) && currentView(data?.items[0]);
+  const answered = data || (failure && failure.status !== 0);
+  const content = refused ? signIn(failure) : answered && currentView(data?.items[0]);
   render(frame(content, !refused && data ? data.items[0] : undefined), document.body);
   dropUnwanted();
   stopFollowingUnlessShown();

@@ -25,8 +25,8 @@ export function resourceNames(resources) {
   return ['cpu', 'memory', ...others.map(([name]) => name)];
 }
 
-/** @param {string} resource @param {Figures} figures */
-function resourceBars(resource, figures) {
+/** @param {string} resource @param {Figures} figures @param {string} unmeasured */
+function resourceBars(resource, figures, unmeasured) {
   const all = supply(figures), scale = largest([all, figures.requested, figures.limits, figures.used]) || 1;
   const measured = resource === 'cpu' || resource === 'memory';
   const bar = (/** @type {Figure} */ figure) => html`
@@ -37,19 +37,24 @@ function resourceBars(resource, figures) {
         ${all && all < scale ? html`<b title="Allocatable" .style=${`left: ${100 * all / scale}%`}></b>` : ''}
       </span>
       <strong>${figureText(resource, figure, figures)}</strong>
-      ${all ? html`<span class="muted">${figures[figure] == null ? '' : percent(share(figures[figure], all))}</span>` : ''}
+      ${all ? html`<span class="muted">${figures[figure] == null ? '' : percent(figures[figure] / all)}</span>` : ''}
     </div>`;
   const remarks = [
-    all && figures.free != null && `${amount(resource, Math.abs(figures.free))} ${figures.free < 0 ? 'short' : 'free'}`,
-    !all && figures.requested && figures.used != null && `Uses ${percent(figures.used / figures.requested)} of its request`,
+    all && figures.free != null
+    && `${amount(resource, Math.abs(figures.free))} ${figures.free < 0 ? 'short' : 'unrequested'}`,
+    !all && figures.requested && figures.used != null
+    && `Uses ${percent(figures.used / figures.requested)} of its request`,
     measured && figures.unbounded && `${counted(figures.unbounded, 'container')} with no limit`,
-    measured && figures.used === null && 'use is not measured',
+    measured && (figures.used === null ? 'use is not measured' : unmeasured && `${unmeasured} not measured`),
   ];
   return html`
-    <section class="card bars ${measured ? '' : 'minor'}" aria-label=${resourceName(resource)} data-resource=${resource}>
+    <section class="card bars ${measured ? '' : 'minor'}" aria-label=${resourceName(resource)}
+      data-resource=${resource}>
       <div class="card-head">
         <h2>${resourceName(resource)}</h2>
-        ${all == null ? '' : html`<p data-figure="allocatable"><strong>${amount(resource, all)}</strong>
+        ${all == null
+? ''
+: html`<p data-figure="allocatable"><strong>${amount(resource, all)}</strong>
           <span class="muted">${resource === 'cpu' && all >= 1000 ? 'cores ' : ''}${
             figures.allocatable == null ? 'in all' : 'allocatable'}</span></p>`}
       </div>
@@ -59,9 +64,10 @@ function resourceBars(resource, figures) {
     </section>`;
 }
 
-/** @param {Resources} resources */
-export function bars(resources) {
-  const cards = resourceNames(resources).map((name) => resources[name] && resourceBars(name, resources[name]));
+/** @param {Resources} resources @param {string} [unmeasured] The members that `used` leaves out. */
+export function bars(resources, unmeasured = '') {
+  const cards = resourceNames(resources)
+    .map((name) => resources[name] && resourceBars(name, resources[name], unmeasured));
   return html`<div class="resources">${cards.slice(0, 2)}
     ${cards.length > 2 ? html`<div class="minors">${cards.slice(2)}</div>` : ''}</div>`;
 }
@@ -78,7 +84,9 @@ export const figureColumns = (shown = ['requested', 'limits', 'used']) => ['cpu'
     value: ({ resources: { [resource]: it } }) => (supply(it) ? share(it?.[figure], supply(it)) : it?.[figure]),
     cell: ({ resources: { [resource]: it } }) => {
       const ratio = share(it?.[figure], supply(it)), text = figureText(resource, figure, it);
-      return ratio === null ? text : html`<span class="muted">${text}</span> <span class="meter">${percent(ratio)}<i
+      return ratio === null
+        ? text
+        : html`<span class="muted">${text}</span> <span class="meter">${percent(ratio)}<i
         class=${figure} .style=${`width: ${Math.min(100, 100 * ratio)}%`}></i></span>`;
     },
   })));

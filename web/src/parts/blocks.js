@@ -68,5 +68,6 @@ export function warnings(list) {
 export function when({ data, failure }, show) {
   if (data) return show(data);
   if (!failure) return loading();
-  return failure.status === 0 ? empty('Not loaded: the aggregator is not answering.') : notice('warning', failure.message);
+  if (failure.status === 0) return empty('Not loaded: the aggregator is not answering.');
+  return notice('warning', failure.message);
 }

@@ -12,13 +12,15 @@ export const submitted = (act) => (/** @type {Event} */ event) => {
   act((name) => String(data.get(name) ?? ''), form);
 };
 
-/** @param {string} label @param {string} name @param {[value: string, text: string][]} options @param {string} chosen */
+/** @typedef {[value: string, text: string]} Option */
+
+/** @param {string} label @param {string} name @param {Option[]} options @param {string} chosen */
 export const switcher = (label, name, options, chosen) => html`
   <div class="switcher" role="group" aria-label=${label}>${options.map(([value, text]) => html`
     <button type="button" aria-pressed=${value === chosen} @click=${() => amend({ [name]: value })}>${text}</button>`)}
   </div>`;
 
-/** @param {string} label @param {string} name @param {[value: string, text: string][]} options @param {string} chosen */
+/** @param {string} label @param {string} name @param {Option[]} options @param {string} chosen */
 export const menu = (label, name, options, chosen) => html`
   <label class="inline"><span aria-hidden="true">${label}</span>
     <select aria-label=${label} @change=${(/** @type {Event} */ event) => amend({ [name]: valueOf(event) })}>

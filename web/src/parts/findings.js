@@ -1,6 +1,7 @@
 import { html } from '../../vendor/lit-html.js';
-import { at } from '../address.js';
+import { at, link } from '../address.js';
 import { ask } from '../answers.js';
+import { number } from '../format.js';
 import { ago, badge, card } from './blocks.js';
 import { objectLink } from './links.js';
 import { paged } from './table.js';
@@ -8,21 +9,28 @@ import { paged } from './table.js';
 /** @type {Record<Severity, string>} */
 export const SEVERITIES = { critical: 'Critical', warning: 'Warning', info: 'Info' };
 
-/** In the API's order, which is worst first. @param {Finding[]} findings @param {boolean} advised */
-export const findingList = (findings, advised) => html`
-  <ul class="findings">${findings.map((finding) => html`
-    <li>
-      ${badge(finding.severity, SEVERITIES[finding.severity])}
-      <p class="subject">${objectLink(finding)} <span class="muted">${finding.type}</span></p>
-      <span class="muted age">${ago(finding.opened)}</span>
-      <p class="message">${finding.message}</p>
-      ${advised ? html`<p class="message muted">${finding.advice}</p>` : ''}
-    </li>`)}
-  </ul>`;
+/** @param {Finding} finding @param {unknown} beside @param {unknown} [below] */
+const entry = (finding, beside, below) => html`<li>
+  ${badge(finding.severity, SEVERITIES[finding.severity])}
+  <p class="subject">${objectLink(finding)} ${beside}</p>
+  <span class="muted age">${ago(finding.opened)}</span>
+  <p class="message">${finding.message}</p>
+  ${below}</li>`;
+
+/** In the API's order, which is worst first. Advice is not said twice running. @param {Finding[]} findings */
+export const findingList = (findings) => html`<ul class="findings">${findings.map((it, i) => entry(it,
+  html`<span class="muted">${it.type}</span>`,
+  it.advice === findings[i - 1]?.advice ? '' : html`<p class="message muted">${it.advice}</p>`))}</ul>`;
+
+/** The first of each group, and a link to the rest. @param {[Finding, ...Finding[]][]} groups */
+export const findingDigest = (groups) => html`<ul class="findings digest">${groups.map(([first, ...rest]) =>
+  entry(first, rest.length
+    ? html`<a class="muted" href=${link(['findings'], { type: first.type })}>and ${number(rest.length)} more</a>`
+    : ''))}</ul>`;
 
 /** Nothing where there are none. @param {Query} filter @param {(finding: Finding) => boolean} [concerns] */
 export function findingsCard(filter, concerns = () => true) {
   const findings = ask('findings', { ...filter, at: at() }).data?.items.filter(concerns) ?? [];
   const { shown, pager } = paged('findings', findings, 4);
-  return findings.length ? card('Findings', html`${findingList(shown, true)}${pager}`) : '';
+  return findings.length ? card('Findings', html`${findingList(shown)}${pager}`) : '';
 }

@@ -22,7 +22,8 @@ const RANGES = [
 export const lookingBack = (span) => ({ from: at() ? timeText(moment() - span) : `${span / 1000}s`, until: at() });
 
 /** @param {Query} subject @param {typeof USUAL} range */
-const pointsOf = (subject, { span, step, every }) => ask('history', { ...subject, ...lookingBack(span), step }, { every });
+const pointsOf = (subject, { span, step, every }) =>
+  ask('history', { ...subject, ...lookingBack(span), step }, { every });
 
 /** The one chosen; or a day, or less where less has been recorded. @param {Query} subject */
 function rangeOf(subject) {
@@ -69,7 +70,9 @@ function linesOf(resource, { items, stepSeconds }) {
     ['allocatable', 'Allocatable', supply],
   ];
   const lines = kinds.map(([kind, label, pick]) => ({
-    kind, label, values: withBreaks(points.map(({ time, figures }) => ({ time, value: figures && pick(figures) })), step),
+    kind,
+    label,
+    values: withBreaks(points.map(({ time, figures }) => ({ time, value: figures && pick(figures) })), step),
   }));
   return {
     times: points.map((point) => point.time),
@@ -86,10 +89,12 @@ export function historyCard(subject, controls) {
     ? html`
       <div class="halves">${['cpu', 'memory'].map((resource) => html`<div data-plot=${resource}>
         <h3>${resourceName(resource)}</h3>
-        ${plot(`${resourceName(resource)} over ${range.name}`,
-          { resource, from, until, ...linesOf(resource, history), kills: resource === 'memory' ? kills : [], pick: travel })}
+        ${plot(`${resourceName(resource)} over ${range.name}`, {
+          resource, from, until, ...linesOf(resource, history), kills: resource === 'memory' ? kills : [], pick: travel,
+        })}
       </div>`)}</div>
-      ${warnings([...history.warnings, ...found?.continue ? [`Only the newest ${kills.length} kills are marked.`] : []])}`
+      ${warnings(history.warnings)}
+      ${found?.continue && warnings([`Only the newest ${kills.length} kills are marked.`])}`
     : empty(`Nothing was recorded in these ${range.name}.`)));
   return card('History', body, html`<span class="muted hint">Click a plot to go to that moment</span> ${controls}
     ${switcher('Range', 'range', RANGES.map(({ name }) => [name, name]), range.name)}`);

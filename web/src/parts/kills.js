@@ -26,8 +26,8 @@ function sparkline({ memory, limit }) {
 /** Newest first. @param {Kill[]} kills @param {string} none @param {number} size */
 export const killTable = (kills, none, size) => table('kills', [...kills].reverse(), [
   { title: 'Time', value: (kill) => kill.time, cell: (kill) => html`
-    <a href=${link(['kills', kill.time, kill.id], { node: kill.node })}>${dayAndMinute(kill.time)}</a>
-    <span class="muted">${ago(kill.time)}</span>` },
+    <a href=${link(['kills', kill.time, kill.id], { node: kill.node })}>${dayAndMinute(kill.time)}</a>` },
+  { title: 'Age', cell: (kill) => ago(kill.time) },
   { title: 'Victim', value: placeName, cell: placeLink },
   { title: 'Process', value: (kill) => kill.process },
   { title: 'Node', value: (kill) => kill.node, cell: (kill) => nodeLink(kill.node) },

@@ -30,6 +30,7 @@ export function objectLink({ object, namespace, node }) {
   const section = new Map([['CronHorizontalPodAutoscaler', 'schedules'], ['ResourcePolicy', 'policies'],
     ['SchedulerDomain', 'policies'], ['ExtendedResource', 'resources']]).get(kind);
   if (section) return html`<a href=${link([section])}>${text}</a>`;
-  if (namespace) return kind === 'Pod' ? podLink(namespace, name, text) : workloadLink(namespace, `${kind}/${name}`, text);
+  if (namespace && kind === 'Pod') return podLink(namespace, name, text);
+  if (namespace) return workloadLink(namespace, `${kind}/${name}`, text);
   return node ? html`<a href=${link(['nodes', node])}>${text}</a>` : object;
 }

@@ -18,7 +18,8 @@ export const cutShort = (list) => (list.continue
 
 /** Empty where all is well. @param {ClusterNode} node */
 export const troubleOf = (node) =>
-  [node.ready === false && 'Not ready', node.unschedulable && 'Cordoned', node.stale && 'Stale'].filter(Boolean).join(', ');
+  [node.ready === false && 'Not ready', node.unschedulable && 'Cordoned', node.stale && 'Stale']
+    .filter(Boolean).join(', ');
 
 /** @param {ClusterNode} node */
 export const nodeState = (node) => (troubleOf(node)

@@ -5,7 +5,7 @@ import { ask } from '../answers.js';
 import { byName, groupBy, largest, sum } from '../collections.js';
 import { amount, counted, percent, resourceName, share } from '../format.js';
 import { FIGURES, figureText, resourceNames, supply } from './bars.js';
-import { card, symbol } from './blocks.js';
+import { card } from './blocks.js';
 import { cellGrid } from './cells.js';
 import { menu, switcher } from './controls.js';
 import { troubleOf } from './lists.js';
@@ -35,12 +35,16 @@ function groupsOf(nodes, key) {
   return groups;
 }
 
-/** @param {ClusterNode} node @param {string} resource @param {Figure} figure @param {number} most The largest supply. */
+/**
+ * @param {ClusterNode} node @param {string} resource @param {Figure} figure
+ * @param {number} most The largest supply of any node.
+ */
 function cellOf(node, resource, figure, most) {
   const figures = node.resources[resource], all = supply(figures), sized = figure === 'allocatable';
   const level = sized ? share(all, most) : share(figures?.[figure], all), trouble = troubleOf(node);
   const text = () => (sized ? amount(resource, all) : percent(level));
-  const detail = () => (sized ? text() : `${figureText(resource, figure, figures)} of ${amount(resource, all)}, ${text()}`);
+  const detail = () =>
+    (sized ? text() : `${figureText(resource, figure, figures)} of ${amount(resource, all)}, ${text()}`);
   /** @type {Cell['band']} */
   const band = level === null ? 'unknown' : sized || level < HIGH ? 'normal' : level > 1 ? 'over' : 'high';
   const describe = () => [node.name, `${resourceName(resource)} ${figure}: ${level === null ? 'no figure' : detail()}`,
@@ -53,7 +57,7 @@ const tile = (cell) => html`
   <a class="tile ${cell.band}" href=${link(['nodes', cell.name])} title=${cell.describe()}>
     <span class="name">${cell.name}</span>
     <span class="value"><strong>${cell.text()}</strong>
-      ${cell.trouble ? html`<span class="trouble">${symbol('warning')}${cell.trouble}</span>` : ''}</span>
+      ${cell.trouble ? html`<span class="trouble">${cell.trouble}</span>` : ''}</span>
     <i .style=${`width: ${Math.min(100, 100 * (cell.level ?? 0))}%`}></i>
   </a>`;
 
@@ -83,9 +87,10 @@ export function mapCard(nodes, total) {
     const known = members.flatMap((node) => node.resources[resource] ?? [])
       .filter((it) => figure === 'allocatable' || it[figure] != null);
     const all = sum(known, supply);
-    const summary = figure === 'allocatable' ? amount(resource, all) : percent(share(sum(known, (it) => it[figure]), all));
+    const ratio = share(sum(known, (it) => it[figure]), all);
+    const summary = figure === 'allocatable' ? amount(resource, all) : percent(ratio);
     return html`<div class="group">
-      <h3>${name} <span class="muted">${counted(members.length, 'node')} · ${summary}</span></h3>
+      <h3>${name} <span class="muted">${counted(members.length, 'node')}${all ? ` · ${summary}` : ''}</span></h3>
       ${tiled ? html`<div class="tiles">${cells.map(tile)}</div>` : cellGrid(name, cells, size)}</div>`;
   });
   return card('Node map', html`<div class="map ${tiled ? 'tiled' : ''}">${groups}</div>${key(figure, tiled)}`, html`

@@ -1,7 +1,7 @@
 // <allot-plot>: lines over time, drawn by uPlot, with kills marked.
 import { html, render } from '../../vendor/lit-html.js';
 import { largest } from '../collections.js';
-import { DAY, HOUR, amount, day, dayAndMinute, inBytes, minute, second } from '../format.js';
+import { DAY, HOUR, amount, counted, day, dayAndMinute, inBytes, minute, second } from '../format.js';
 import { colour, theme } from '../shell/theme.js';
 
 /**
@@ -50,7 +50,7 @@ function markKills(plot, kills) {
   for (const x of new Set(kills.map((time) => Math.round(plot.valToPos(time, 'x', true))))) {
     Object.assign(ctx, { lineWidth: 2 * devicePixelRatio, globalAlpha: 1 });
     ctx.stroke(new Path2D(`M${x - arm} ${y - arm}l${2 * arm} ${2 * arm}m0 ${-2 * arm}l${-2 * arm} ${2 * arm}`));
-    Object.assign(ctx, { lineWidth: devicePixelRatio, globalAlpha: 0.45 });
+    Object.assign(ctx, { lineWidth: devicePixelRatio, globalAlpha: 0.25 });
     ctx.stroke(new Path2D(`M${x} ${bbox.top}v${bbox.height}`));
   }
   ctx.restore();
@@ -135,7 +135,8 @@ class Plot extends HTMLElement {
       axes: [
         { ...axis, size: 26, space: 70, grid: { show: false },
           values: (_plot, ticks, _axis, _space, spacing) => ticks.map((time) => tickText(time, spacing)) },
-        { ...axis, size: 54, grid: { stroke: colour('line'), width: 1 }, ...inBytes(resource) && { incrs: BINARY_STEPS },
+        { ...axis, size: 54, grid: { stroke: colour('line'), width: 1 },
+          ...inBytes(resource) && { incrs: BINARY_STEPS },
           values: (_plot, ticks) => ticks.map((value) => amount(resource, value)) },
       ],
       series: [{}, ...lines.map(seriesOf)],
@@ -152,8 +153,10 @@ class Plot extends HTMLElement {
         <svg viewBox="0 0 20 6" class=${kind} aria-hidden="true"><path d="M0 3h20" stroke-width=${STROKES[kind].width}
           stroke-dasharray=${STROKES[kind].dash.join(' ') || 'none'}/></svg>
         ${label} <strong>${amount(resource, values[index])}</strong></span>`)}
-      ${kills.length ? html`<span data-line="kills"><b aria-hidden="true">✕</b> Kills <strong>${kills.length}</strong></span>` : ''}
-      <span class="muted when">${time && (until - from < HOUR ? second : dayAndMinute)(time)}</span>`, this.#legend);
+      <span class="corner">
+        ${kills.length ? html`<span data-line="kills"><b>✕</b> ${counted(kills.length, 'kill')}</span>` : ''}
+        <span class="muted">${time && (until - from < HOUR ? second : dayAndMinute)(time)}</span>
+      </span>`, this.#legend);
   }
 }
 customElements.define('allot-plot', Plot);

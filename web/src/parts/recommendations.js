@@ -10,16 +10,22 @@ import { table } from './table.js';
 function change(resource, now, advised, atLeast = false) {
   const before = now ? amount(resource, now) : 'none';
   if (advised == null || advised === now) return html`<span class="muted">${before}</span>`;
-  return html`<span class="muted">${before} →</span> <strong>${atLeast ? '≥ ' : ''}${amount(resource, advised)}</strong>`;
+  return html`<span class="muted">${before} →</span>
+    <strong>${atLeast ? '≥ ' : ''}${amount(resource, advised)}</strong>`;
 }
 
 /** @param {string} resource @returns {import('./table.js').Column<Recommendation>[]} */
 const columnsOf = (resource) => [
   { title: `${resourceName(resource)} request`, kind: 'number', value: (it) => it.resources[resource]?.freed,
-    cell: ({ resources: { [resource]: it } }) => html`${change(resource, it?.request, it?.recommendedRequest, it?.lowerBound)}
-      ${it?.freed ? html`<small>${it.freed > 0 ? 'frees' : 'takes'} ${amount(resource, Math.abs(it.freed))}</small>` : ''}` },
+    cell: ({ resources: { [resource]: it } }) => html`
+      ${change(resource, it?.request, it?.recommendedRequest, it?.lowerBound)}
+      ${it?.freed
+? html`<small>${it.freed > 0 ? 'frees' : 'takes'}
+        ${amount(resource, Math.abs(it.freed))}</small>`
+: ''}` },
   { title: `${resourceName(resource)} limit`, kind: 'number',
-    cell: ({ resources: { [resource]: it } }) => html`${change(resource, it?.limit, it?.recommendedLimit, it?.lowerBound)}
+    cell: ({ resources: { [resource]: it } }) => html`
+      ${change(resource, it?.limit, it?.recommendedLimit, it?.lowerBound)}
       ${it?.peak == null ? '' : html`<small>peak ${amount(resource, it.peak)}</small>`}` },
 ];
 
@@ -34,7 +40,8 @@ export const recommendationsCard = (filter) => card('Recommendation',
   when(ask('recommendations', { ...filter, at: at() }, { every: 5 * MINUTE }), (list) => html`
     ${table('recommendations', list.items, [
       { title: 'Container', value: (it) => `${it.namespace}/${it.workload}/${it.container}`, cell: (it) => html`
-        ${it.container}<small>${workloadLink(it.namespace, `${it.kind}/${it.workload}`, `${it.namespace}/${it.workload}`)}</small>` },
+        ${it.container}
+        <small>${workloadLink(it.namespace, `${it.kind}/${it.workload}`, `${it.namespace}/${it.workload}`)}</small>` },
       ...columnsOf('cpu'),
       ...columnsOf('memory'),
       { title: 'Basis', kind: 'prose', cell: basis },

@@ -60,7 +60,8 @@ export function table(id, rows, columns, { none = 'None.', order: usual = '', si
     const key = keyOf(column), down = order === `-${key}`, up = order === key;
     const next = up || (!down && column.kind === 'number') ? `-${key}` : key;
     const sort = () => amend({ [`${id}.sort`]: next, [`${id}.page`]: null });
-    return html`<th scope="col" class=${column.kind ?? ''} aria-sort=${down ? 'descending' : up ? 'ascending' : nothing}>
+    return html`<th scope="col" class=${column.kind ?? ''}
+      aria-sort=${down ? 'descending' : up ? 'ascending' : nothing}>
       ${column.value ? html`<button @click=${sort}>${column.title}</button>` : column.title}</th>`;
   };
   const cell = (/** @type {Column<Row>} */ column, /** @type {Row} */ row) => {

@@ -39,12 +39,14 @@ function lane(firings, place) {
   const shortfalls = firings.map((it, i) => {
     if (!fallsShort(it)) return '';
     const size = it.replicas ?? it.targetSize, next = firings[i + 1];
-    return `M${place(it.time)} ${y(size)}H${next ? place(next.time) : 100}V${y(size - (it.pending ?? 0))}H${place(it.time)}z`;
+    const left = place(it.time), right = next ? place(next.time) : 100;
+    return `M${left} ${y(size)}H${right}V${y(size - (it.pending ?? 0))}H${left}z`;
   });
   const marks = [...groupBy(firings, (it) => Math.floor(place(it.time) * SLOTS / 100)).values()].map((some) => {
     const it = some.find(fallsShort) ?? some[0], [tone, verdict] = verdictOf(it);
     const text = `${dayAndMinute(it.time)}, ${it.job}: ${sizeChange(it)}. ${verdict}`;
-    return html`<span class="mark ${tone}" role="img" aria-label=${text} title=${text} .style=${`left: ${place(it.time)}%`}>
+    return html`<span class="mark ${tone}" role="img" aria-label=${text} title=${text}
+      .style=${`left: ${place(it.time)}%`}>
       ${symbol(tone)}${number(it.replicas ?? it.targetSize)}</span>`;
   });
   return html`<svg class="steps" viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
@@ -60,7 +62,8 @@ export function timeline(firings, from, span) {
     .sort((a, b) => Number(b[1].some(fallsShort)) - Number(a[1].some(fallsShort)));
   const { shown, pager } = paged('timeline', rows, 12);
   const ticks = (/** @type {boolean} */ named) => ticksOf(from, span).map((time) => html`
-    <span class="tick" .style=${`left: ${place(time)}%`}>${named && place(time) < 95 ? (span > DAY ? day : minute)(time) : ''}</span>`);
+    <span class="tick" .style=${`left: ${place(time)}%`}>
+      ${named && place(time) < 95 ? (span > DAY ? day : minute)(time) : ''}</span>`);
   return html`
     <div class="scroller" tabindex="0" role="group" aria-label="Timeline"><div class="timeline">
       <div></div><div class="lane axis">${ticks(true)}</div>

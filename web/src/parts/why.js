@@ -9,7 +9,8 @@ import { table } from './table.js';
 
 /** @param {Pod} pod */
 const whyOf = ({ namespace, name }) =>
-  ask(`namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/why`, { at: at() }, { every: 30_000 });
+  ask(`namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/why`,
+    { at: at() }, { every: 30_000 });
 
 /** @param {Pod} pod */
 export const reasonOf = (pod) => when(whyOf(pod), ({ summary, change }) => html`

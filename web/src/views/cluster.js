@@ -1,10 +1,11 @@
 import { html } from '../../vendor/lit-html.js';
 import { at, link } from '../address.js';
 import { ask } from '../answers.js';
+import { groupBy } from '../collections.js';
 import { DAY, counted, number } from '../format.js';
 import { bars } from '../parts/bars.js';
 import { badge, card, empty, heading, notice, symbol, warnings, when } from '../parts/blocks.js';
-import { findingList } from '../parts/findings.js';
+import { findingDigest } from '../parts/findings.js';
 import { historyCard, lookingBack } from '../parts/history.js';
 import { nodeTable } from '../parts/lists.js';
 import { mapCard } from '../parts/map.js';
@@ -21,37 +22,37 @@ function headlines(total, nodes) {
     <p class="muted">${counted(total.nodes, 'node')} · ${counted(total.pods, 'pod')}</p>
     <div class="row headlines">
       ${item(total.pending, `${number(total.pending)} Pending`, link(['placement']))}
-      ${item(kills?.items.length, `${kills?.continue ? 'Over ' : ''}${counted(kills?.items.length ?? 0, 'kill')} in 24 h`,
+      ${item(kills?.items.length,
+        `${kills?.continue ? 'Over ' : ''}${counted(kills?.items.length ?? 0, 'kill')} in 24 h`,
         link(['kills']))}
       ${item(stale, counted(stale ?? 0, 'stale node'), link([], { figure: 'used', 'nodes.sort': 'state' }))}
     </div>`;
 }
 
+/** One of each type, so that a hundred alike hide no other. */
 function worstFindings() {
   const answer = ask('findings', { at: at() }), count = answer.data?.items.length;
-  return card('Open findings', when(answer, ({ items }) => (items.length
-    ? findingList(items.slice(0, FIRST_FINDINGS), false)
-    : empty(badge('good', 'Nothing needs attention')))), count ? html`<a href=${link(['findings'])}>All ${number(count)}</a>` : '');
+  const body = when(answer, ({ items }) => {
+    const kinds = [...groupBy(items, (it) => `${it.severity} ${it.type}`).values()].slice(0, FIRST_FINDINGS);
+    return kinds.length ? findingDigest(kinds) : empty(badge('good', 'Nothing needs attention'));
+  });
+  return card('Open findings', body, count ? html`<a href=${link(['findings'])}>All ${number(count)}</a>` : '');
 }
-
-/** @param {Total} total */
-const unmeasured = (total) => (total.unmeasured
-  ? html`<p class="muted footnote">Used leaves out ${counted(total.unmeasured, 'node')} with no fresh measurement.</p>`
-  : '');
 
 const noNodes = () => (at()
   ? notice('info', 'No node is on record for this moment.')
   : notice('info', html`No nodes yet. Start <code>allot-agent --server ${location.origin}</code> on a host, or give the
       aggregator a cluster with <code>--kubeconfig</code>.`));
 
+/** Stale nodes are among the headlines, so the API's warning of them is left out. */
 export function clusterView() {
   const cluster = ask('cluster', { at: at() }), nodes = ask('nodes', { at: at() }), total = cluster.data?.items[0];
   return html`
     ${heading('Cluster', '', total?.nodes ? headlines(total, nodes.data?.items) : '')}
-    ${warnings(cluster.data?.warnings)}
+    ${warnings(cluster.data?.warnings.filter((text) => !text.startsWith('stale:')))}
     ${when(cluster, () => (total?.nodes
       ? html`
-        ${bars(total.resources)} ${unmeasured(total)}
+        ${bars(total.resources, total.unmeasured ? counted(total.unmeasured, 'node') : '')}
         <div class="overview">${when(nodes, ({ items }) => mapCard(items, total.resources))} ${worstFindings()}</div>
         ${historyCard({})}
         ${card('Nodes', when(nodes, ({ items }) => nodeTable(items)))}`

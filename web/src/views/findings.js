@@ -16,7 +16,9 @@ function filteredCard(all) {
   /** @type {[string, string][]} */
   const types = [...groupBy(all, (it) => it.type)].map(([name, some]) => [name, `${name} (${number(some.length)})`]);
   return card('Open findings',
-    shown.length ? html`${findingList(shown, true)}${pager}` : empty(all.length ? 'None matches.' : 'Nothing needs attention.'),
+    shown.length
+      ? html`${findingList(shown)}${pager}`
+      : empty(all.length ? 'None matches.' : 'Nothing needs attention.'),
     html`${menu('Severity', 'severity', [['', 'Any'], ...Object.entries(SEVERITIES)], severity)}
       ${menu('Type', 'type', [['', 'Any'], ...types], type)}`);
 }

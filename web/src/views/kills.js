@@ -50,7 +50,8 @@ export function killsView() {
   shown = !at() && !answer.failure;
   if (shown && answer.data && !following) follow(answer.data.cursor);
   return html`
-    ${heading('OOM kills', '', html`<p class="muted">${at() ? 'Up to this moment' : 'New ones appear as they happen'}</p>`)}
+    ${heading('OOM kills', '',
+      html`<p class="muted">${at() ? 'Up to this moment' : 'New ones appear as they happen'}</p>`)}
     ${warnings(answer.data?.warnings)}
     ${card('Kills', when(answer, (list) => html`${killTable(list.items, 'Nothing has been killed.', 25)}
       ${list.continue && notice('info', `These are the newest ${NEWEST}. Go to a past moment for older ones.`)}`))}`;
@@ -99,5 +100,5 @@ export function killView(time, id) {
   return html`
     ${heading(kill ? placeName(kill) : 'Kill', html`<a href=${link(['kills'])}>OOM kills</a> / Kill`,
       before && html`<a class="button headlines" href=${before}>See the node just before</a>`)}
-    ${when(answer, () => (kill ? details(kill) : notice('info', 'No such kill is on record. It may have been pruned.')))}`;
+    ${when(answer, () => (kill ? details(kill) : notice('info', 'No such kill is on record.')))}`;
 }

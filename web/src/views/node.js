@@ -17,7 +17,7 @@ function measurementNotice({ stale, agent, usedSource }) {
     return notice('warning', `This node is stale: its agent last reported at ${fullTime(agent.lastReport)}.`);
   }
   if (usedSource === 'agent') return warnings(agent?.notices);
-  return notice('info', `No agent reports from here, so use ${usedSource ? `comes from ${usedSource}` : 'is unknown'}.`);
+  return notice('info', `No agent reports here, so use ${usedSource ? `comes from ${usedSource}` : 'is unknown'}.`);
 }
 
 /** @param {string} node */
@@ -33,7 +33,8 @@ export function nodeView(name) {
   const answer = ask('nodes', { node: name, at: at() }), node = answer.data?.items[0], subject = { node: name };
   return html`
     ${heading(name, html`<a href=${link([])}>Cluster</a> / ${node?.kind === 'host' ? 'Host' : 'Node'}`,
-      node && html`${nodeState(node)}${node.kind === 'node' ? html`<p class="muted">${counted(node.pods, 'pod')}</p>` : ''}`)}
+      node && html`${nodeState(node)}
+        ${node.kind === 'node' ? html`<p class="muted">${counted(node.pods, 'pod')}</p>` : ''}`)}
     ${when(answer, () => (node
       ? html`${measurementNotice(node)} ${bars(node.resources)}`
       : notice('info', 'There is no node of this name at this moment. What was recorded of it is below.')))}

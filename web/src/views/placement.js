@@ -64,7 +64,8 @@ function outcome(placement) {
       ${some.map(([part, count]) => html`<i class=${part} .style=${`flex-grow: ${count}`}></i>`)}</div>
     <div class="legend">${some.map(([part, count, text]) => html`
       <span><i class="swatch ${part}"></i><strong>${number(count)}</strong> ${text}</span>`)}</div>
-    ${subsets.size ? [...subsets].map((subset) => subsetRow(placement, subset)) : empty('Nothing would change.')}</div>`;
+    ${subsets.size ? [...subsets].map((subset) => subsetRow(placement, subset)) : empty('Nothing would change.')}
+  </div>`;
 }
 
 /** @param {Query} query @param {string} body */
@@ -112,7 +113,9 @@ function whatIfCard() {
       </div>
       <p class="muted">This changes nothing in the cluster.</p>
     </form>
-    <div aria-live="polite">${answer || empty(`${pasted ? 'Paste a manifest' : 'Choose a workload'} to see where its pods would go.`)}</div>
+    <div aria-live="polite">
+      ${answer || empty(`${pasted ? 'Paste a manifest' : 'Choose a workload'} to see where its pods would go.`)}
+    </div>
   </div>`, switcher('Source', 'source', [['workload', 'Choose a workload'], ['manifest', 'Paste a manifest']],
     pasted ? 'manifest' : 'workload'));
 }

@@ -28,7 +28,8 @@ function podHistory(subject, containers) {
   const names = containers.map((it) => it.name), container = choice('container', ['', ...names]);
   /** @type {[string, string][]} */
   const options = ['', ...names].map((name) => [name, name || 'All']);
-  return historyCard({ ...subject, container }, names.length > 1 ? menu('Container', 'container', options, container) : '');
+  return historyCard({ ...subject, container },
+    names.length > 1 ? menu('Container', 'container', options, container) : '');
 }
 
 /** @param {string} namespace @param {string} name */

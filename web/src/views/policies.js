@@ -9,7 +9,8 @@ import { paged, table } from '../parts/table.js';
 
 /** @param {Subset} subset */
 const filling = ({ pods, maxReplicas }) =>
-  html`<strong>${number(pods)}</strong> <span class="muted">of ${maxReplicas === null ? 'any number' : number(maxReplicas)}</span>`;
+  html`<strong>${number(pods)}</strong>
+    <span class="muted">of ${maxReplicas === null ? 'any number' : number(maxReplicas)}</span>`;
 
 /** @param {Policy} policy */
 const policyCard = ({ namespace, name, subsets, outside }) => card(`Policy ${namespace}/${name}`,

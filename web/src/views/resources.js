@@ -50,7 +50,8 @@ const register = submitted((field) => {
     return;
   }
   const body = JSON.stringify({ resource, quantity: field('quantity').trim(), nodeSelector });
-  change('extendedresources', { method: 'POST', body }, `Registered ${resource}. Each agent adds it after its next report.`);
+  change('extendedresources', { method: 'POST', body },
+    `Registered ${resource}. Each agent adds it after its next report.`);
 });
 
 /** @param {ExtendedResource} it */
@@ -64,12 +65,15 @@ function removeButton({ resource, name, nodes, storedIn }) {
 /** @param {ExtendedResource[]} items @param {boolean} mayChange */
 const registrations = (items, mayChange) => table('resources', items, [
   { title: 'Resource', value: (it) => it.resource },
-  { title: 'For each node', kind: 'number', value: (it) => it.quantity, cell: (it) => amount(it.resource, it.quantity) },
+  { title: 'For each node', kind: 'number', value: (it) => it.quantity,
+    cell: (it) => amount(it.resource, it.quantity) },
   { title: 'Requested', kind: 'number', cell: (it) => amount(it.resource, sum(it.nodes, (node) => node.requested)) },
   { title: 'Node labels',
-    cell: ({ nodeSelector }) => nodeSelector && (Object.keys(nodeSelector).length ? chips(nodeSelector) : 'Every node') },
+    cell: ({ nodeSelector }) =>
+      nodeSelector && (Object.keys(nodeSelector).length ? chips(nodeSelector) : 'Every node') },
   { title: 'Nodes', cell: (it) => (it.nodes.length
-    ? [...groupBy(it.nodes, (node) => node.state)].map(([state, some]) => badge(TONES[state], `${number(some.length)} ${state}`))
+    ? [...groupBy(it.nodes, (node) => node.state)]
+      .map(([state, some]) => badge(TONES[state], `${number(some.length)} ${state}`))
     : 'None matches') },
   ...mayChange ? [{ title: 'Change', cell: removeButton }] : [],
 ], { none: 'None is registered. An extended resource lets pods ask for something that Kubernetes doesn\'t count.' });
@@ -79,13 +83,13 @@ function onNodes(items) {
   const rows = items.flatMap(({ resource, nodes }) => nodes.map((node) => ({ resource, ...node })));
   return rows.length
     ? card('On each node', table('states', rows, [
-        { title: 'Resource', value: (it) => it.resource },
-        { title: 'Node', value: (it) => it.node, cell: (it) => nodeLink(it.node) },
-        { title: 'State', value: (it) => it.state, cell: (it) => html`${badge(TONES[it.state], it.state)} ${it.error}` },
-        { title: 'Wanted', kind: 'number', cell: (it) => amount(it.resource, it.wanted) },
-        { title: 'Allocatable', kind: 'number', cell: (it) => amount(it.resource, it.allocatable) },
-        { title: 'Requested', kind: 'number', cell: (it) => amount(it.resource, it.requested) },
-      ], { size: 10 }))
+      { title: 'Resource', value: (it) => it.resource },
+      { title: 'Node', value: (it) => it.node, cell: (it) => nodeLink(it.node) },
+      { title: 'State', value: (it) => it.state, cell: (it) => html`${badge(TONES[it.state], it.state)} ${it.error}` },
+      { title: 'Wanted', kind: 'number', cell: (it) => amount(it.resource, it.wanted) },
+      { title: 'Allocatable', kind: 'number', cell: (it) => amount(it.resource, it.allocatable) },
+      { title: 'Requested', kind: 'number', cell: (it) => amount(it.resource, it.requested) },
+    ], { size: 10 }))
     : '';
 }
 

@@ -17,7 +17,10 @@ const COLUMNS = [
 
 /** @type {Record<NonNullable<Firing['result']>, [import('../parts/blocks.js').Tone, string]>} */
 const RESULTS = {
-  Succeed: ['good', 'Succeeded'], Failed: ['critical', 'Failed'], Skipped: ['idle', 'Skipped'], DryRun: ['info', 'Dry run'],
+  Succeed: ['good', 'Succeeded'],
+  Failed: ['critical', 'Failed'],
+  Skipped: ['idle', 'Skipped'],
+  DryRun: ['info', 'Dry run'],
 };
 
 /** @param {Firing} it */

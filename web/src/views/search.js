@@ -8,7 +8,8 @@ import { SOME, namespaceTable, nodeTable, podTable, cutShort, workloadTable } fr
 export function searchView() {
   const text = setting('q').trim();
   if (!text) return html`${heading('Search')}${empty('Type part of a name, or a label such as app=web.')}`;
-  const filter = text.includes('=') ? { labelSelector: text } : { search: text }, query = { ...filter, ...SOME, at: at() };
+  const filter = text.includes('=') ? { labelSelector: text } : { search: text };
+  const query = { ...filter, ...SOME, at: at() };
   const nodes = ask('nodes', query, { every: MINUTE }), namespaces = ask('namespaces', query, { every: MINUTE });
   const workloads = ask('workloads', query, { every: MINUTE }), pods = ask('pods', query, { every: MINUTE });
   const all = [nodes, namespaces, workloads, pods], unanswered = all.find((answer) => !answer.data);
@@ -21,5 +22,5 @@ export function searchView() {
     ${found('Workloads', workloads.data, (list) => workloadTable(list, ''))}
     ${found('Pods', pods.data, () => podTable(filter, ''))}
     ${unanswered && when({ failure: unanswered.failure }, () => '')}
-    ${all.every((answer) => answer.data?.items.length === 0) ? empty('No node, namespace, workload or pod matches.') : ''}`;
+    ${all.every(({ data }) => data?.items.length === 0) ? empty('No node, namespace, workload or pod matches.') : ''}`;
 }

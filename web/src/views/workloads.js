@@ -41,16 +41,15 @@ const podCounts = (group) => group && html`<p class="muted">${counted(group.pods
 /** @param {List<PodGroup>} list */
 function groupBars({ items: [group], warnings: notes }) {
   if (!group) return notice('info', 'It has no pods at this moment. What was recorded of it is below.');
-  return html`${warnings(notes)} ${bars(group.resources)} ${group.unmeasured
-    ? html`<p class="muted footnote">Used leaves out ${counted(group.unmeasured, 'pod')} with no fresh measurement.</p>`
-    : ''}`;
+  return html`${warnings(notes)} ${bars(group.resources, group.unmeasured ? counted(group.unmeasured, 'pod') : '')}`;
 }
 
 /** @param {string} namespace */
 export function namespaceView(namespace) {
   const subject = { namespace }, answer = ask('namespaces', { namespace, at: at() });
   return html`
-    ${heading(namespace, html`<a href=${link(['namespaces'])}>Workloads</a> / Namespace`, podCounts(answer.data?.items[0]))}
+    ${heading(namespace, html`<a href=${link(['namespaces'])}>Workloads</a> / Namespace`,
+      podCounts(answer.data?.items[0]))}
     ${when(answer, groupBars)} ${historyCard(subject)} ${workloadsCard(subject)} ${recommendationsCard(subject)}
     ${findingsCard(subject)} ${killsCard(subject)}`;
 }
