@@ -12,10 +12,11 @@ function nodeObject({ name, pool, zone, allocatable }, creationTimestamp) {
   const amounts = (/** @type {{cpu: number, memory: number}} */ { cpu, memory }) =>
     ({ cpu: `${cpu}m`, memory, pods: 40, ...pool.gpus && { [GPU]: pool.gpus } });
   const labels = { 'allot.dev/example': 'true', pool: pool.name, 'topology.kubernetes.io/zone': zone };
+  const owned = JSON.stringify({ [GPU]: { quantity: String(pool.gpus), from: 'aggregator' } });
   return {
     apiVersion: 'v1',
     kind: 'Node',
-    metadata: { name, creationTimestamp, labels },
+    metadata: { name, creationTimestamp, labels, annotations: pool.gpus && { 'allot.dev/extended-resources': owned } },
     spec: { unschedulable: name === CORDONED, taints: pool.taint ? [{ key: pool.taint, effect: 'NoSchedule' }] : [] },
     status: {
       capacity: amounts(pool), allocatable: amounts(allocatable), conditions: [{ type: 'Ready', status: 'True' }],

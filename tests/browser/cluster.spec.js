@@ -1,7 +1,7 @@
 import { card, column, expect, expectAmount, expectBars, expectFigures, rows, test } from './harness.js';
 
 const tiles = (within) => within.locator('.tile').evaluateAll((all) =>
-  Object.fromEntries(all.map((tile) => [tile.querySelector('.name').textContent, tile.querySelector('strong').textContent])));
+  Object.fromEntries(all.map((tile) => ['.name', 'strong'].map((part) => tile.querySelector(part).textContent))));
 
 test('the totals and the table of nodes are the API\'s, and the demo says what it is', async ({ page, demo }) => {
   await demo.open('/');
@@ -34,7 +34,8 @@ test('the map shows any figure, and groups by label or domain', async ({ page, d
     }).toPass();
   }
 
-  const label = 'topology.kubernetes.io/zone', group = (name) => page.locator('.group', { hasText: new RegExp(`^\\s*${name} `) });
+  const label = 'topology.kubernetes.io/zone';
+  const group = (name) => page.locator('.group', { hasText: new RegExp(`^\\s*${name} `) });
   await page.getByLabel('Group by').selectOption(label);
   for (const { name, nodes } of await demo.items('nodes', { groupBy: label })) {
     await expect(group(name ?? 'Without the label').locator('.tile')).toHaveCount(nodes);
@@ -67,8 +68,10 @@ test('findings come worst first, can be filtered, and lead to their object', asy
   await page.getByRole('link', { name: /^All \d+/ }).click();
   await expect(async () => {
     const findings = (await demo.items('findings')).slice(0, 25);
-    expect(await page.locator('.findings .message:not(.muted)').allTextContents()).toEqual(findings.map((it) => it.message));
-    expect(new Set(await page.locator('.findings .badge').allInnerTexts())).toEqual(new Set(['Critical', 'Warning', 'Info']));
+    expect(await page.locator('.findings .message:not(.muted)').allTextContents())
+      .toEqual(findings.map((it) => it.message));
+    expect(new Set(await page.locator('.findings .badge').allInnerTexts()))
+      .toEqual(new Set(['Critical', 'Warning', 'Info']));
   }).toPass();
   await page.getByLabel('Type').selectOption('cpu-throttling');
   const throttled = await demo.items('findings', { type: 'cpu-throttling' });
@@ -94,7 +97,8 @@ test('search finds by part of a name or by label', async ({ page, demo }) => {
   await page.keyboard.press('/');
   await page.keyboard.type('CheckOut');
   const pods = await demo.items('pods', { workload: 'checkout' });
-  await expect.poll(() => column(page, 'pods', 'Pod')).toEqual(expect.arrayContaining(pods.map((it) => `shop/${it.name}`)));
+  await expect.poll(() => column(page, 'pods', 'Pod'))
+    .toEqual(expect.arrayContaining(pods.map((it) => `shop/${it.name}`)));
   expect(await column(page, 'workloads', 'Workload')).toEqual(['shop/checkout']);
   await expect(page.getByRole('searchbox')).toBeFocused();
   await page.getByRole('searchbox').fill('pool=gpu');

@@ -31,7 +31,7 @@ function reach(url, page, token) {
 }
 
 export const test = base.extend({
-  /** Fails a test whose page logs an error or leaves its origin. Push a pattern for a failure that the test brings on. */
+  /** Fails a test whose page logs an error or leaves its origin. Push a pattern for one that the test brings on. */
   tolerated: [async ({ page }, use) => {
     const tolerated = [], complaints = [];
     page.on('console', (message) => ['error', 'warning'].includes(message.type()) && complaints.push(message.text()));
@@ -51,7 +51,8 @@ export const test = base.extend({
       writeFileSync(`${folder}/objects.json`, JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
       if (tokens) writeFileSync(`${folder}/tokens`, tokens.join('\n'));
       const aggregator = await startAggregator(['--listen', listen, '--db', `${folder}/allot.db`,
-        ...items.length ? ['-f', `${folder}/objects.json`] : ['--no-cluster'], ...tokens ? ['--tokens', `${folder}/tokens`] : []]);
+        ...items.length ? ['-f', `${folder}/objects.json`] : ['--no-cluster'],
+        ...tokens ? ['--tokens', `${folder}/tokens`] : []]);
       started.push(aggregator);
       return { ...aggregator, ...reach(aggregator.url, page, tokens?.[0].split(' ')[2]) };
     });
@@ -71,13 +72,14 @@ export const rows = (page, id) => page.locator(`table[data-table="${id}"]`).eval
 
 export const column = async (page, id, title) => (await rows(page, id)).map((row) => row[title]);
 
-/** The first amount in `text` is `value`, to three digits. This reads it as Kubernetes would, not with the page's code. */
+/** The first amount in `text` is `value`, to three digits. It is read as Kubernetes would read it. */
 export function expectAmount(text, resource, value) {
   if (value == null) return expect(text).toMatch(/^(–|none)/);
   const [, digits, suffix] = text.replaceAll(',', '').match(/(-?[\d.]+)(m|[KMGTPE]i)?/);
   const unit = suffix === 'm' ? 0.001 : suffix ? 1024 ** (1 + 'KMGTPE'.indexOf(suffix[0])) : 1;
   const shown = digits * unit * (resource === 'cpu' ? 1000 : 1);
-  return expect(Math.abs(shown - value), `"${text}" for ${value} of ${resource}`).toBeLessThanOrEqual(0.0051 * Math.abs(value));
+  return expect(Math.abs(shown - value), `"${text}" for ${value} of ${resource}`)
+    .toBeLessThanOrEqual(0.0051 * Math.abs(value));
 }
 
 /** The bars' figures and lengths are those of `resources`. */
@@ -86,7 +88,8 @@ export async function expectBars(page, resources) {
     resource: bar.closest('[data-resource]').dataset.resource,
     figure: bar.dataset.figure,
     text: bar.querySelector('strong').textContent,
-    length: bar.querySelector('i')?.getBoundingClientRect().width / bar.querySelector('.track')?.getBoundingClientRect().width,
+    length: bar.querySelector('i')?.getBoundingClientRect().width
+      / bar.querySelector('.track')?.getBoundingClientRect().width,
   })));
   expect(shown.map((bar) => `${bar.resource} ${bar.figure}`))
     .toEqual(expect.arrayContaining(['cpu limits', 'cpu used', 'memory limits', 'memory used']));
@@ -110,9 +113,12 @@ export function expectFigures(row, resources) {
 
 /** How many of a canvas's pixels have the colour that the style sheet calls `name`. */
 export const pixelsOf = (canvas, name) => canvas.evaluate((element, variable) => {
-  const wanted = getComputedStyle(element).getPropertyValue(`--${variable}`).match(/\w\w/g).map((hex) => parseInt(hex, 16));
+  const wanted = getComputedStyle(element).getPropertyValue(`--${variable}`).match(/\w\w/g)
+    .map((hex) => parseInt(hex, 16));
   const { data } = element.getContext('2d').getImageData(0, 0, element.width, element.height);
   let count = 0;
-  for (let i = 0; i < data.length; i += 4) count += data[i + 3] > 100 && wanted.every((it, j) => Math.abs(it - data[i + j]) < 6);
+  for (let i = 0; i < data.length; i += 4) {
+    count += data[i + 3] > 100 && wanted.every((it, j) => Math.abs(it - data[i + j]) < 6);
+  }
   return count;
 }, name);

@@ -11,7 +11,7 @@ spec:
 function tally({ add, remove }) {
   const counts = {};
   for (const [spots, step] of [[add, 1], [remove, -1]]) {
-    for (const { subset, node } of spots) counts[`${subset ?? ''} ${node}`] = (counts[`${subset ?? ''} ${node}`] ?? 0) + step;
+    for (const key of spots.map((it) => `${it.subset ?? ''} ${it.node}`)) counts[key] = (counts[key] ?? 0) + step;
   }
   return counts;
 }
@@ -37,7 +37,8 @@ test('a chosen workload is placed by subset and node at any size', async ({ page
   for (const [replicas, outcome] of [[30, 'add'], [5, 'remove'], [90, 'pending']]) {
     await page.getByLabel('Replicas').fill(String(replicas));
     await page.keyboard.press('Enter');
-    const [placement] = await demo.items('placements', { namespace: 'shop', workload: 'Deployment/web', replicas }, { method: 'POST' });
+    const [placement] = await demo.items('placements',
+      { namespace: 'shop', workload: 'Deployment/web', replicas }, { method: 'POST' });
     expect(placement[outcome].length).toBeGreaterThan(0);
     await expectOutcome(page, placement);
   }

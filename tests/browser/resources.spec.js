@@ -12,9 +12,11 @@ test('a resource is registered, listed and removed', async ({ page, serve }) => 
   const server = await serve([node('a', { disk: 'ssd' }), node('b')]);
   await server.open('/resources');
   await register(page, 'example.com/scratch', '800Gi', ' disk = ssd ');
-  await expect.poll(() => rows(page, 'resources')).toMatchObject([{ Resource: 'example.com/scratch', 'For each node': '800Gi' }]);
+  await expect.poll(() => rows(page, 'resources'))
+    .toMatchObject([{ Resource: 'example.com/scratch', 'For each node': '800Gi' }]);
   expect(await column(page, 'states', 'Node')).toEqual(['a']);
-  expect(await server.items('extendedresources')).toMatchObject([{ quantity: 800 * GI, nodeSelector: { disk: 'ssd' } }]);
+  expect(await server.items('extendedresources'))
+    .toMatchObject([{ quantity: 800 * GI, nodeSelector: { disk: 'ssd' } }]);
 
   page.once('dialog', (dialog) => dialog.dismiss());
   await page.getByRole('button', { name: 'Remove' }).click();
@@ -27,8 +29,8 @@ test('a resource is registered, listed and removed', async ({ page, serve }) => 
 
 test('bad input registers nothing, and too little needs a second word', async ({ page, serve, tolerated }) => {
   tolerated.push(/status of 40[09]/);
-  const server = await serve([node('a'), pod('user', 'a', { 'example.com/seat': 3 })]), report = page.locator('.report');
-  await server.open('/resources');
+  const server = await serve([node('a'), pod('user', 'a', { 'example.com/seat': 3 })]);
+  const report = page.locator('.report');
   for (const labels of ['disk', 'disk=ssd,disk=hdd', 'a=b=c']) {
     await server.open('/resources');
     await register(page, 'example.com/seat', '4', labels);
@@ -48,7 +50,8 @@ test('a reader is offered no change, and an administrator is', async ({ page, se
   tolerated.push(/status of 401/);
   const tokens = ['administrator root administrator-0123456789', 'reader guest reader-0123456789'];
   const server = await serve([node('a')], { tokens });
-  await server.call('extendedresources', {}, { method: 'POST', body: '{"resource": "example.com/seat", "quantity": 4}' });
+  await server.call('extendedresources', {},
+    { method: 'POST', body: '{"resource": "example.com/seat", "quantity": 4}' });
   await server.open('/resources');
   for (const [line, buttons] of [[tokens[1], 0], [tokens[0], 2]]) {
     await page.getByLabel('Token').fill(line.split(' ')[2]);

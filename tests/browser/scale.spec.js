@@ -12,7 +12,8 @@ const timed = (page, kind) => page.evaluate(async (action) => {
     const began = performance.now();
     if (action === 'colour') document.querySelectorAll('[aria-label=Figure] button')[i % 2].click();
     if (action === 'sort') document.querySelectorAll('[data-table=nodes] th button')[3].click();
-    if (action === 'point') canvas.dispatchEvent(new PointerEvent('pointermove', { clientX: left + 20 * i, clientY: top + 15 }));
+    const pointer = { clientX: left + 20 * i, clientY: top + 15 };
+    if (action === 'point') canvas.dispatchEvent(new PointerEvent('pointermove', pointer));
     if (action === 'scroll') scrollBy(0, 10);
     await frame();
     if (action === 'colour' || action === 'sort') await frame();

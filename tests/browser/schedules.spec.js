@@ -14,10 +14,12 @@ test('the timeline has each coming firing in its place, with what won\'t fit mar
     expect(marks).toHaveLength(firings.length);
     for (const it of firings) {
       const left = 100 * (Date.parse(it.time) - Date.now()) / (168 * HOUR);
-      const mark = marks.find((each) => each.schedule === `${it.namespace}/${it.name}` && Math.abs(each.left - left) < 0.1);
+      const mark = marks.find((each) => each.schedule === `${it.namespace}/${it.name}`
+        && Math.abs(each.left - left) < 0.1);
       // The browser is in India, five and a half hours ahead.
       const local = new Date(Date.parse(it.time) + 5.5 * HOUR).toISOString().slice(11, 16);
-      expect(mark.label).toContain(`${local}, ${it.job}: ${it.replicasBefore} → ${it.replicas}. ${it.fits ? 'Fits' : 'Needs nodes'}`);
+      expect(mark.label)
+        .toContain(`${local}, ${it.job}: ${it.replicasBefore} → ${it.replicas}. ${it.fits ? 'Fits' : 'Needs nodes'}`);
     }
   }).toPass();
 });

@@ -40,7 +40,8 @@ test('a hung aggregator shows as loading, and then its figures as stale', async 
     await expect(card(page, 'History')).toContainText('Loading…');
     await expect(async () => {
       await page.clock.fastForward(6000);
-      await expect(page.locator('.notices')).toContainText(/slow to answer. What you see is from \d\d:/, { timeout: 700 });
+      await expect(page.locator('.notices'))
+        .toContainText(/slow to answer. What you see is from \d\d:/, { timeout: 700 });
     }).toPass();
     await expect(page.getByRole('button', { name: 'Stale' })).toBeVisible();
   } finally {
@@ -56,7 +57,7 @@ test('a silent agent\'s node is stale, and its use unknown', async ({ page, demo
   await expect(card(page, 'CPU').locator('[data-figure=used] strong')).toHaveText('–');
 });
 
-test('while the aggregator is down the last figures stay, and the page recovers alone', async ({ page, serve, tolerated }) => {
+test('with the aggregator down the figures stay, and the page recovers alone', async ({ page, serve, tolerated }) => {
   tolerated.push(/ERR_CONNECTION_(REFUSED|RESET)|ERR_EMPTY_RESPONSE/);
   const server = await serve([node('a')]);
   await server.open('/');

@@ -8,7 +8,8 @@ const from = new Date(Date.parse(at) - 24 * HOUR).toISOString();
 const SUBJECTS = {
   node: (pod) => [`/nodes/${pod.node}`, 'nodes', { node: pod.node }],
   namespace: () => ['/namespaces/shop', 'namespaces', { namespace: 'shop' }],
-  workload: (pod) => [`/namespaces/shop/workloads/${pod.workload}`, 'workloads', { namespace: 'shop', workload: pod.workload }],
+  workload: (pod) =>
+    [`/namespaces/shop/workloads/${pod.workload}`, 'workloads', { namespace: 'shop', workload: pod.workload }],
   pod: (pod) => [`/namespaces/shop/pods/${pod.name}`, 'pods', { namespace: 'shop', pod: pod.name }],
 };
 
@@ -39,8 +40,9 @@ async function expectRecommendations(page, demo, filter) {
     const item = all.find((it) => row.Container === `${it.container} ${it.namespace}/${it.workload}`);
     for (const [title, resource] of [['CPU', 'cpu'], ['Memory', 'memory']]) {
       const it = item.resources[resource];
-      for (const [figure, now, advised] of [['request', it.request, it.recommendedRequest], ['limit', it.limit, it.recommendedLimit]]) {
-        const sides = row[`${title} ${figure}`].split('→');
+      const figures = { request: it.recommendedRequest, limit: it.recommendedLimit };
+      for (const [figure, advised] of Object.entries(figures)) {
+        const now = it[figure], sides = row[`${title} ${figure}`].split('→');
         expectAmount(sides[0], resource, now);
         expectAmount(sides.at(-1), resource, advised ?? now);
       }
@@ -79,7 +81,8 @@ test('a plain host lists its cgroups', async ({ page, demo }) => {
   await demo.open('/nodes/backup-1');
   await expect(async () => {
     await expectBars(page, (await demo.items('nodes', { node: 'backup-1' }))[0].resources);
-    const cgroups = await demo.items('cgroups', { node: 'backup-1', sort: 'memory' }), shown = await rows(page, 'cgroups');
+    const cgroups = await demo.items('cgroups', { node: 'backup-1', sort: 'memory' });
+    const shown = await rows(page, 'cgroups');
     expect(shown.map((row) => row.Path)).toEqual(cgroups.map((it) => it.path));
     shown.forEach((row, i) => expectFigures(row, cgroups[i].resources));
   }).toPass();
@@ -88,10 +91,12 @@ test('a plain host lists its cgroups', async ({ page, demo }) => {
 test('a line breaks where reports stopped, and a short history gets a short range', async ({ page, serve }) => {
   const server = await serve([node('a')]), now = Math.floor(Date.now() / 60_000) * 60_000;
   for (const minutes of [40, 39, 38, 37, 12, 11, 10]) {
-    await server.report(report('a', { time: new Date(now - minutes * 60_000 + 30_000).toISOString(), intervalSeconds: 30 }));
+    const time = new Date(now - minutes * 60_000 + 30_000).toISOString();
+    await server.report(report('a', { time, intervalSeconds: 30 }));
   }
   await server.open('/nodes/a');
   await expect(page.getByRole('button', { name: '1h' })).toHaveAttribute('aria-pressed', 'true');
   const { lines } = await page.locator('[data-plot=cpu] allot-plot').evaluate((it) => it.chart);
-  expect(lines[0].values.filter((value) => value !== undefined)).toEqual([1000, 1000, 1000, 1000, null, 1000, 1000, 1000]);
+  expect(lines[0].values.filter((value) => value !== undefined))
+    .toEqual([1000, 1000, 1000, 1000, null, 1000, 1000, 1000]);
 });

@@ -4,7 +4,7 @@ import { viewsOf } from './views.js';
 const past = new Date(Math.floor(Date.now() / HOUR - 30) * HOUR), at = past.toISOString().replace('.000', '');
 const momentOf = (page) => Date.parse(new URLSearchParams(page.url().split('?')[1]).get('at'));
 
-test('the time control goes to a moment in the browser\'s zone, stays there, and comes back', async ({ page, demo }) => {
+test('the time control goes to a local time, stays there across views, and comes back', async ({ page, demo }) => {
   await demo.open('/');
   await page.getByRole('button', { name: 'Live' }).click();
   await page.getByLabel(/^Time in Asia/).fill(new Date(+past + 5.5 * HOUR).toISOString().slice(0, 16));
@@ -19,7 +19,8 @@ test('the time control goes to a moment in the browser\'s zone, stays there, and
   await expect(page.getByText('Every pod has a node.')).toBeVisible();
   await page.getByRole('link', { name: 'OOM kills' }).click();
   const kills = await demo.items('ooms', { until: at });
-  await expect.poll(() => column(page, 'kills', 'Victim')).toEqual(kills.reverse().slice(0, 25).map((it) => `shop/${it.pod}`));
+  await expect.poll(() => column(page, 'kills', 'Victim'))
+    .toEqual(kills.reverse().slice(0, 25).map((it) => `shop/${it.pod}`));
   await page.getByRole('link', { name: 'Extended resources' }).click();
   await expect(page.getByText('The past can\'t be changed.')).toBeVisible();
 

@@ -15,7 +15,8 @@ for (const [colorScheme, width] of [['light', 1440], ['dark', 360]]) {
       await page.evaluate(() => new Promise(requestAnimationFrame));
       await settled(page);
       const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ['violations'] }));
-      expect.soft(violations.map((it) => `${it.id}: ${it.nodes[0].html} ${it.nodes[0].failureSummary}`), view).toEqual([]);
+      expect.soft(violations.map((it) => `${it.id}: ${it.nodes[0].html} ${it.nodes[0].failureSummary}`), view)
+        .toEqual([]);
       expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), view).toBe(width);
     }
   });

@@ -1,8 +1,9 @@
 /** An address for each view of the example cluster. */
 export async function viewsOf(demo) {
-  const [pod] = await demo.items('pods', { workload: 'checkout' }), [kill] = await demo.items('ooms', { pod: pod.name });
+  const [pod] = await demo.items('pods', { workload: 'checkout' });
+  const [kill] = await demo.items('ooms', { pod: pod.name });
   return ['/', '/nodes/general-1', '/nodes/backup-1', '/namespaces', '/namespaces/shop',
     `/namespaces/shop/workloads/${pod.workload}`, `/namespaces/shop/pods/${pod.name}`, '/findings', '/kills',
-    `/kills/${kill.time}/${kill.id}?node=${kill.node}`, '/placement?workload=shop/Deployment/web&replicas=90', '/policies',
-    '/schedules', '/resources', '/search?q=g'];
+    `/kills/${kill.time}/${kill.id}?node=${kill.node}`, '/placement?workload=shop/Deployment/web&replicas=90',
+    '/policies', '/schedules', '/resources', '/search?q=g'];
 }
