@@ -40,7 +40,11 @@ test('bad input registers nothing, and too little needs a second word', async ({
   await expect(report).toContainText(/refused.*seat/);
   expect(await server.items('extendedresources')).toEqual([]);
 
+  await register(page, 'example.com/seat', '4');
+  await expect(report).toContainText('Registered');
   await register(page, 'example.com/seat', '2');
+  await expect(report).toContainText('would fall below what is requested');
+  expect(await server.items('extendedresources')).toMatchObject([{ quantity: 4 }]);
   await page.getByRole('button', { name: 'Do it anyway' }).click();
   await expect(report).toContainText('Registered');
   expect(await server.items('extendedresources')).toMatchObject([{ quantity: 2 }]);

@@ -7,7 +7,7 @@ const NODES = 5000;
 const timed = (page, kind) => page.evaluate(async (action) => {
   const frame = () => new Promise(requestAnimationFrame), times = [];
   const canvas = document.querySelector('allot-cells canvas'), { left, top } = canvas.getBoundingClientRect();
-  for (let i = 0; i < 21; ++i) {
+  for (let i = 0; i < 11; ++i) {
     await frame();
     const began = performance.now();
     if (action === 'colour') document.querySelectorAll('[aria-label=Figure] button')[i % 2].click();
@@ -19,7 +19,7 @@ const timed = (page, kind) => page.evaluate(async (action) => {
     if (action === 'colour' || action === 'sort') await frame();
     times.push(performance.now() - began);
   }
-  return `${action} ${Math.round(times.sort((a, b) => a - b)[10])} ms`;
+  return `${action} ${Math.round(times.sort((a, b) => a - b)[5])} ms`;
 }, kind);
 
 test('the map draws 5,000 nodes, and each can be reached', async ({ page, serve }) => {

@@ -65,8 +65,8 @@ test('with the aggregator down the figures stay, and the page recovers alone', a
   await expect(page.locator('.notices')).toContainText(/can't be reached.*What you see is from \d\d:/);
   await expect(page.getByRole('button', { name: 'Offline' })).toBeVisible();
   await expect(page.locator('.tile')).toHaveText(/a\s+0%/);
-  await page.getByRole('link', { name: 'Findings', exact: true }).click();
-  await expect(page.getByText('Not loaded: the aggregator is not answering.')).toBeVisible();
+  await page.getByRole('link', { name: 'Schedules' }).click();
+  await expect(page.getByText('Not loaded: the aggregator is not answering.').first()).toBeVisible();
   await page.goBack();
 
   await serve([node('a'), pod('new', 'a')], { listen: new URL(server.url).host });

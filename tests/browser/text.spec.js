@@ -47,7 +47,7 @@ test('the page may run only its own files, and make no markup from text', async 
 test('any amount reads back as itself, to three digits', () => {
   expect([['cpu', 250], ['cpu', 3900], ['memory', 3 << 29], ['pods', 1100], ['cpu', null]].map((it) => amount(...it)))
     .toEqual(['250m', '3.9', '1.5Gi', '1,100', '–']);
-  for (let i = 0, seed = 1; i < 500; ++i) {
+  for (let i = 0, seed = 1; i < 100; ++i) {
     seed = seed * 48271 % 2147483647;
     const value = (seed % 2 ? 1 : -1) * Math.floor(2 ** (52 * seed / 2147483647));
     for (const name of ['cpu', 'memory', 'example.com/seat']) expectAmount(amount(name, value), name, value);

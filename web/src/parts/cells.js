@@ -15,7 +15,7 @@ import { colour, theme } from '../shell/theme.js';
 /** @param {CanvasRenderingContext2D} ctx @param {Cell[]} cells @param {number} size @param {number} columns */
 function paintCells(ctx, cells, size, columns) {
   const side = size - (size > 12 ? 2 : 1), middle = side / 2;
-  const fills = { normal: colour('used'), high: colour('high'), over: colour('over'), unknown: colour('muted') };
+  const fills = { normal: colour('cell'), high: colour('high'), over: colour('over'), unknown: colour('muted') };
   const [track, paper, ink] = [colour('track'), colour('card'), colour('text')];
   const box = (/** @type {string} */ fill, /** @type {[number, number, number, number]} */ ...place) => {
     ctx.fillStyle = fill;

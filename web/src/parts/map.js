@@ -93,7 +93,8 @@ export function mapCard(nodes, total) {
       <h3>${name} <span class="muted">${counted(members.length, 'node')}${all ? ` · ${summary}` : ''}</span></h3>
       ${tiled ? html`<div class="tiles">${cells.map(tile)}</div>` : cellGrid(name, cells, size)}</div>`;
   });
-  return card('Node map', html`<div class="map ${tiled ? 'tiled' : ''}">${groups}</div>${key(figure, tiled)}`, html`
+  const map = html`<div class="map ${tiled ? 'tiled' : ''}">${groups}</div>`;
+  return card('Node map', tiled ? [map, key(figure, tiled)] : [key(figure, tiled), map], html`
     ${menu('Show', 'resource', resources.map((name) => [name, resourceName(name)]), resource)}
     ${switcher('Figure', 'figure', Object.entries(FIGURES), figure)}
     ${menu('Group by', 'group', [[UNGROUPED, 'Nothing'], [BY_DOMAIN, 'Scheduler domain'],

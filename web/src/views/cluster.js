@@ -10,8 +10,6 @@ import { historyCard, lookingBack } from '../parts/history.js';
 import { nodeTable } from '../parts/lists.js';
 import { mapCard } from '../parts/map.js';
 
-const FIRST_FINDINGS = 4;
-
 /** What needs attention, each leading to its view. @param {Total} total @param {ClusterNode[] | undefined} nodes */
 function headlines(total, nodes) {
   const kills = ask('ooms', lookingBack(DAY), { every: 15_000 }).data;
@@ -29,11 +27,11 @@ function headlines(total, nodes) {
     </div>`;
 }
 
-/** One of each type, so that a hundred alike hide no other. */
-function worstFindings() {
+/** One of each type, so that a hundred alike hide no other. @param {number} most */
+function worstFindings(most) {
   const answer = ask('findings', { at: at() }), count = answer.data?.items.length;
   const body = when(answer, ({ items }) => {
-    const kinds = [...groupBy(items, (it) => `${it.severity} ${it.type}`).values()].slice(0, FIRST_FINDINGS);
+    const kinds = [...groupBy(items, (it) => `${it.severity} ${it.type}`).values()].slice(0, most);
     return kinds.length ? findingDigest(kinds) : empty(badge('good', 'Nothing needs attention'));
   });
   return card('Open findings', body, count ? html`<a href=${link(['findings'])}>All ${number(count)}</a>` : '');
@@ -53,7 +51,9 @@ export function clusterView() {
     ${when(cluster, () => (total?.nodes
       ? html`
         ${bars(total.resources, total.unmeasured ? counted(total.unmeasured, 'node') : '')}
-        <div class="overview">${when(nodes, ({ items }) => mapCard(items, total.resources))} ${worstFindings()}</div>
+        <div class="overview">
+          ${when(nodes, ({ items }) => mapCard(items, total.resources))} ${worstFindings(total.nodes > 30 ? 8 : 4)}
+        </div>
         ${historyCard({})}
         ${card('Nodes', when(nodes, ({ items }) => nodeTable(items)))}`
       : noNodes()))}`;

@@ -33,7 +33,8 @@ async function change(route, options, done, force) {
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const lead = error.status === 0 ? 'It is not known whether that was done' : 'That was refused';
-    tell(notice('critical', html`${lead}: ${error.message} ${error.status === 409 && !force
+    const message = error.message.replace(/ Use --force.*/, '');
+    tell(notice('critical', html`${lead}: ${message} ${message !== error.message
       ? html`<button @click=${() => change(route, options, done, true)}>Do it anyway</button>`
       : ''}`));
   }
