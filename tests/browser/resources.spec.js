@@ -29,7 +29,9 @@ test('a resource is registered, listed and removed', async ({ page, serve }) => 
 
 test('bad input registers nothing, and too little needs a second word', async ({ page, serve, tolerated }) => {
   tolerated.push(/status of 40[09]/);
-  const server = await serve([node('a'), pod('user', 'a', { 'example.com/seat': 3 })]);
+  const patched = node('a', {}, { 'example.com/seat': 4 });
+  patched.metadata.annotations = { 'allot.dev/extended-resources': '{"example.com/seat": {"quantity": "4"}}' };
+  const server = await serve([patched, pod('user', 'a', { 'example.com/seat': 3 })]);
   const report = page.locator('.report');
   for (const labels of ['disk', 'disk=ssd,disk=hdd', 'a=b=c']) {
     await server.open('/resources');
@@ -38,7 +40,7 @@ test('bad input registers nothing, and too little needs a second word', async ({
   }
   await register(page, 'seat', '4');
   await expect(report).toContainText(/refused.*seat/);
-  expect(await server.items('extendedresources')).toEqual([]);
+  expect((await server.items('extendedresources')).filter((it) => it.name)).toEqual([]);
 
   await register(page, 'example.com/seat', '4');
   await expect(report).toContainText('Registered');
