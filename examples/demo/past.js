@@ -51,6 +51,7 @@ export async function recordPast(folder, start) {
   for (const [chapter, age] of ages.entries()) {
     clock.set(time);
     const aggregator = await startAggregator([...stage(folder, start, age), '--listen', '127.0.0.1:0'], clock.env);
+    await sleep(200); // For it to record the specs before the clock moves on.
     const end = () => (chapter + 1 < ages.length ? start - (ages[chapter + 1] ?? 0) : Date.now() - 1000);
     for (let last = false; !last;) {
       const from = time, interval = intervalAt(start - time), next = (Math.floor(time / interval) + 1) * interval;
@@ -60,6 +61,8 @@ export async function recordPast(folder, start) {
       await Promise.all(reportsOf(start, from, time).map((report) => aggregator.call('reports', report)));
       await Promise.all([aggregator.call('findings'), awaitFirings(aggregator, from, time)]);
     }
+    // Once a second it notes that it is running, and the next run trusts the specs only up to there.
+    await sleep(1200);
     await aggregator.stop();
   }
   return time;

@@ -88,7 +88,11 @@ function killsOf(pod, neighbours, from, until) {
 
 /** @param {typeof NODES[number]} node @param {Pod[]} pods @param {number} from @param {number} until */
 function nodeReport({ name, pool }, pods, from, until) {
-  const inPods = pods.map((pod) => pod.workload.containers.map((container) => containerCgroup(pod, container, until)));
+  const kills = pods.flatMap((pod) => killsOf(pod, pods, from, until));
+  const inPods = pods.map((pod) => pod.workload.containers.map((container) => {
+    const cgroup = containerCgroup(pod, container, until);
+    return kills.some((kill) => kill.cgroup === cgroup.path) ? { ...cgroup, memoryPeak: cgroup.memoryLimit } : cgroup;
+  }));
   const podCgroups = pods.map((pod, i) => ({
     path: `/kubepods/burstable/pod${pod.uid}`, kind: 'pod', podUid: pod.uid, namespace: pod.namespace, pod: pod.name,
     cpuShares: Math.floor(1.024 * pod.workload.containers.reduce((sum, it) => sum + it.cpu[0], 0)),
@@ -103,7 +107,7 @@ function nodeReport({ name, pool }, pods, from, until) {
     limits: { cpu: total(podCgroups, 'cpuLimit'), memory: total(podCgroups, 'memoryLimit') },
     ...use, cpuUsed: Math.min(pool.cpu, use.cpuUsed), cpuPeak: Math.min(pool.cpu, use.cpuPeak),
     cgroups: [...podCgroups, ...inPods.flat()],
-    kills: pods.flatMap((pod) => killsOf(pod, pods, from, until)),
+    kills,
   };
 }
 

@@ -46,7 +46,7 @@ const pastCard = () => card('Past firings', when(ask('firings', { until: at() },
 
 export function schedulesView() {
   const span = choice('span', ['7d', '1d']), period = span === '7d' ? 'week' : 'day';
-  const answer = ask('forecast', { from: at(), until: span }, { every: MINUTE });
+  const answer = ask('forecast', { at: at(), until: span }, { every: MINUTE });
   const firings = answer.data?.items ?? [], short = firings.filter(fallsShort);
   const verdict = short.length ? badge('critical', `${counted(short.length, 'firing')} won't fit`) : '';
   return html`
