@@ -10,7 +10,7 @@ import { AGE, DAY, HOUR, MINUTE, WORKLOADS } from './story.js';
 
 /** Reports are as far apart as the steps of the dashboard's plots of that age. @param {number} age */
 const intervalAt = (age) =>
-  (age > DAY + HOUR ? HOUR : age > 6.5 * HOUR ? 15 * MINUTE : age > 70 * MINUTE ? 5 * MINUTE : MINUTE);
+  (age > DAY + 3 * HOUR ? HOUR : age > 6.5 * HOUR ? 15 * MINUTE : age > 70 * MINUTE ? 5 * MINUTE : MINUTE);
 
 /** @param {string} folder @param {number} start @param {number} age @returns {string[]} The aggregator's flags. */
 export function stage(folder, start, age) {

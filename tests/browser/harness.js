@@ -34,7 +34,8 @@ export const test = base.extend({
   /** Fails a test whose page logs an error or leaves its origin. Push a pattern for one that the test brings on. */
   tolerated: [async ({ page }, use) => {
     const tolerated = [], complaints = [];
-    page.on('console', (message) => ['error', 'warning'].includes(message.type()) && complaints.push(message.text()));
+    page.on('console', (message) => ['error', 'warning'].includes(message.type())
+      && complaints.push(`${message.text()} ${message.location().url}`));
     page.on('pageerror', (error) => complaints.push(error.stack));
     page.on('request', (request) => request.url().startsWith('http://127.0.0.1:') || complaints.push(request.url()));
     await use(tolerated);

@@ -47,4 +47,5 @@ export const recommendationsCard = (filter) => card('Recommendation',
       ...columnsOf('memory'),
       { title: 'Basis', kind: 'prose', cell: basis },
     ], { none: 'None: no container here has been measured.', size: 6, order: '-cpu-request' })}
-    ${warnings(list.warnings)}`));
+    ${warnings(list.warnings)}
+    ${list.continue && warnings([`These are only the first ${list.items.length}. Open a workload for its own.`])}`));

@@ -1,11 +1,11 @@
 // What surrounds every view: navigation, search, the time control, and word of what can't be trusted.
 import { html, nothing } from '../../vendor/lit-html.js';
-import { amend, at, go, link, path, setting, travel } from '../address.js';
+import { at, link, path, setting, travel } from '../address.js';
 import { ask, health } from '../answers.js';
 import { MINUTE, dayAndMinute, fullTime, second } from '../format.js';
 import { loading, notice, symbol } from '../parts/blocks.js';
-import { valueOf } from '../parts/controls.js';
 import { clock } from './clock.js';
+import { searchField } from './search-field.js';
 import { signOutButton } from './sign-in.js';
 import { themeButton } from './theme.js';
 
@@ -19,28 +19,6 @@ function navigation() {
   return html`<nav aria-label="Views">${SECTIONS.map(([part, title]) => html`
     <a href=${link([part])} aria-current=${part === current ? 'page' : nothing}>${title}</a>`)}</nav>`;
 }
-
-let typing = 0;
-
-function searchField() {
-  const searching = () => path()[0] === 'search';
-  const search = (/** @type {string} */ q) => (searching() ? amend({ q }) : go(link(['search'], { q })));
-  const typed = (/** @type {Event} */ event) => {
-    clearTimeout(typing);
-    typing = setTimeout(search, 250, valueOf(event));
-  };
-  // While it has the focus, the field is ahead of the address.
-  const field = document.activeElement;
-  const text = field instanceof HTMLInputElement && field.id === 'search' ? field.value : searching() && setting('q');
-  return html`<input id="search" type="search" aria-label="Search" aria-keyshortcuts="/" autocomplete="off"
-    placeholder="Search nodes, workloads, pods" .value=${text || ''} @input=${typed}>`;
-}
-
-addEventListener('keydown', (event) => {
-  if (event.key !== '/' || document.activeElement?.matches('input, textarea, select')) return;
-  event.preventDefault();
-  document.getElementById('search')?.focus();
-});
 
 /** @param {ReturnType<typeof health>} state */
 function clockLabel({ down, staleSince }) {

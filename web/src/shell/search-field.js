@@ -1,0 +1,40 @@
+import { html } from '../../vendor/lit-html.js';
+import { amend, go, link, path, setting } from '../address.js';
+import { valueOf } from '../parts/controls.js';
+import { repaint } from '../repaint.js';
+
+const searching = () => path()[0] === 'search';
+const addressed = () => (searching() ? setting('q') : '');
+
+/** While someone types, the field is ahead of the address. */
+let text = addressed(), sent = text, pause = 0;
+
+function search() {
+  sent = text;
+  if (searching()) amend({ q: text });
+  else go(link(['search'], { q: text }));
+}
+
+/** @param {Event} event */
+function typed(event) {
+  text = valueOf(event);
+  clearTimeout(pause);
+  pause = setTimeout(search, 250);
+  repaint();
+}
+
+addEventListener('hashchange', () => {
+  if (searching() && addressed() === sent) return;
+  clearTimeout(pause);
+  text = sent = addressed();
+});
+
+addEventListener('keydown', (event) => {
+  if (event.key !== '/' || document.activeElement?.matches('input, textarea, select')) return;
+  event.preventDefault();
+  document.getElementById('search')?.focus();
+});
+
+export const searchField = () => html`
+  <input id="search" type="search" aria-label="Search" aria-keyshortcuts="/" autocomplete="off"
+    placeholder="Search nodes, workloads, pods" .value=${text} @input=${typed}>`;
