@@ -116,7 +116,9 @@ export function expectFigures(row, resources) {
 export const pixelsOf = (canvas, name) => canvas.evaluate((element, variable) => {
   const wanted = getComputedStyle(element).getPropertyValue(`--${variable}`).match(/\w\w/g)
     .map((hex) => parseInt(hex, 16));
-  const { data } = element.getContext('2d').getImageData(0, 0, element.width, element.height);
+  const copy = new OffscreenCanvas(element.width, element.height).getContext('2d');
+  copy.drawImage(element, 0, 0);
+  const { data } = copy.getImageData(0, 0, element.width, element.height);
   let count = 0;
   for (let i = 0; i < data.length; i += 4) {
     count += data[i + 3] > 100 && wanted.every((it, j) => Math.abs(it - data[i + j]) < 6);

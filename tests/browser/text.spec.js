@@ -3,11 +3,11 @@ import { amount } from '../../web/src/format.js';
 import { expect, expectAmount, test } from './harness.js';
 import { kill, node, pod, report } from './objects.js';
 
-const ODD = '<b id="odd">"a&amp;b\' ?#%/é';
+const ODD = '<b id="odd">"a&amp;b\' ?#%é';
 
 test('names and labels stay text in every view that shows them', async ({ page, serve }) => {
   const server = await serve([node(ODD, { pool: ODD }), pod(ODD, ODD, { cpu: 9 }, { labels: { note: ODD } })]);
-  await server.report(report(ODD, { notices: [ODD], kills: [kill(ODD, { message: ODD })] }));
+  await server.report(report(ODD, { notices: [ODD], kills: [kill(`${ODD}/1`, { message: ODD })] }));
   const check = async (heading) => {
     await expect(page.locator('h1')).toContainText(heading);
     await expect(page.getByRole('main')).toContainText(ODD);

@@ -15,7 +15,7 @@ export const podLink = (namespace, name, text = name) => html`
 
 /** @param {string} namespace @param {string} workload KIND/NAME */
 export const workloadLink = (namespace, workload, text = workload) => html`
-  <a href=${link(['namespaces', namespace, 'workloads', ...workload.split(/\/(.*)/, 2)])}>${text}</a>`;
+  <a href=${link(['namespaces', namespace, 'workloads', ...workload.split('/')])}>${text}</a>`;
 
 /** @param {Place} place */
 export const placeName = ({ namespace, pod, cgroup }) => (pod ? `${namespace}/${pod}` : cgroup ?? 'An unknown cgroup');

@@ -31,8 +31,9 @@ const columnsOf = (resource) => [
 
 /** @param {Recommendation} it */
 const basis = (it) => html`
-  ${it.state === 'ready' ? 'From' : 'Too little data:'} ${duration(1000 * it.observedSeconds)} of use${
-  it.pods > 1 ? `, added up over ${it.pods} pods` : ''}.
+  ${it.state === 'ready'
+    ? `From ${duration(1000 * it.observedSeconds)} of use${it.pods > 1 ? ', added up over its pods' : ''}`
+    : 'None yet'}
   ${it.notes.map((note) => html`<small>${note}</small>`)}
   ${it.patch && html`<details><summary>Patch</summary><pre>${JSON.stringify(it.patch)}</pre></details>`}`;
 

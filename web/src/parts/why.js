@@ -14,7 +14,7 @@ const whyOf = ({ namespace, name }) =>
 
 /** @param {Pod} pod */
 export const reasonOf = (pod) => when(whyOf(pod), ({ summary, change }) => html`
-  <p>${summary}</p>${change && html`<p class="muted">Smallest change: ${change}</p>`}`);
+  <p>${summary}</p>${change && html`<p class="change"><strong>Smallest change:</strong> ${change}</p>`}`);
 
 /** @param {Pod} pod */
 export function whyCard(pod) {

@@ -48,7 +48,7 @@ function pastNotice() {
 function exampleBanner() {
   const marked = ask('cluster', { labelSelector: 'allot.dev/example' }, { every: 10 * MINUTE }).data?.items[0]?.nodes;
   return marked
-    ? html`<p class="example"><strong>Example cluster.</strong> Its nodes, pods and measurements are made up.</p>`
+    ? html`<p class="example"><strong>Example cluster.</strong> Everything in it is made up.</p>`
     : '';
 }
 

@@ -37,4 +37,4 @@ addEventListener('keydown', (event) => {
 
 export const searchField = () => html`
   <input id="search" type="search" aria-label="Search" aria-keyshortcuts="/" autocomplete="off"
-    placeholder="Search nodes, workloads, pods" .value=${text} @input=${typed}>`;
+    placeholder="Search" .value=${text} @input=${typed}>`;

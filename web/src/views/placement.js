@@ -1,6 +1,6 @@
 // What-ifs, and the pods that are Pending now.
 import { html } from '../../vendor/lit-html.js';
-import { amend, at, choice, setting } from '../address.js';
+import { amend, amended, at, choice, setting } from '../address.js';
 import { ask, refresh } from '../answers.js';
 import { byName, groupBy } from '../collections.js';
 import { MINUTE, counted, number, reasonsText } from '../format.js';
@@ -73,16 +73,26 @@ const result = (query, body) => when(
   ask('placements', { ...query, replicas: setting('replicas'), at: at() }, { body, every: MINUTE }),
   (list) => html`${list.items.map(outcome)}${warnings(list.warnings)}`);
 
-/** The workloads whose names hold what has been typed are offered. */
+/** The largest workloads whose names hold what has been typed. */
+const offered = () =>
+  ask('workloads', { ...SOME, limit: 200, search: setting('find'), at: at() }, { every: MINUTE }).data?.items ?? [];
+
+/** @param {PodGroup} workload */
+const idOf = ({ namespace, kind, name }) => `${namespace}/${kind}/${name}`;
+
+const firstChoices = () => html`${empty('Choose a workload to see where its pods would go.')}
+  <div class="row picks">${offered().filter((it) => it.kind !== 'DaemonSet').slice(0, 6).map((it) => html`
+    <a class="button" href=${amended({ workload: idOf(it), replicas: 2 * it.pods, find: null })}>
+      Double ${it.namespace}/${it.name}</a>`)}</div>`;
+
 function workloadField() {
   const chosen = setting('workload');
-  const offered = ask('workloads', { ...SOME, limit: 200, search: setting('find'), at: at() }, { every: MINUTE });
   const typed = (/** @type {Event} */ event) => amend({ find: valueOf(event).split('/').at(-1) });
   return html`<label class="field wide">Workload
     <input name="workload" list="workloads" required pattern="[^\\/]+/[^\\/]+/[^\\/]+" placeholder="namespace/Kind/name"
       title="namespace/Kind/name" autocomplete="off" .value=${chosen} @input=${typed}></label>
-    <datalist id="workloads">${offered.data?.items.map((it) => html`
-      <option value="${it.namespace}/${it.kind}/${it.name}">${counted(it.pods, 'pod')}</option>`)}</datalist>`;
+    <datalist id="workloads">${offered().map((it) => html`
+      <option value=${idOf(it)}>${counted(it.pods, 'pod')}</option>`)}</datalist>`;
 }
 
 const manifestField = () => html`<label class="field wide">Manifest, in YAML or JSON
@@ -114,7 +124,7 @@ function whatIfCard() {
       <p class="muted">This changes nothing in the cluster.</p>
     </form>
     <div aria-live="polite">
-      ${answer || empty(`${pasted ? 'Paste a manifest' : 'Choose a workload'} to see where its pods would go.`)}
+      ${answer || (pasted ? empty('Paste a manifest to see where its pods would go.') : firstChoices())}
     </div>
   </div>`, switcher('Source', 'source', [['workload', 'Choose a workload'], ['manifest', 'Paste a manifest']],
     pasted ? 'manifest' : 'workload'));

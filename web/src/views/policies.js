@@ -20,7 +20,8 @@ const policyCard = ({ namespace, name, subsets, outside }) => card(`Policy ${nam
     { title: 'Waiting', kind: 'number', cell: (it) => (it.waiting ? badge('warning', number(it.waiting)) : 0) },
     { title: 'Nodes', kind: 'number', cell: (it) => it.nodes },
     ...figureColumns(['requested', 'used']),
-  ]), outside ? badge('warning', `${counted(outside, 'pod')} in no subset`) : '');
+  ]), html`${outside ? badge('warning', `${counted(outside, 'pod')} in no subset`) : ''}
+    <span class="muted hint">CPU and memory are those of each subset's nodes</span>`);
 
 /** @param {List<Policy>} list */
 function policyCards(list) {
