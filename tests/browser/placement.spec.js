@@ -31,8 +31,8 @@ async function expectOutcome(page, placement) {
 
 test('a chosen workload is placed by subset and node at any size', async ({ page, demo }) => {
   await demo.open('/placement');
-  await page.getByRole('link', { name: 'Double shop/postgres' }).click();
-  await expect(page.locator('.outcome h3')).toContainText('StatefulSet shop/postgres');
+  await page.getByRole('link', { name: 'Double search/index' }).click();
+  await expect(page.locator('.outcome h3')).toContainText('StatefulSet search/index');
   await page.getByRole('combobox', { name: 'Workload' }).fill('we');
   await expect(page.locator('datalist option')).toHaveAttribute('value', 'shop/Deployment/web');
   await page.getByRole('combobox', { name: 'Workload' }).fill('shop/Deployment/web');
