@@ -11,9 +11,9 @@ http::Response postReport(const Call& call) {
     call.caller.checkNode(report.node);
     receipt = takeReport(call.service.state, call.service.db, call.service.archive, std::move(report),
                          parseTime(http::header(call.request.headers, kSentAtHeader)));
+  } catch (const history::DiskFull& error) {
+    return http::errorResponse(507, "disk_full", error.what());
   } catch (const Error& error) {
-    if (error.fault() == Fault::Unreachable && call.service.db.full())
-      return http::errorResponse(507, "disk_full", error.what());
     log::warning("{}", error.what());
     throw;
   }

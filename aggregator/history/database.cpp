@@ -17,10 +17,6 @@ constexpr size_t kIdleReaders = 4;
 constexpr int64_t kLargeLog = 256 * kMebibyte;
 constexpr Duration kFullFor = 1min;
 
-struct DiskFull : Error {
-  DiskFull() : Error(Fault::Unreachable, "the history file's disk is full") {}
-};
-
 [[noreturn]] void failWith(sqlite3* connection) {
   const int code = sqlite3_errcode(connection), cause = sqlite3_system_errno(connection);
   if (code == SQLITE_FULL || (code == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT))) throw DiskFull();

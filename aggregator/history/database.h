@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "shared/base/error.h"
 #include "shared/base/file.h"
 #include "shared/base/time.h"
 #include "shared/model/units.h"
@@ -20,6 +21,10 @@ struct sqlite3;
 struct sqlite3_stmt;
 
 namespace allot::history {
+
+struct DiskFull : Error {
+  DiskFull() : Error(Fault::Unreachable, "the history file's disk is full") {}
+};
 
 struct Blob {
   std::string_view bytes;
