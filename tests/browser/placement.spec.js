@@ -48,6 +48,11 @@ test('a chosen workload is placed by subset and node at any size', async ({ page
   await expect(page.locator('.outcome h3')).toContainText(/Does not fit.*shop\/web/s);
 });
 
+test('a pod that is Pending already counts once', async ({ page, demo }) => {
+  await demo.open('/placement?workload=ml/StatefulSet/trainer&replicas=4');
+  await expect(page.locator('.outcome .legend')).toHaveText('1 as they are 3 Pending');
+});
+
 test('a pasted manifest is placed, and a wrong one is explained', async ({ page, demo, tolerated }) => {
   await demo.open('/placement');
   await page.getByRole('button', { name: 'Paste a manifest' }).click();

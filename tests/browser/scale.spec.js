@@ -3,24 +3,28 @@ import { node, pod } from './objects.js';
 
 const NODES = 5000;
 
-/** The median time from an action to the frame after the one that shows it. It is printed, and held to no target. */
-const timed = (page, kind) => page.evaluate(async (action) => {
-  const frame = () => new Promise(requestAnimationFrame), times = [];
-  const canvas = document.querySelector('allot-cells canvas'), { left, top } = canvas.getBoundingClientRect();
-  for (let i = 0; i < 11; ++i) {
-    await frame();
-    const began = performance.now();
-    if (action === 'colour') document.querySelectorAll('[aria-label=Figure] button')[i % 2].click();
-    if (action === 'sort') document.querySelectorAll('[data-table=nodes] th button')[3].click();
-    const pointer = { clientX: left + 20 * i, clientY: top + 15 };
-    if (action === 'point') canvas.dispatchEvent(new PointerEvent('pointermove', pointer));
-    if (action === 'scroll') scrollBy(0, 10);
-    await frame();
-    if (action === 'colour' || action === 'sort') await frame();
-    times.push(performance.now() - began);
-  }
-  return `${action} ${Math.round(times.sort((a, b) => a - b)[5])} ms`;
-}, kind);
+const ROUNDS = 10;
+
+/** The CPU time that an action takes on the page's thread, painting included. It is printed, and held to no target. */
+async function timed(page, kind) {
+  const session = await page.context().newCDPSession(page);
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
+  await page.evaluate(async ([action, rounds]) => {
+    const canvas = document.querySelector('allot-cells canvas'), { left, top } = canvas.getBoundingClientRect();
+    for (let i = 0; i < rounds; ++i) {
+      const pointer = { clientX: left + 20 * i, clientY: top + 15 };
+      if (action === 'point') canvas.dispatchEvent(new PointerEvent('pointermove', pointer));
+      if (action === 'scroll') scrollBy(0, 10);
+      if (action === 'colour') document.querySelectorAll('[aria-label=Figure] button')[i % 2].click();
+      if (action === 'sort') document.querySelectorAll('[data-table=nodes] th button')[3].click();
+      await new Promise(requestAnimationFrame);
+      await new Promise(requestAnimationFrame);
+    }
+  }, [kind, ROUNDS]);
+  const { metrics } = await session.send('Performance.getMetrics');
+  await session.detach();
+  return `${kind} ${(1000 * metrics.find((it) => it.name === 'TaskDuration').value / ROUNDS).toFixed(1)} ms`;
+}
 
 test('the map draws 5,000 nodes, and each can be reached', async ({ page, serve }) => {
   const names = Array.from({ length: NODES }, (_, i) => `node-${String(i).padStart(4, '0')}`);

@@ -44,7 +44,8 @@ function resourceBars(resource, figures, unmeasured) {
     && `${amount(resource, Math.abs(figures.free))} ${figures.free < 0 ? 'short' : 'unrequested'}`,
     !all && figures.requested && figures.used != null
     && `Uses ${percent(figures.used / figures.requested)} of its request`,
-    measured && figures.unbounded && `${counted(figures.unbounded, 'container')} with no limit`,
+    measured && figures.unbounded
+    && `${counted(figures.unbounded, figures.requested === null ? 'cgroup' : 'container')} with no limit`,
     measured && (figures.used === null ? 'use is not measured' : unmeasured && `${unmeasured} not measured`),
   ];
   return html`

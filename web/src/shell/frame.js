@@ -14,9 +14,10 @@ const SECTIONS = Object.entries({
   policies: 'Policies', schedules: 'Schedules', resources: 'Extended resources',
 });
 
-function navigation() {
+/** @param {[string, string][]} sections */
+function navigation(sections) {
   const first = path()[0] ?? '', current = first === 'nodes' ? '' : first;
-  return html`<nav aria-label="Views">${SECTIONS.map(([part, title]) => html`
+  return html`<nav aria-label="Views">${sections.map(([part, title]) => html`
     <a href=${link([part])} aria-current=${part === current ? 'page' : nothing}>${title}</a>`)}</nav>`;
 }
 
@@ -54,14 +55,15 @@ function exampleBanner() {
 
 /** @param {unknown} content Nothing, until the aggregator has answered. @param {Caller | undefined} caller */
 export function frame(content, caller) {
-  const banner = caller && caller.role !== 'limited' && exampleBanner(), state = health();
+  const whole = caller && caller.role !== 'limited', banner = whole ? exampleBanner() : '', state = health();
   return html`
     <header>
       <button class="skip" @click=${() => document.querySelector('main')?.focus()}>Skip to the content</button>
       ${banner}
       <div class="top">
         <a class="brand" href=${link([])}><img src="icon.svg" alt="" width="24" height="24">Allot</a>
-        ${caller && html`${navigation()} ${searchField()} ${clock(clockLabel(state))}`}
+        ${whole ? [navigation(SECTIONS), searchField()] : caller && navigation([['namespaces', 'Workloads']])}
+        ${caller && clock(clockLabel(state))}
         <div class="account">${signOutButton(caller)} ${themeButton()}</div>
       </div>
     </header>

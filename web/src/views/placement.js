@@ -53,8 +53,10 @@ function subsetRow(placement, subset) {
 function outcome(placement) {
   const { namespace, kind, name, policy, existing, add, remove, pending } = placement;
   const subsets = new Set([...add, ...remove, ...pending].map((spot) => spot.subset));
+  // A pod that exists but has no node is among those added or Pending, by name.
+  const kept = existing - remove.length - [...add, ...pending].filter((spot) => spot.pod).length;
   /** @type {[string, number, string][]} */
-  const parts = [['kept', existing - remove.length, 'as they are'], ['added', add.length, 'added'],
+  const parts = [['kept', kept, 'as they are'], ['added', add.length, 'added'],
     ['removed', remove.length, 'removed'], ['pending', pending.length, 'Pending']];
   const some = parts.filter(([, count]) => count > 0);
   return html`<div class="outcome">

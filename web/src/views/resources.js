@@ -103,7 +103,7 @@ const form = () => html`<form class="row" @submit=${register}>
 export function resourcesView() {
   const answer = ask('extendedresources', { at: at() }), caller = ask('whoami').data?.items[0];
   const mayChange = !at() && caller?.mayRegisterResources === true;
-  const refusal = at() ? 'The past can\'t be changed.' : 'You may look at extended resources, but not change them.';
+  const refusal = at() ? 'The past can\'t be changed.' : 'You may not change extended resources.';
   return html`
     ${heading('Extended resources')} ${warnings(answer.data?.warnings)}
     <div class="report" role="status">${report}</div>
