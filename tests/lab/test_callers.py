@@ -203,3 +203,13 @@ def test_reviews_are_remembered_briefly_and_an_outage_admits_nobody_new(aggregat
     )
     (LAB / "apiserver.hold").unlink()
     eventually(lambda: status("administrator") == 200, 90)
+
+
+def test_vendors_objects_take_rights_in_their_own_groups(aggregator, tokens):
+    aggregator.stop()
+    aggregator.command.append("--vendor-crds")
+    aggregator.start()
+    status, answer = aggregator.request("GET", "/api/v1/cronhpas", None, bearer(tokens["reader"]))
+    assert status == 403 and "list cronhorizontalpodautoscalers.autoscaling.kce" in answer["error"]["message"]
+    route = "DELETE /api/v1/namespaces/{namespace}/resourcepolicies/{name}"
+    assert [status_of(aggregator, each, tokens["editor"]) for each in (route, "GET /api/v1/pods")] == [403, 200]
