@@ -30,3 +30,4 @@ target_link_libraries(cgroup PRIVATE -lcgroup)
 fuzz_target(kernel_log agent/oom/kernel_log.cpp agent/oom/log_parser.cpp agent/cgroup/kernel_file.cpp
             shared/base/file.cpp shared/base/time.cpp)
 fuzz_target(chunk aggregator/history/chunk.cpp aggregator/sizing/histogram.cpp)
+fuzz_target(frame aggregator/history/frame.cpp)

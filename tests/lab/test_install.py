@@ -202,7 +202,8 @@ def test_from_install_to_uninstall_by_the_manual(lab, tmp_path, figure):
     assert "node-1" in user.types(*typed)
     figure(f"{sum(len(lines(block)) for block in typed)} more lines of the manual ran")
 
-    assert "forbidden" not in kubectl("logs", "-n", "allot", OURS, "--tail=-1").lower()  # The roles are enough.
+    logs = kubectl("logs", "-n", "allot", "-l", "app.kubernetes.io/component in (agent,aggregator)", "--tail=-1")
+    assert "forbidden" not in logs.lower()  # The roles are enough.
 
     with_hook, without_hook = lines(uninstall)
     assert [each for each in get("pods")["items"] if each["spec"].get("schedulingGates")]
