@@ -103,7 +103,14 @@ def bench_agent(folder, seconds=60):
 
         memory = memory_of(pid)
         figures = f"{memory['RssAnon']:.1f} MiB private, {memory['VmRSS']:.1f} MiB resident"
-        record("agent", "memory, 250 cgroups", figures, "", "5 and 15 MiB", memory["RssAnon"] <= 5 and memory["VmRSS"] <= 15)
+        record(
+            "agent",
+            "memory, 250 cgroups",
+            figures,
+            "",
+            "5 and 15 MiB",
+            memory["RssAnon"] <= 5 and memory["VmRSS"] <= 15,
+        )
         churn(cgroups, 40)
         first = memory_of(pid)["RssAnon"]
         churn(cgroups, 100)
@@ -139,7 +146,9 @@ def seconds_under(profile, package):
 
     root = message_in(gzip.decompress(profile))
     functions = {it[1][0] for it in map(message_in, root[5]) if package in root[6][it[2][0]]}
-    places = {it[1][0] for it in map(message_in, root[4]) if any(message_in(x)[1][0] in functions for x in it.get(4, []))}
+    places = {
+        it[1][0] for it in map(message_in, root[4]) if any(message_in(x)[1][0] in functions for x in it.get(4, []))
+    }
     return sum(repeated(it[2])[1] for it in map(message_in, root[2]) if places & set(repeated(it[1]))) / 1e9
 
 

@@ -38,7 +38,9 @@ def merge_all(store):
 
 def bench_storage(folder, nodes=4, hours=12):
     tracks, rng, first, steps = load_tracks(folder), random.Random(1), hours_ago(hours + 1), hours * 360
-    players = [Player(f"node-{n}", [make_pod(rng, 30 * n + i, 1) for i in range(30)], tracks, rng) for n in range(nodes)]
+    players = [
+        Player(f"node-{n}", [make_pod(rng, 30 * n + i, 1) for i in range(30)], tracks, rng) for n in range(nodes)
+    ]
     writers = [RemoteWrite(player) for player in players]
     samples = steps * sum(len(writer.heads) for writer in writers)
 
@@ -54,7 +56,9 @@ def bench_storage(folder, nodes=4, hours=12):
         our_cpu = total_cpu(aggregator.process.pid)
         time.sleep(5)
         points = aggregator.items("history", node="node-0", step="10s", **between(first, first + hours * HOUR))
-        assert [point["resources"]["memory"]["used"] for point in points] == [players[0].values(i)[2] for i in range(steps)]
+        assert [point["resources"]["memory"]["used"] for point in points] == [
+            players[0].values(i)[2] for i in range(steps)
+        ]
     our_size = (folder / "history.db").stat().st_size
 
     with victoria(folder / "victoria") as store:
@@ -118,7 +122,10 @@ def bench_query(folder, pods=20):
                 first = end - days * DAY
                 query = urllib.parse.urlencode({"namespace": "team-0", "step": "1h", **between(first, end)})
                 span = {"start": first + HOUR - 1, "end": end - 1, "step": "1h", "nocache": 1}
-                asked = [f'sum({"max" if "peak" in it else "avg"}_over_time({it}{{namespace="team-0"}}[1h]))' for it in METRICS]
+                asked = [
+                    f'sum({"max" if "peak" in it else "avg"}_over_time({it}{{namespace="team-0"}}[1h]))'
+                    for it in METRICS
+                ]
                 ours, points = median_of(lambda: DIRECT.open(f"{aggregator.url}/api/v1/history?{query}").read())
                 theirs, series = median_of(lambda: [store.get("/api/v1/query_range", query=it, **span) for it in asked])
                 expected = json.loads(series[0])["data"]["result"][0]["values"]

@@ -50,7 +50,9 @@ class Cgroups(contextlib.AbstractContextManager):
     def run(self, name, script, **options):
         self.make(name)
         joins = "".join(f"echo $$ >{root / name}/cgroup.procs; " for root in self.roots)
-        process = subprocess.Popen(["bash", "-c", joins + script], stdin=subprocess.PIPE, start_new_session=True, **options)
+        process = subprocess.Popen(
+            ["bash", "-c", joins + script], stdin=subprocess.PIPE, start_new_session=True, **options
+        )
         self.processes.append((name, process))
 
     def sampled_files(self):

@@ -34,7 +34,7 @@ KINDS = {
     "etcd": "exec etcd --data-dir PORT --listen-client-urls http://127.0.0.1:PORT"
     " --advertise-client-urls http://127.0.0.1:PORT --listen-peer-urls http://127.0.0.2:PORT",
     "prometheus": "echo '{scrape_configs: [{job_name: a, scrape_interval: 15s, static_configs: [{targets:"
-    " [\"127.0.0.1:PORT\"]}]}]}' >PORT.yaml; exec prometheus --config.file PORT.yaml --storage.tsdb.path PORT"
+    ' ["127.0.0.1:PORT"]}]}]}\' >PORT.yaml; exec prometheus --config.file PORT.yaml --storage.tsdb.path PORT'
     " --web.listen-address 127.0.0.1:PORT",
     "sidecar": "while :; do read -rt 5; done",
     "idle": "exec sleep infinity",
@@ -63,7 +63,12 @@ def record_samples(folder):
     with Cgroups(folder) as cgroups, Programs(folder) as programs:
         for number, (kind, script) in enumerate(list(KINDS.items()) * COPIES):
             (folder / f"{number}.sh").write_text(script.replace("PORT", str(20000 + number)))
-            options = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "env": {"PATH": os.defpath}}
+            options = {
+                "cwd": folder,
+                "stdout": subprocess.DEVNULL,
+                "stderr": subprocess.DEVNULL,
+                "env": {"PATH": os.defpath},
+            }
             cgroups.run(f"{kind}-{number}", f"exec nsenter -nt {network.pid} bash {number}.sh", **options)
         time.sleep(30)
         programs.agent(SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}"), "--cgroup-root", cgroups.view)
@@ -99,7 +104,12 @@ PAUSE_USE = (0, 0, 225280, 225280)
 
 def cgroup_text(path, kind, names, limited):
     """As the agent writes it."""
-    fields = {"path": path, "kind": kind, **dict.fromkeys("podUid containerId namespace pod container".split()), **names}
+    fields = {
+        "path": path,
+        "kind": kind,
+        **dict.fromkeys("podUid containerId namespace pod container".split()),
+        **names,
+    }
     limits = '"cpuLimit":500,"memoryLimit":536870912' if limited else '"cpuLimit":null,"memoryLimit":null'
     return (
         f'{json.dumps(fields, separators=(",", ":"))[:-1]},"cpuShares":null,"cpuWeight":10,{limits},{USE},'
@@ -121,7 +131,11 @@ class Player:
 
         def add(path, kind, names, limited=False):
             texts.append(cgroup_text(path, kind, names, limited))
-            labels = {"node": node, "cgroup": path, **{key: names[key] for key in ("namespace", "pod", "container") if key in names}}
+            labels = {
+                "node": node,
+                "cgroup": path,
+                **{key: names[key] for key in ("namespace", "pod", "container") if key in names},
+            }
             self.series.append(None if kind == "sandbox" else labels)
 
         for each in pods:
@@ -134,7 +148,12 @@ class Player:
             for status in [*statuses, {"containerID": f"/{rng.getrandbits(256):064x}"}] * containers:
                 own = {**names, "containerId": status["containerID"].rsplit("/", 1)[1]}
                 own.update({"container": status["name"]} if "name" in status else {})
-                add(f"{path}/cri-containerd-{own['containerId']}.scope", "container" if "name" in status else "sandbox", own, "name" in status)
+                add(
+                    f"{path}/cri-containerd-{own['containerId']}.scope",
+                    "container" if "name" in status else "sandbox",
+                    own,
+                    "name" in status,
+                )
         for i in range(10 * containers):
             self.groups.append(([track()], False))
             add(f"/system.slice/unit-{i}.service", "service", {})

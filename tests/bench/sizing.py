@@ -16,7 +16,12 @@ def bench_sizing(folder):
 
     def use(seconds, step):
         cpu, memory = zip(*seconds[10 * step : 10 * step + 10])
-        return {"cpu": round(sum(cpu) / 10), "cpuPeak": max(cpu), "memory": sum(memory) // 10, "memoryPeak": max(memory)}
+        return {
+            "cpu": round(sum(cpu) / 10),
+            "cpuPeak": max(cpu),
+            "memory": sum(memory) // 10,
+            "memoryPeak": max(memory),
+        }
 
     cluster = save(folder / "c.yaml", node("n"), *[replica(name, kind, first) for name, (kind, _) in pods.items()])
     with Programs(folder) as programs:
@@ -32,4 +37,6 @@ def bench_sizing(folder):
             sum(used[resource + figure] > it[resource][bound] for it, used in later) / len(later)
             for figure, bound in (("", "recommendedRequest"), ("Peak", "recommendedLimit"))
         )
-        record("sizing", f"held-out reports past the recommended {name}", f"{above:.1%} the request, {past:.1%} the limit")
+        record(
+            "sizing", f"held-out reports past the recommended {name}", f"{above:.1%} the request, {past:.1%} the limit"
+        )

@@ -45,7 +45,9 @@ def bench_dump(folder):
     figures = [(resource, figure) for figure in ("requested", "limits") for resource in ("cpu", "memory")]
     assert {it["name"]: [it["resources"][a][b] for a, b in figures] for it in view["items"]} == expected
     peer = f"`jq` {theirs:.0f} s, {theirs / ours:.1f} times as long"
-    record("dump", "`allot nodes -f`, 5,000 nodes and 150,000 pods", f"{ours:.1f} s", peer, "10 times", theirs >= 10 * ours)
+    record(
+        "dump", "`allot nodes -f`, 5,000 nodes and 150,000 pods", f"{ours:.1f} s", peer, "10 times", theirs >= 10 * ours
+    )
 
 
 def bench_kubectl(folder):

@@ -26,7 +26,12 @@ def promtool(*args, stdin=None):
 def start(programs, tmp_path, pods):
     names = [f"p{i}" for i in range(pods)]
     scaled = deployment("big", 1, container(requests={"cpu": "3"})), schedule("big", job("up", "0 0 * * * *", 9))
-    cluster = save(tmp_path / "c.yaml", node("n"), *scaled, *[replica(name, limits={"cpu": "10m", "memory": "9Mi"}) for name in names])
+    cluster = save(
+        tmp_path / "c.yaml",
+        node("n"),
+        *scaled,
+        *[replica(name, limits={"cpu": "10m", "memory": "9Mi"}) for name in names],
+    )
     aggregator = programs.aggregator("-f", cluster, "--remote-write", f"http://127.0.0.1:{free_port()}/write")
     kills = [{"id": name, "time": stamp(time.time()), "namespace": "default", "pod": name} for name in names]
     use = [each for name in names for each in cgroups_of(name, 1)]
@@ -52,7 +57,9 @@ def test_the_number_of_series_does_not_grow_with_the_pods(programs, tmp_path):
 def test_each_alert_has_a_test_and_they_pass():
     promtool("test", "rules", RULES.with_name("alerts_test.yaml"))
     tests = RULES.with_name("alerts_test.yaml").read_text()
-    assert all(rule["alert"] in tests for group in yaml.safe_load(RULES.read_text())["groups"] for rule in group["rules"])
+    assert all(
+        rule["alert"] in tests for group in yaml.safe_load(RULES.read_text())["groups"] for rule in group["rules"]
+    )
 
 
 def test_prometheus_scrapes_both_and_each_query_has_an_answer(targets, tmp_path):

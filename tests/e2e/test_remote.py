@@ -55,8 +55,12 @@ def test_history_that_left_the_file_reads_the_same_from_the_store_after_an_outag
             short.start()
             assert short.metric("allot_remote_write_queued_reports") >= 80
             store.start()
-        use = cgroups_of("b", rng.randint(1, 900), rng.randint(9, 99) * MI, start=i // 7) + cgroups_of("a", 50) * (i < 45)
-        body = report("n", FIRST + 30 * i, [*use, {"path": ODD, "cpuUsed": i}], cpu=rng.randint(1, 4000), intervalSeconds=30)
+        use = cgroups_of("b", rng.randint(1, 900), rng.randint(9, 99) * MI, start=i // 7) + cgroups_of("a", 50) * (
+            i < 45
+        )
+        body = report(
+            "n", FIRST + 30 * i, [*use, {"path": ODD, "cpuUsed": i}], cpu=rng.randint(1, 4000), intervalSeconds=30
+        )
         send(whole, body)
         send(short, body)
         send(other, {**body, "cpuUsed": 1})

@@ -41,7 +41,9 @@ def aggregator(tmp_path_factory):
         replica("young", "young", FIRST + 70 * HOUR, {"example.com/gpu": 2}, {"example.com/gpu": 2}),
     ]
     with Programs(folder) as programs:
-        started = programs.aggregator("-f", save(folder / "c.yaml", node("n", "64", "64Gi"), *web, *others, hpa("web", 1, 9)))
+        started = programs.aggregator(
+            "-f", save(folder / "c.yaml", node("n", "64", "64Gi"), *web, *others, hpa("web", 1, 9))
+        )
         kill = {"id": "k", "time": stamp(FIRST + DAY), "namespace": "default", "pod": "killed", "container": "main"}
         for step in range(288):
             kills = [{**kill, "limit": 128 * MI}] if step == 96 else []
@@ -64,8 +66,15 @@ def test_a_workload_is_sized_over_all_its_pods_and_restarts(aggregator):
 def test_use_that_a_limit_cut_short_is_a_lower_bound(aggregator):
     found = by("workload", aggregator.items("recommendations"))
     cpu, memory = found["slow"]["resources"]["cpu"], found["killed"]["resources"]["memory"]
-    assert (cpu["lowerBound"], cpu["recommendedRequest"], cpu["recommendedLimit"], cpu["freed"]) == (True, 300, 400, -200)
-    assert memory["lowerBound"] and memory["peak"] < 128 * MI < memory["recommendedRequest"] < memory["recommendedLimit"]
+    assert (cpu["lowerBound"], cpu["recommendedRequest"], cpu["recommendedLimit"], cpu["freed"]) == (
+        True,
+        300,
+        400,
+        -200,
+    )
+    assert (
+        memory["lowerBound"] and memory["peak"] < 128 * MI < memory["recommendedRequest"] < memory["recommendedLimit"]
+    )
     assert found["killed"]["notes"] == ["1 OOM kill at a limit of 128Mi: it needs more than it was seen to use"]
     (recent,) = aggregator.items("recommendations", workload="killed", window="30h")
     assert not recent["resources"]["memory"]["lowerBound"]
@@ -73,7 +82,11 @@ def test_use_that_a_limit_cut_short_is_a_lower_bound(aggregator):
 
 def test_too_little_data_is_said_and_gives_no_figures(aggregator):
     (young,) = aggregator.items("recommendations", workload="young")
-    assert (young["state"], young["patch"], young["resources"]["cpu"]["recommendedRequest"]) == ("too-little-data", None, None)
+    assert (young["state"], young["patch"], young["resources"]["cpu"]["recommendedRequest"]) == (
+        "too-little-data",
+        None,
+        None,
+    )
     assert young["notes"][0].startswith("too little data: 1h45m of use over 1h30m")
     assert aggregator.items("recommendations", workload="young", minHistory="1h")[0]["state"] == "ready"
 
@@ -85,7 +98,9 @@ def test_held_out_time_tells_a_steady_workload_from_one_that_changed(aggregator)
 
 
 def test_the_patch_keeps_the_class_and_adds_no_cpu_limit(aggregator):
-    lines = [shlex.split(line) for line in run("allot", "recommend", "--patch", "-s", aggregator.url).stdout.splitlines()]
+    lines = [
+        shlex.split(line) for line in run("allot", "recommend", "--patch", "-s", aggregator.url).stdout.splitlines()
+    ]
     patches = {line[4]: json.loads(line[6])["spec"]["template"]["spec"]["containers"][0]["resources"] for line in lines}
     assert len(patches) == 5 and patches["deployment/web"]["limits"] == {"memory": "260Mi"}
     assert patches["deployment/fixed"] == dict.fromkeys(("requests", "limits"), {"cpu": "250m", "memory": "130Mi"})
@@ -115,7 +130,17 @@ def test_usage_by_namespace_and_label(aggregator):
 
 
 def test_usage_as_csv_and_as_a_table(aggregator):
-    flags = "usage", "--group-by", "label:team", "--from", stamp(FIRST), "--until", stamp(FIRST + DAY), "-s", aggregator.url
+    flags = (
+        "usage",
+        "--group-by",
+        "label:team",
+        "--from",
+        stamp(FIRST),
+        "--until",
+        stamp(FIRST + DAY),
+        "-s",
+        aggregator.url,
+    )
     rows = by("name", csv.DictReader(run("allot", *flags, "-o", "csv").stdout.splitlines()))
     assert set(rows) == {"", "shop", "'=cmd"} and rows["shop"]["requestedCoreHours"] == "96"
     assert "96.00" in run("allot", *flags).stdout

@@ -46,7 +46,9 @@ def test_a_backup_under_load_is_one_moment(programs, tmp_path):
     assert not [*tmp_path.glob("*.partial"), *tmp_path.glob("*.backup")]
     for name, acknowledged in copies.items():
         assert pragma(tmp_path / name, "integrity_check") == "ok" and (tmp_path / name).stat().st_mode & 0o77 == 0
-        found = cpu_used(programs.start("allot-aggregator", "--db", tmp_path / name), step="1s", **between(first, first + 4000))
+        found = cpu_used(
+            programs.start("allot-aggregator", "--db", tmp_path / name), step="1s", **between(first, first + 4000)
+        )
         assert found == list(range(len(found))) and len(found) >= acknowledged
 
 
@@ -136,7 +138,9 @@ def test_on_a_full_disk_agents_keep_their_reports_and_all_goes_on_after(small_di
         while True:
             filler.write(bytes(4096))
     rng = random.Random(1)
-    eventually(lambda: aggregator.request("POST", "/api/v1/reports", report("x", time.time(), noise(rng, 2000)))[0] == 507)
+    eventually(
+        lambda: aggregator.request("POST", "/api/v1/reports", report("x", time.time(), noise(rng, 2000)))[0] == 507
+    )
     eventually(lambda: agent.metric("allot_agent_spool_reports") >= 3)
     assert "disk is full" in agent.log and aggregator.items("storage")[0]["state"] == "full"
     assert aggregator.metric("allot_history_disk_full") == 1 and aggregator.request("GET", "/readyz")[0] == 200
@@ -145,7 +149,9 @@ def test_on_a_full_disk_agents_keep_their_reports_and_all_goes_on_after(small_di
     assert "needs" in run("allot", "backup", tmp_path / "copy.db", "-s", aggregator.url).stderr
 
     (small_disk / "filler").unlink()
-    eventually(lambda: agent.metric("allot_agent_spool_reports") == 0 and not aggregator.get("nodes", node="host")["warnings"])
+    eventually(
+        lambda: agent.metric("allot_agent_spool_reports") == 0 and not aggregator.get("nodes", node="host")["warnings"]
+    )
     made = agent.metric("allot_agent_reports_total")
     eventually(lambda: len(aggregator.items("history", node="host", step="1s")) >= made, 2)
     assert agent.metric("allot_agent_reports_dropped_total") == 0

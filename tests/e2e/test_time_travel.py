@@ -31,7 +31,15 @@ def test_every_view_and_decision_is_as_it_was(programs, tmp_path):
     new = save(tmp_path / "new.yaml", deployment("new", 30, container(requests={"cpu": "500m"})))
     assert aggregator.request("PUT", "/api/v1/schedulerdomains/mine", domain("mine", "zone:west"))[0] == 200
     assert aggregator.request("POST", "/api/v1/extendedresources", {"resource": "a.io/x", "quantity": 3})[0] == 200
-    send(aggregator, report("n", time.time(), cgroups_of("a", 123, namespace="default", pod="a", cpuThrottled=0.25, cpuLimit=500), intervalSeconds=60))
+    send(
+        aggregator,
+        report(
+            "n",
+            time.time(),
+            cgroups_of("a", 123, namespace="default", pod="a", cpuThrottled=0.25, cpuLimit=500),
+            intervalSeconds=60,
+        ),
+    )
     commands = [[view] for view in VIEWS] + [["resource", "list"], ["why", "default/stuck"], ["place", new]]
     commands.append(["cron", "--from", "2030-01-01"])
 
@@ -79,7 +87,9 @@ def test_findings_and_kills_stop_at_that_time(programs, tmp_path):
     send(aggregator, report("n", time.time(), kills=[kill]))
     restart_with(aggregator, tmp_path / "c.yaml", node("n"), replica("b", "other"))
     assert found and aggregator.items("findings", at=at) == found != aggregator.items("findings")
-    counts = [len(aggregator.items("ooms", **query)) for query in ({"at": at}, {"workload": "web"}, {"workload": "other"})]
+    counts = [
+        len(aggregator.items("ooms", **query)) for query in ({"at": at}, {"workload": "web"}, {"workload": "other"})
+    ]
     assert counts == [0, 1, 0]
 
 
@@ -113,7 +123,9 @@ def test_diff_names_the_workloads_that_moved_requests(changed):
         answer = allot("diff", "--since", "24h", *flags, "-s", changed.url)
         total = answer["total"]["resources"]["cpu"]
         assert total["change"] == sum(each["resources"]["cpu"]["change"] for each in answer["items"])
-        return [(each["name"], each["podsAfter"], each["resources"]["cpu"]["change"]) for each in answer["items"]], total
+        return [
+            (each["name"], each["podsAfter"], each["resources"]["cpu"]["change"]) for each in answer["items"]
+        ], total
 
     requested = changed.items("cluster")[0]["resources"]["cpu"]["requested"]
     assert moves() == ([("web", 3, 1000), ("old", 0, -100)], {"before": 1100, "after": requested, "change": 900})
