@@ -133,7 +133,7 @@ paths:
       responses: {"200": {$ref: "#/components/responses/Storage"}, default: *error}
   /api/v1/backup:
     get:
-      summary: A copy of the history file as it is at one moment. It needs as much free room beside the file
+      summary: A copy of the history file as it is at one moment
       responses: {"200": {description: The copy, content: {application/vnd.sqlite3: {}}}, default: *error}
   /api/v1/ooms:
     get:

@@ -1,7 +1,4 @@
-#include <unistd.h>
-
 #include "aggregator/api/call.h"
-#include "aggregator/history/backup.h"
 #include "aggregator/history/journal.h"
 #include "aggregator/history/migrations.h"
 #include "aggregator/history/outbox.h"
@@ -34,17 +31,9 @@ http::Response getStorage(const Call& call) {
 }
 
 http::Response getBackup(const Call& call) {
-  const auto copy = std::make_shared<Descriptor>(history::passingCopy(call.service.db));
-  http::Response response{
-      200, {{"content-type", "application/vnd.sqlite3"}, {"content-disposition", "attachment; filename=allot.db"}}};
-  response.pieces = [copy] {
-    std::string piece(kMebibyte, '\0');
-    const ssize_t size = read(copy->get(), piece.data(), piece.size());
-    if (size < 0) fail(Fault::Unreachable, "reading the copy: {}", systemError());
-    piece.resize(size);
-    return piece;
-  };
-  return response;
+  return {.headers = {{"content-type", "application/vnd.sqlite3"},
+                      {"content-disposition", "attachment; filename=allot.db"}},
+          .pieces = call.service.db.freeze()};
 }
 
 }  // namespace allot::api

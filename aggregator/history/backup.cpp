@@ -7,7 +7,6 @@
 #include <cstdio>
 
 #include "shared/base/error.h"
-#include "shared/base/text.h"
 
 namespace allot::history {
 namespace {
@@ -39,21 +38,13 @@ void copyHistory(const std::string& source, const std::string& target) {
 }
 
 void checkCopy(const std::string& path) {
+  const auto tidy = [](const std::string* file) {
+    for (const char* ending : {"-wal", "-shm"}) std::remove((*file + ending).c_str());
+  };
+  const std::unique_ptr<const std::string, decltype(tidy)> afterwards(&path, tidy);
   Database db(path, Database::ReadOnly{});
   Rows row = db.query("PRAGMA quick_check(1)");
   if (!row.next() || row.text(0) != "ok") fail(Fault::Unreachable, "the copy is damaged: {}", row.text(0));
-}
-
-Descriptor passingCopy(Database& db) {
-  static std::mutex copying;
-  const std::unique_lock turn(copying, std::try_to_lock);
-  if (!turn) fail(Fault::Unreachable, "another backup is being made: try again");
-  const std::string path = db.path() + ".backup";
-  Database reader(db.path(), Database::ReadOnly{});
-  writeCopy(reader, path);
-  Descriptor file = openForReading(path);
-  std::remove(path.c_str());
-  return file;
 }
 
 }  // namespace allot::history

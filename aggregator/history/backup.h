@@ -11,7 +11,4 @@ void copyHistory(const std::string& source, const std::string& target);
 /// Throws unless the file is a whole history file.
 void checkCopy(const std::string& path);
 
-/// A copy beside the file, which has no name and so goes away with its descriptor.
-Descriptor passingCopy(Database& db);
-
 }  // namespace allot::history

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "aggregator/history/backup.h"
 #include "aggregator/history/migrations.h"
@@ -186,6 +187,8 @@ void Database::trimLog() {
   struct stat log {};
   if (stat((path_ + "-wal").c_str(), &log) != 0 || log.st_size < kLargeLog) return;
   std::unique_lock lock(poolMutex_);
+  if (std::chrono::abs(now() - trimmed_) < 1min) return;
+  trimmed_ = now();
   trimming_ = true;
   if (poolChanged_.wait_for(lock, 2s, [&] { return busyReaders_ == 0; })) {
     const std::lock_guard writing(mutex_);
@@ -193,6 +196,23 @@ void Database::trimLog() {
   }
   trimming_ = false;
   poolChanged_.notify_all();
+}
+
+std::function<std::string()> Database::freeze() {
+  const auto reader = std::make_shared<Database>(path_, ReadOnly{});
+  const std::lock_guard lock(mutex_);
+  if (sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_FULL, nullptr, nullptr) != SQLITE_OK)
+    failWith(connection_.get());
+  // No checkpoint writes past what a reader sees, and this one sees just what the file holds.
+  reader->run("BEGIN");
+  return [this, reader, wasFull = full(), size = reader->sizeWithin().file.value, done = int64_t{0}]() mutable {
+    if (!wasFull && full()) throw DiskFull();  // The log that it holds up has filled the disk.
+    std::string piece(std::min<int64_t>(size - done, kMebibyte), '\0');
+    if (pread(lock_.get(), piece.data(), piece.size(), done) != std::ssize(piece))
+      fail(Fault::Unreachable, "reading the history file: {}", systemError());
+    done += std::ssize(piece);
+    return piece;
+  };
 }
 
 bool Database::full() const { return std::chrono::abs(now() - lastFull_.load()) < kFullFor; }

@@ -84,6 +84,10 @@ class Database {
   /// Readers that overlap keep the write-ahead log growing. Once it is large, this holds new ones back and empties it.
   void trimLog();
 
+  /// Gives the file's bytes as they are now, a piece for each call and then "". Until the result is dropped, writes
+  /// stay in the write-ahead log.
+  std::function<std::string()> freeze();
+
   /// Whether writes have lately failed for lack of room.
   bool full() const;
   void noteRoom() { lastFull_ = Time(); }
@@ -135,6 +139,7 @@ class Database {
   std::vector<std::unique_ptr<Database>> idleReaders_;
   size_t busyReaders_ = 0;
   bool trimming_ = false;
+  Time trimmed_;
 };
 
 }  // namespace allot::history

@@ -92,7 +92,7 @@ def bench_agent(folder, seconds=60):
             before = cpu_seconds(pid), plugin_seconds(netdata.pid)
             time.sleep(seconds)
             ours, theirs = (cpu_seconds(pid) - before[0]) / seconds, (plugin_seconds(netdata.pid) - before[1]) / seconds
-            ask = ["nsenter", "-nt", str(netdata.pid), "curl", "-s", "127.0.0.1:19999/api/v1/charts"]
+            ask = ["nsenter", "-n", "-t", str(netdata.pid), "curl", "-s", "127.0.0.1:19999/api/v1/charts"]
             charts = json.loads(subprocess.check_output(ask))["charts"]
         finally:
             netdata.kill()

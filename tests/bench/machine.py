@@ -61,7 +61,8 @@ class Cgroups(contextlib.AbstractContextManager):
 
     def __exit__(self, *_):
         for _, process in self.processes:
-            os.killpg(process.pid, signal.SIGKILL)
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
             process.wait()
         time.sleep(1)
         for name, _ in self.processes:

@@ -110,6 +110,7 @@ def bench_scheduler(folder):
         theirs = eventually(algorithm, 300, 2)
     assert placed == len(pods)
     ratio = theirs * placed / ours
-    peer = f"kube-scheduler {theirs * 1e6:,.0f} µs, {ratio:.0f} times as long; {theirs * placed / fresh:.0f} just after a start"
+    peer = f"kube-scheduler {theirs * 1e6:,.0f} µs, {ratio:.0f} times as long"
+    peer += f"; {theirs * placed / fresh:.0f} just after a start"
     work = "2,000 different pods on 500 nodes"
     record("scheduler", work, f"{ours / placed * 1e6:.1f} µs a pod", peer, "100 times", ratio >= 100)

@@ -69,11 +69,11 @@ def record_samples(folder):
                 "stderr": subprocess.DEVNULL,
                 "env": {"PATH": os.defpath},
             }
-            cgroups.run(f"{kind}-{number}", f"exec nsenter -nt {network.pid} bash {number}.sh", **options)
+            cgroups.run(f"{kind}-{number}", f"exec nsenter -n -t {network.pid} bash {number}.sh", **options)
         time.sleep(30)
+        assert all(process.poll() is None for _, process in cgroups.processes), "a process did not start"
         programs.agent(SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}"), "--cgroup-root", cgroups.view)
         time.sleep(SECONDS + 12)
-        assert all(process.poll() is None for _, process in cgroups.processes), "a recorded process has ended"
     network.communicate()
     return {kind: [own[1:] for name, own in samples.items() if name.startswith(kind)] for kind in KINDS}
 

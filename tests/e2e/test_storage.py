@@ -43,13 +43,29 @@ def test_a_backup_under_load_is_one_moment(programs, tmp_path):
     done.set()
     loader.join()
     assert "exists already" in run("allot", "backup", tmp_path / "live.db", "-s", aggregator.url).stderr
-    assert not [*tmp_path.glob("*.partial"), *tmp_path.glob("*.backup")]
+    assert not list(tmp_path.glob("*.partial*"))
     for name, acknowledged in copies.items():
         assert pragma(tmp_path / name, "integrity_check") == "ok" and (tmp_path / name).stat().st_mode & 0o77 == 0
         found = cpu_used(
             programs.start("allot-aggregator", "--db", tmp_path / name), step="1s", **between(first, first + 4000)
         )
         assert found == list(range(len(found))) and len(found) >= acknowledged
+
+
+def test_a_slow_download_is_the_moment_at_which_it_began(programs, tmp_path):
+    aggregator, first, rng = programs.aggregator(), hours_ago(0), random.Random(1)
+
+    def fill(steps):
+        for step in steps:
+            send(aggregator, report("n", first + step / 1000, noise(rng, 4000)))
+
+    fill(range(250))  # More than the sockets hold.
+    download = aggregator.open("GET", "/api/v1/backup")
+    fill(range(250, 450))  # More than it takes to start a checkpoint.
+    (tmp_path / "copy.db").write_bytes(download.read())
+    assert pragma(tmp_path / "copy.db", "integrity_check") == "ok"
+    with closing(sqlite3.connect(tmp_path / "copy.db")) as db:
+        assert db.execute("SELECT last - first + 1 FROM receipts").fetchall() == [(250,)]
 
 
 def test_there_is_a_stored_file_of_each_format(programs):
@@ -146,7 +162,7 @@ def test_on_a_full_disk_agents_keep_their_reports_and_all_goes_on_after(small_di
     assert aggregator.metric("allot_history_disk_full") == 1 and aggregator.request("GET", "/readyz")[0] == 200
     nodes = aggregator.get("nodes", node="host")
     assert not nodes["items"][0]["stale"] and "disk is full" in nodes["warnings"][0]
-    assert "needs" in run("allot", "backup", tmp_path / "copy.db", "-s", aggregator.url).stderr
+    assert "needs" in run("allot", "backup", small_disk / "copy.db", "--db", small_disk / "h.db").stderr
 
     (small_disk / "filler").unlink()
     eventually(
