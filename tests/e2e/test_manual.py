@@ -1,12 +1,16 @@
-"""What can be checked of every page without a cluster. tests/lab and tests/install run the commands."""
+"""What can be checked of the manual without a cluster. tests/lab and tests/install run the other commands."""
 import functools
 import re
+import subprocess
+from datetime import datetime
 
 import pytest
 import yaml
 
+from harness.history import HOUR, cgroups_of, dated, hours_ago, replica, send
 from harness.manual import PAGES, blocks, calls, lines
-from harness.programs import ROOT, run
+from harness.objects import deployment, node, report, save
+from harness.programs import BIN, ENVIRONMENT, ROOT, eventually, run
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -58,3 +62,25 @@ def test_the_chart_and_the_manual_name_this_version():
     version = run("allot", "--version").stdout.split()[1]
     assert yaml.safe_load((ROOT / "chart/Chart.yaml").read_text())["appVersion"] == version
     assert set(re.findall(r"allot-\$part:(\S+)", (ROOT / "docs/install.md").read_text())) == {version}
+
+
+def test_the_commands_on_history_run(programs, tmp_path):
+    then = int(datetime.fromisoformat("2026-03-01T02:13:50Z").timestamp())
+    web = deployment("web", 1)
+    web["metadata"]["namespace"] = "shop"
+    asks = {"requests": {"cpu": "1", "memory": "1Gi"}, "namespace": "shop", "on": "node-a"}
+    pods = [replica(name, name[:-2], then - HOUR, **asks) for name in ("web-0", "db-0")]
+    cluster = save(tmp_path / "c.yaml", dated(node("node-a"), then - 999 * HOUR), dated(web, then), *pods)
+    aggregator = programs.aggregator("-f", cluster, "--retention", "3650d")
+    for time in then, *range(hours_ago(50), hours_ago(0), 600):
+        send(aggregator, report("node-a", time, cgroups_of("web-0", 100)))
+    eventually(lambda: aggregator.items("pods", at="1h"))
+    commands = [line for page in ("history.md", "sizing.md") for block in blocks(page) for line in lines(block)]
+    served, from_file = lines(blocks("storage.md")[0])
+    file = aggregator.command[aggregator.command.index("--db") + 1]
+    commands += [served + "\nrm allot-copy.db", re.sub(r"--db \S+", f"--db {file}", from_file)]
+    env = {**ENVIRONMENT, "PATH": f"{BIN}:{ENVIRONMENT['PATH']}", "ALLOT_SERVER": aggregator.url}
+    for command in commands:
+        done = subprocess.run(["bash", "-ec", command], cwd=tmp_path, env=env, capture_output=True, text=True)
+        assert done.returncode in (0, 1) and "allot: " not in done.stderr, (command, done.stderr)
+        assert done.stdout or done.stderr, command
