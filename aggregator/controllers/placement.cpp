@@ -146,6 +146,10 @@ bool PlacementController::pass() {
                 [&](const auto& entry) { return std::chrono::abs(snapshot.time - entry.second) > kFirstPause; });
   std::erase_if(writes, [&](const Write& write) { return refused_.contains(write.pod->uid); });
   noteHeld(orders, snapshot.time);
+  if (writes.empty()) {
+    caughtUp_ = std::chrono::steady_clock::now();
+    return false;
+  }
   // Stored first, so that a crash can't leave a pod placed without its reasons.
   record([&] {
     for (const Write& write : writes) {
@@ -154,7 +158,7 @@ bool PlacementController::pass() {
   });
   sendAll(writes);
   settle(writes);
-  const bool backlog = orders.releases.size() == batch && !writes.empty();
+  const bool backlog = orders.releases.size() == batch;
   if (!backlog) caughtUp_ = std::chrono::steady_clock::now();
   return backlog;
 }
@@ -172,6 +176,7 @@ void PlacementController::noteHeld(const Orders& orders, Time time) {
     scribe_.tell(eventOf(*pod, described));
   }
   held_ = std::move(held);
+  if (news.empty()) return;
   record([&] {
     for (const PodDecision& decision : news) history::saveDecision(db_, decision);
   });

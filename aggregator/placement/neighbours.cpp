@@ -101,10 +101,7 @@ Neighbours::Fence Neighbours::spreadFence(const Pod& pod, const Constraints& con
     const Node& node = *nodes_[i];
     if (std::ranges::any_of(others, [&](const auto* zoneOf) { return (*zoneOf)[i] < 0; })) continue;
     if (selects && !selectsNode(constraints, node.name, node.labels)) continue;
-    if (spread.honoursTaints && !std::ranges::all_of(node.taints, [&](const Taint& taint) {
-          return tolerates(constraints.tolerations, taint);
-        }))
-      continue;
+    if (spread.honoursTaints && !toleratesAll(constraints.tolerations, node.taints)) continue;
     int& count = inZone[zones.zoneOf[i]];
     count = std::max(count, 0) + onNode[i];
   }

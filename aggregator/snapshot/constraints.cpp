@@ -11,6 +11,10 @@ bool tolerates(const std::vector<Toleration>& tolerations, const Taint& taint) {
   });
 }
 
+bool toleratesAll(const std::vector<Toleration>& tolerations, const std::vector<Taint>& taints) {
+  return std::ranges::all_of(taints, [&](const Taint& taint) { return tolerates(tolerations, taint); });
+}
+
 const ConstraintsPtr& noConstraints() {
   static const ConstraintsPtr kNone = std::make_shared<const Constraints>();
   return kNone;

@@ -19,6 +19,7 @@ struct Toleration {
   bool operator==(const Toleration&) const = default;
 };
 bool tolerates(const std::vector<Toleration>& tolerations, const Taint& taint);
+bool toleratesAll(const std::vector<Toleration>& tolerations, const std::vector<Taint>& taints);
 
 /// One alternative of a required node affinity. An empty one matches no node.
 struct NodeTerm {

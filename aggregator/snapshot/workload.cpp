@@ -51,9 +51,7 @@ ConstraintsPtr withDaemonTolerations(const Constraints& constraints) {
 }
 
 bool runsDaemon(const Constraints& constraints, const Node& node) {
-  return selectsNode(constraints, node.name, node.labels) && std::ranges::all_of(node.taints, [&](const Taint& taint) {
-           return tolerates(constraints.tolerations, taint);
-         });
+  return selectsNode(constraints, node.name, node.labels) && toleratesAll(constraints.tolerations, node.taints);
 }
 
 }  // namespace allot

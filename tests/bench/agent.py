@@ -38,6 +38,7 @@ enabled = no
 enable running new plugins = no
 {others}
 [plugin:cgroups]
+use unified cgroups = {unified}
 path to unified cgroups = {view}
 path to /sys/fs/cgroup/cpuacct = {view}/cpuacct
 path to /sys/fs/cgroup/memory = {view}/memory
@@ -53,7 +54,8 @@ def start_netdata(folder, view):
     """With no network but a loopback of its own."""
     folder.mkdir()
     others = "\n".join(f"{name} = no" for name in "proc diskspace tc idlejitter statsd timex apps".split())
-    (folder / "netdata.conf").write_text(NETDATA.format(folder=folder, view=view, others=others))
+    unified = "no" if (view / "memory").is_dir() else "yes"
+    (folder / "netdata.conf").write_text(NETDATA.format(folder=folder, view=view, others=others, unified=unified))
     (folder / ".opt-out-from-anonymous-statistics").touch()
     script = f"ip link set lo up; exec netdata -D -c {folder}/netdata.conf"
     return subprocess.Popen(["unshare", "--net", "sh", "-c", script], stderr=subprocess.DEVNULL)
