@@ -72,7 +72,13 @@ std::string forShell(std::string_view text) {
 std::string patchCommands(const json::Value& items) {
   std::string text;
   for (const auto& item : items.items()) {
-    if (!item["patch"]) continue;
+    if (!item["patch"]) {
+      std::string line =
+          fmt::format("# No patch for {} {} {}", item["namespace"].text(), nameOf(item), item["container"].text());
+      for (const auto& note : item["notes"].strings()) line += "; " + note;
+      text += printable(line) + "\n";
+      continue;
+    }
     text += fmt::format("kubectl patch -n {} {}{} -p {}\n", forShell(item["namespace"].text()), forShell(nameOf(item)),
                         item["kind"].text() == "Pod" ? " --subresource resize" : "", forShell(item["patch"].dump()));
   }

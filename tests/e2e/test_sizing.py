@@ -98,9 +98,9 @@ def test_held_out_time_tells_a_steady_workload_from_one_that_changed(aggregator)
 
 
 def test_the_patch_keeps_the_class_and_adds_no_cpu_limit(aggregator):
-    lines = [
-        shlex.split(line) for line in run("allot", "recommend", "--patch", "-s", aggregator.url).stdout.splitlines()
-    ]
+    printed = run("allot", "recommend", "--patch", "-s", aggregator.url).stdout.splitlines()
+    lines = [shlex.split(line) for line in printed if not line.startswith("# ")]
+    assert len(printed) == len(aggregator.items("recommendations")) > len(lines)  # A comment says why there is none.
     patches = {line[4]: json.loads(line[6])["spec"]["template"]["spec"]["containers"][0]["resources"] for line in lines}
     assert len(patches) == 5 and patches["deployment/web"]["limits"] == {"memory": "260Mi"}
     assert patches["deployment/fixed"] == dict.fromkeys(("requests", "limits"), {"cpu": "250m", "memory": "130Mi"})
