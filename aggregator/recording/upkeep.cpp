@@ -1,6 +1,5 @@
 #include "aggregator/recording/upkeep.h"
 
-#include "aggregator/history/journal.h"
 #include "aggregator/history/retention.h"
 #include "shared/base/error.h"
 #include "shared/base/wait.h"
@@ -26,15 +25,27 @@ void Upkeep::holdToLimits(const std::stop_token& stop) {
                                              display(*keeping_.maxDisk)));
 }
 
+/// An hour that a backlog is still filling would be rewritten each round.
+std::vector<history::NodeHour> Upkeep::settledHours() {
+  std::vector<history::NodeHour> settled;
+  std::set<std::pair<int64_t, Time>> newest;
+  db_.read([&](history::Database& db) {
+    for (const history::NodeHour& hour : history::hoursToSeal(db, now())) {
+      const auto extent = history::extentOfFrames(db, hour.node, hour.begins, hour.begins + history::kSealEvery);
+      if (extent && newestFrames_.contains(*newest.emplace(hour.node, extent->second).first)) settled.push_back(hour);
+    }
+  });
+  newestFrames_ = std::move(newest);
+  return settled;
+}
+
 void Upkeep::run(const std::stop_token& stop) {
   state_.warn("disk", db_.full()
                           ? "the aggregator's disk is full: history is not being stored, and agents keep their reports"
                           : "");
   db_.trimLog();
   if (db_.full() || pruned_ == Time()) holdToLimits(stop);
-  std::vector<history::NodeHour> hours;
-  db_.read([&](history::Database& db) { hours = history::hoursToSeal(db, now()); });
-  for (const history::NodeHour& hour : hours) {
+  for (const history::NodeHour& hour : settledHours()) {
     const auto began = std::chrono::steady_clock::now();
     db_.transact([&] { history::seal(db_, hour); });
     if (!sleepFor(std::chrono::ceil<Duration>(2 * (std::chrono::steady_clock::now() - began)), stop)) return;

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <set>
 #include <stop_token>
 
-#include "aggregator/history/database.h"
+#include "aggregator/history/journal.h"
 #include "aggregator/sources/state.h"
 
 namespace allot {
@@ -21,11 +22,13 @@ class Upkeep {
 
  private:
   void holdToLimits(const std::stop_token& stop);
+  std::vector<history::NodeHour> settledHours();
 
   State& state_;
   history::Database& db_;
   Keeping keeping_;
   Time pruned_, fitted_;
+  std::set<std::pair<int64_t, Time>> newestFrames_;  ///< Of each node and hour that was due in the last round.
 };
 
 }  // namespace allot

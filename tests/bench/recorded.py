@@ -79,9 +79,10 @@ def record_samples(folder):
 
 
 def load_tracks(folder):
-    """For each kind, 13 hours of ten-second samples: (cpu, its peak, memory, its peak).
+    """For each kind, over four hours of reports' figures: (cpu, its peak, memory, its peak).
 
-    Its copies play one after another, and then again with the seconds grouped one later, ten times over.
+    Its copies play one after another, and three recorded seconds make a report. None is used twice: a store that finds
+    repeats would gain from that.
     """
     if not KEPT.exists():
         print(f"Recording real processes for {SECONDS} s", flush=True)
@@ -90,11 +91,10 @@ def load_tracks(folder):
     tracks = {}
     for kind, copies in json.loads(KEPT.read_text()).items():
         track = tracks[kind] = []
-        for phase in range(10):
-            for seconds in copies:
-                for first in range(phase, len(seconds) - 9, 10):
-                    cpu, memory = zip(*seconds[first : first + 10])
-                    track.append((round(sum(cpu) / 10), max(cpu), round(sum(memory) / 40960) * 4096, max(memory)))
+        for seconds in copies:
+            for first in range(0, len(seconds) - 2, 3):
+                cpu, memory = zip(*seconds[first : first + 3])
+                track.append((round(sum(cpu) / 3), max(cpu), round(sum(memory) / 3 / 4096) * 4096, max(memory)))
     return tracks
 
 
