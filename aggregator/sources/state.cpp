@@ -22,6 +22,21 @@ std::vector<PodPtr> valuesOf(const ByName<PodPtr>& pods) {
   return all;
 }
 
+/// `pods` and the keys of `changes` are both in order of namespace/name.
+std::vector<PodPtr> withChanges(const std::vector<PodPtr>& pods, const ByName<PodPtr>& changes) {
+  std::vector<PodPtr> all;
+  all.reserve(pods.size() + changes.size());
+  auto from = pods.begin();
+  for (const auto& [key, pod] : changes) {
+    const auto at = std::ranges::lower_bound(from, pods.end(), key, {}, &Pod::key);
+    all.insert(all.end(), from, at);
+    if (pod) all.push_back(pod);
+    from = at != pods.end() && (*at)->key() == key ? at + 1 : at;
+  }
+  all.insert(all.end(), from, pods.end());
+  return all;
+}
+
 void setText(ByName<std::string>& texts, const std::string& key, std::string text) {
   if (text.empty()) {
     texts.erase(key);
@@ -67,6 +82,9 @@ void State::put(const std::string& key, PodPtr pod) {
     volcanoes_.erase(old.mapped());
   }
   if (pod) rehouse(nullptr, pod);
+  // Past that many, listing all is as quick.
+  if (unlisted_.size() > pods_.size() / 16 + 16) listed_.reset();
+  if (listed_) unlisted_[key] = pod;
   if (pod) index(pods_[key] = std::move(pod));
   inventory_.reset();
   changed();
@@ -93,6 +111,7 @@ void State::replace(ByName<PodPtr> pods) {
   volcanoes_.clear();
   for (const auto& entry : pods_) index(entry.second);
   podsListed_ = true;
+  listed_.reset();
   inventory_.reset();
   changed();
 }
@@ -241,16 +260,25 @@ Snapshot State::common() {
 }
 
 Snapshot State::snapshot() {
-  const std::lock_guard lock(mutex_);
-  if (!inventory_) {
-    Inventory inventory{nodes_, valuesOf(pods_), podsOn_};
-    for (const PodPtr& pod : volcanoes_) {
-      if (!pod->finished()) inventory.volcanoes.push_back(pod.get());
-    }
-    std::ranges::sort(inventory.volcanoes, {}, &Pod::key);
-    inventory_ = std::make_shared<Inventory>(std::move(inventory));
+  std::shared_ptr<const Inventory> earlier;  // Freed after the locks.
+  const std::lock_guard listing(listMutex_);
+  std::unique_lock lock(mutex_);
+  if (inventory_) return whole(inventory_);
+  const auto inventory = std::make_shared<Inventory>(Inventory{nodes_, {}, podsOn_});
+  for (const PodPtr& pod : volcanoes_) {
+    if (!pod->finished()) inventory->volcanoes.push_back(pod.get());
   }
-  return whole(inventory_);
+  std::ranges::sort(inventory->volcanoes, {}, &Pod::key);
+  earlier = std::exchange(listed_, inventory);
+  const ByName<PodPtr> changes = std::exchange(unlisted_, {});
+  if (!earlier) inventory->pods = valuesOf(pods_);
+  Snapshot snapshot = whole(inventory);
+  const uint64_t seen = changes_;
+  lock.unlock();
+  if (earlier) inventory->pods = withChanges(earlier->pods, changes);
+  lock.lock();
+  if (changes_ == seen) inventory_ = inventory;
+  return snapshot;
 }
 
 Snapshot State::snapshotOfNodes() {

@@ -77,6 +77,10 @@ class State {
   ByName<PodPtr> pods_;
   ByName<ResidentsPtr> podsOn_;
   std::shared_ptr<const Inventory> inventory_;  ///< Null once it is out of date.
+  /// The list of all pods is brought up to date outside `mutex_`, so that reports and views don't wait for that.
+  std::mutex listMutex_;
+  std::shared_ptr<const Inventory> listed_;  ///< The last that was made. Null where all pods must be listed anew.
+  ByName<PodPtr> unlisted_;                  ///< The pods' changes since. One that has gone is null.
   ByName<Registration> registrations_;
   std::vector<Registration> stored_;
   ByName<ByName<RulePtr>> ruleSources_;

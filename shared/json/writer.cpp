@@ -3,29 +3,65 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace allot::json {
 
+namespace {
+
+constexpr std::array<bool, 256> kPlain = [] {
+  std::array<bool, 256> plain{};
+  for (size_t c = ' '; c <= '~'; ++c) plain[c] = c != '"' && c != '\\';
+  return plain;
+}();
+
+bool isPlain(std::string_view text) {
+  bool plain = true;
+  for (const char c : text) plain &= kPlain[static_cast<unsigned char>(c)];
+  return plain;
+}
+
+std::string escaped(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
 void appendString(std::string& out, std::string_view text) {
-  const auto isPlain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  if (std::ranges::all_of(text, isPlain)) {
+  if (isPlain(text)) {
     out += '"';
     out += text;
     out += '"';
   } else {
-    out += nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    out += escaped(text);
   }
 }
 
-void Writer::separate() {
-  if (!out_.empty() && out_.back() != '{' && out_.back() != '[' && out_.back() != ':') out_ += ',';
+char* Writer::room(size_t bytes) {
+  constexpr size_t kFirstRoom = 64, kMostRoom = 16'384;  // More would touch pages that may never be used.
+  if (size_ + bytes > out_.size()) out_.resize(size_ + bytes + std::clamp(size_, kFirstRoom, kMostRoom));
+  return out_.data() + size_;
+}
+
+char* Writer::begin(size_t bytes) {
+  char* at = room(bytes + 1);
+  if (size_ == 0 || at[-1] == '{' || at[-1] == '[' || at[-1] == ':') return at;
+  *at = ',';
+  ++size_;
+  return at + 1;
+}
+
+std::string Writer::take() {
+  out_.resize(std::exchange(size_, 0));
+  return std::move(out_);
 }
 
 Writer& Writer::key(std::string_view name) {
   value(name);
-  out_ += ':';
+  *room(1) = ':';
+  ++size_;
   return *this;
 }
 
@@ -34,19 +70,30 @@ void Writer::fieldOrNull(std::string_view name, std::string_view text) {
   text.empty() ? null() : value(text);
 }
 
-void Writer::raw(std::string_view json) {
-  separate();
-  out_ += json;
-}
+void Writer::raw(std::string_view json) { end(std::copy(json.begin(), json.end(), begin(json.size()))); }
 
 void Writer::value(std::string_view text) {
-  separate();
-  appendString(out_, text);
+  if (!isPlain(text)) return raw(escaped(text));
+  char* at = begin(text.size() + 2);
+  *at = '"';
+  at = std::copy(text.begin(), text.end(), at + 1);
+  *at = '"';
+  end(at + 1);
 }
 
 void Writer::real(double number) {
-  const double rounded = std::round(number * 1e6) / 1e6;
-  std::isfinite(rounded) ? raw(fmt::format("{}", rounded)) : null();
+  constexpr int64_t kMillion = 1'000'000;
+  const double millionths = std::round(number * kMillion);
+  if (!std::isfinite(millionths)) return null();
+  if (millionths == 0) return raw("0");
+  if (millionths < 100 || millionths >= 1e15) return raw(fmt::format("{}", millionths / kMillion));
+  const auto count = static_cast<int64_t>(millionths);
+  char* at = begin(kLongestNumber);
+  char* point = std::to_chars(at, at + kLongestNumber, count / kMillion).ptr;
+  at = std::to_chars(point, at + kLongestNumber, kMillion + count % kMillion).ptr;
+  *point = '.';  // In place of the leading 1.
+  while (at[-1] == '0') --at;
+  end(at[-1] == '.' ? at - 1 : at);
 }
 
 }  // namespace allot::json

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -48,7 +49,8 @@ class Writer {
     if constexpr (std::same_as<T, bool>) {
       raw(content ? "true" : "false");
     } else if constexpr (std::integral<T>) {
-      raw(std::to_string(content));
+      char* at = begin(kLongestNumber);
+      end(std::to_chars(at, at + kLongestNumber, content).ptr);
     } else if constexpr (std::floating_point<T>) {
       real(content);
     } else if constexpr (std::convertible_to<T, std::string_view>) {
@@ -74,21 +76,29 @@ class Writer {
     });
   }
 
-  std::string take() { return std::move(out_); }
+  std::string take();
 
  private:
+  static constexpr size_t kLongestNumber = 32;
+
   template <class Content>
   void nest(char open, Content& content, char close) {
-    separate();
-    out_ += open;
+    *begin(1) = open;
+    ++size_;
     content();
-    out_ += close;
+    *room(1) = close;
+    ++size_;
   }
-  void separate();
+  /// The end of the text, with room for so many bytes more.
+  char* room(size_t bytes);
+  /// As `room`, after the comma that the next value may need.
+  char* begin(size_t bytes);
+  void end(const char* at) { size_ = static_cast<size_t>(at - out_.data()); }
   /// Rounded to six places.
   void real(double number);
 
-  std::string out_;
+  std::string out_;  ///< The text, and room after it.
+  size_t size_ = 0;
 };
 
 /// The text of one object, whose members `members(writer)` writes.

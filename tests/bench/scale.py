@@ -21,12 +21,13 @@ WARM_ROUNDS, ROUNDS = 3, 12
 
 def report_all(url, players, began):
     """Spread over the interval, as the aggregator asks. The first round is two hours old, so that it gets sealed."""
-    connections, waiting = [Connection(url, "/api/v1/reports") for _ in players], deque()
+    connections, waiting = [None] * len(players), deque()
     for step in range(WARM_ROUNDS + ROUNDS):
         due = began + 10 * step
-        for i, (player, connection) in enumerate(zip(players, connections)):
+        for i, player in enumerate(players):
             body = player.report(step, due - (step == 0) * 2 * HOUR, player.values(step))
             time.sleep(max(due + 9 * i / len(players) - time.time(), 0))
+            connection = connections[i] = connections[i] or Connection(url, "/api/v1/reports")
             connection.send(body)
             waiting.append(connection)
             if len(waiting) > 400:

@@ -139,5 +139,5 @@ def test_kills_of_both_programs_and_the_api_server_lose_nothing(aggregator, agen
     eventually(lambda: node()["resources"]["cpu"]["requested"] == 300 and node()["usedSource"] == "agent", 60)
     eventually(lambda: agent.metric("allot_agent_spool_reports") == 0)
     with sqlite3.connect(aggregator.command[aggregator.command.index("--db") + 1]) as db:
-        runs = db.execute("SELECT count(*), max(sequence) FROM reports GROUP BY spool").fetchall()
+        runs = db.execute("SELECT sum(last - first + 1), max(last) FROM receipts GROUP BY spool").fetchall()
     assert len(runs) == 2 and all(count == last for count, last in runs)

@@ -90,7 +90,8 @@ def test_each_kill_of_a_mix_is_one_record(aggregator, agent, figure):
     time.sleep(3)
     assert len(aggregator.items("ooms")) == expected.total() + 1
     events = get("events", "--field-selector", "source=allot,reason=OOMKilled")["items"]
-    assert Counter(event["involvedObject"]["name"] for event in events) == expected
+    uids = {kill["podUid"] for kill in aggregator.items("ooms")}  # Events outlive the pods of earlier tests.
+    assert Counter(it["involvedObject"]["name"] for it in events if it["involvedObject"]["uid"] in uids) == expected
     assert "Process dd in container main was OOM-killed at its memory limit of 24Mi" in kubectl(
         "describe", "pod", "parent"
     )

@@ -56,6 +56,15 @@ TEST(Writer, AnyBytesBecomeValidJson) {
   }));
 }
 
+TEST(Writer, RealsAreTheShortestTextOfTheirSixPlaces) {
+  EXPECT_EQ(toText(std::vector{0.0, 1.0, 10.0, 0.25, 100.0000004, -1.5, 1.0 / 3, 1e300 * 1e300}),
+            "[0,1,10,0.25,100,-1.5,0.333333,null]");
+  EXPECT_TRUE(rc::check([](int64_t millionths, uint8_t shift) {
+    const double number = static_cast<double>(millionths >> (14 + shift % 50)) / 1e6;
+    RC_ASSERT(toText(number) == fmt::format("{}", number));
+  }));
+}
+
 TEST(Outline, FindsItemsWhateverTheirStringsHold) {
   EXPECT_TRUE(rc::check([] {
     const auto tricky = rc::gen::container<std::string>(rc::gen::element('"', '\\', '{', ']', ' ', ',', 'a'));
