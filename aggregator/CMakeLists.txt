@@ -19,4 +19,10 @@ allot_folder(daemon allot_access)
 
 add_executable(allot-aggregator main.cpp)
 target_link_libraries(allot-aggregator PRIVATE allot_daemon)
+# glibc's allocator takes a sixth of the time at 5,000 nodes, and its arenas keep much of what is freed.
+# jemalloc would do as well, but hangs under libfaketime, which the demo and the fault test use.
+if(NOT ALLOT_SANITIZE)
+  find_library(TCMALLOC tcmalloc_minimal REQUIRED)
+  target_link_libraries(allot-aggregator PRIVATE ${TCMALLOC})
+endif()
 install(TARGETS allot-aggregator)

@@ -92,17 +92,19 @@ void checkPod(const Pod& pod, const PodCgroups& cgroups, const Observation& obse
         (cgroups.pod == nullptr || !cgroups.pod->enforced.cpuLimit);
     if (!cgroup.enforced.cpuLimit && (!quotasOn || mayBePinned)) promise.cpuLimit.reset();
     if (!cgroup.usage.memory) promise.memoryLimit.reset();  // No memory controller.
+    ByName<Fact> evidence;
+    const auto found = differences(promise, cgroup.enforced, observation.measurement().pageSize, evidence);
+    if (found.empty()) return;
+    evidence["cgroup"] = cgroup.path;
     Finding finding{.type = "drift",
                     .severity = Severity::Warning,
                     .subject = subjectOf(pod, container),
                     .advice =
                         "Something other than the kubelet changed the cgroup. Change the spec instead, or restart the "
                         "pod to put it back.",
-                    .evidence = {{"cgroup", cgroup.path}},
+                    .evidence = std::move(evidence),
                     .observed = observation.seen(),
                     .patience = kTwoReports};
-    const auto found = differences(promise, cgroup.enforced, observation.measurement().pageSize, finding.evidence);
-    if (found.empty()) return;
     finding.message = fmt::format("{} has drifted: {}",
                                   container.empty() ? "The pod's cgroup" : "Container " + container, join(found, "; "));
     findings.push_back(std::move(finding));
@@ -141,7 +143,7 @@ void checkDrift(const Inquiry& inquiry, std::vector<Finding>& findings) {
     std::set<std::string_view> known;
     for (const Pod* pod : snapshot.podsOn(entry.first)) {
       known.insert(pod->cgroupUid);
-      const PodCgroups* cgroups = snapshot.cgroupsOf(*pod);
+      const PodCgroups* cgroups = lookup(observation->pods(), pod->cgroupUid);
       if (cgroups != nullptr && !pod->finished() && !pod->terminating && !pod->resizing)
         checkPod(*pod, *cgroups, *observation, quotasOn, findings);
     }

@@ -8,6 +8,8 @@ namespace {
 constexpr Duration kCriticalTimeLeft = 5min;
 /// A rise is projected no further ahead than this many times its own length: most are a start-up.
 constexpr double kProjection = 12;
+/// An open finding closes below these shares of the memory limit and of the quota periods.
+constexpr double kFarFromLimit = 0.85, kRarelyThrottled = 0.1;
 
 /// A container, or a cgroup outside Kubernetes, with its own limits.
 struct Measured {
@@ -18,6 +20,14 @@ struct Measured {
   const CgroupReport* cgroup = nullptr;
   Time observed;
 };
+
+/// False for most cgroups, which then need no name.
+bool isSuspect(const CgroupReport& cgroup) {
+  const auto limit = cgroup.enforced.memoryLimit;
+  const bool filling =
+      limit > Bytes() && (cgroup.memoryGrowth || cgroup.usage.memory.value_or(Bytes()) / *limit >= kFarFromLimit);
+  return !cgroup.gone && (filling || cgroup.cpuThrottled >= kRarelyThrottled);
+}
 
 void checkMemory(const Inquiry& inquiry, const Measured& it, std::vector<Finding>& findings) {
   if (!it.usage.memory || it.memoryLimit <= Bytes()) return;
@@ -31,7 +41,7 @@ void checkMemory(const Inquiry& inquiry, const Measured& it, std::vector<Finding
                   .evidence = {{"used", amountOf(used)}, {"limit", amountOf(limit)}},
                   .observed = it.observed,
                   .patience = kTwoReports};
-  const bool near = used / limit >= inquiry.threshold(finding.type, it.subject, 0.9, 0.85);
+  const bool near = used / limit >= inquiry.threshold(finding.type, it.subject, 0.9, kFarFromLimit);
   bool heading = false;
   if (it.cgroup != nullptr && it.cgroup->memoryGrowth) {
     const Growth& growth = *it.cgroup->memoryGrowth;
@@ -55,7 +65,7 @@ void checkThrottling(const Inquiry& inquiry, const Measured& it, std::vector<Fin
   const std::string type = "cpu-throttling";
   if (it.cgroup == nullptr || !it.cgroup->enforced.cpuLimit || !it.cgroup->cpuThrottled) return;
   const double share = *it.cgroup->cpuThrottled;
-  if (share < inquiry.threshold(type, it.subject, 0.25, 0.1)) return;
+  if (share < inquiry.threshold(type, it.subject, 0.25, kRarelyThrottled)) return;
   const Millicores limit = *it.cgroup->enforced.cpuLimit;
   findings.push_back({.type = type,
                       .severity = Severity::Warning,
@@ -78,7 +88,7 @@ void checkUsage(const Inquiry& inquiry, std::vector<Finding>& findings) {
   };
   for (const auto& entry : snapshot.observations) {
     const Observation* observation = snapshot.freshObservation(entry.first);
-    if (observation == nullptr) continue;
+    if (observation == nullptr || std::ranges::none_of(observation->measurement().cgroups, isSuspect)) continue;
     ByName<Subject> named;  // By cgroup path.
     for (const Pod* pod : snapshot.podsOn(entry.first)) {
       const PodCgroups* cgroups = snapshot.cgroupsOf(*pod);
@@ -91,7 +101,7 @@ void checkUsage(const Inquiry& inquiry, std::vector<Finding>& findings) {
       }
     }
     for (const CgroupReport& cgroup : observation->measurement().cgroups) {
-      if (cgroup.gone || (!cgroup.enforced.memoryLimit && !cgroup.enforced.cpuLimit)) continue;
+      if (!isSuspect(cgroup)) continue;
       Measured measured{{"Cgroup/" + entry.first + cgroup.path, entry.first},
                         "It",
                         cgroup.usage,

@@ -10,8 +10,11 @@ TIME = "2026-01-01T00:00:00Z"
 
 
 def make_pod(rng, index, nodes):
+    """Each thirty are the replicas of one Deployment."""
+    template = random.Random(index // 30)
+
     def resources():
-        cpu, memory = rng.choice([50, 100, 250]), rng.choice([64, 128, 512])
+        cpu, memory = template.choice([50, 100, 250]), template.choice([64, 128, 512])
         return {
             "requests": {"cpu": f"{cpu}m", "memory": f"{memory}Mi"},
             "limits": {"cpu": f"{2 * cpu}m", "memory": f"{memory}Mi"},
@@ -30,7 +33,7 @@ def make_pod(rng, index, nodes):
             "env": [{"name": "PORT", "value": "8080"}],
             "terminationMessagePath": "/dev/termination-log",
         }
-        for name in ["main", "proxy"][: rng.randint(1, 2)]
+        for name in ["main", "proxy"][: template.randint(1, 2)]
     ]
     return {
         "apiVersion": "v1",
@@ -57,7 +60,7 @@ def make_pod(rng, index, nodes):
             "containers": containers,
             "restartPolicy": "Always",
             "priority": 0,
-            **({"initContainers": [{"name": "init", "resources": resources()}]} if index % 5 == 0 else {}),
+            **({"initContainers": [{"name": "init", "resources": resources()}]} if index // 30 % 5 == 0 else {}),
         },
         "status": {
             "phase": "Succeeded" if rng.random() < 0.02 else "Running",

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 from bench.machine import Cgroups
 from harness.objects import stamp
-from harness.programs import ROOT, Programs
+from harness.programs import MI, ROOT, Programs
 
 KEPT = ROOT / "build/recorded-samples.json"
 SECONDS, COPIES = 600, 8
@@ -102,18 +102,39 @@ USE = '"cpuUsed":%d,"cpuPeak":%d,"memoryUsed":%d,"memoryPeak":%d'
 PAUSE_USE = (0, 0, 225280, 225280)
 
 
-def cgroup_text(path, kind, names, limited):
+def enforced(requests, limits):
+    """The cgroup's weight and limits for amounts in m and Mi."""
+    weight = 1 + (requests["cpu"] * 1024 // 1000 - 2) * 9999 // 262142
+    return {"cpuWeight": weight, "cpuLimit": limits["cpu"], "memoryLimit": limits["memory"] * MI}
+
+
+def enforced_for(spec):
+    """Those of a pod and of each container, so that the aggregator finds no drift."""
+
+    def amounts(container, part):
+        return {name: int(amount.rstrip("mMi")) for name, amount in container["resources"][part].items()}
+
+    def total(part):
+        apps, inits = ([amounts(it, part) for it in spec.get(kind, [])] for kind in ("containers", "initContainers"))
+        return {name: max([sum(it[name] for it in apps), *(it[name] for it in inits)]) for name in ("cpu", "memory")}
+
+    own = [enforced(amounts(it, "requests"), amounts(it, "limits")) for it in spec["containers"]]
+    return enforced(total("requests"), total("limits")), own
+
+
+def cgroup_text(path, kind, names, settings):
     """As the agent writes it."""
     fields = {
         "path": path,
         "kind": kind,
         **dict.fromkeys("podUid containerId namespace pod container".split()),
         **names,
+        "cpuShares": None,
+        **(settings or {"cpuWeight": 1, "cpuLimit": None, "memoryLimit": None}),
     }
-    limits = '"cpuLimit":500,"memoryLimit":536870912' if limited else '"cpuLimit":null,"memoryLimit":null'
     return (
-        f'{json.dumps(fields, separators=(",", ":"))[:-1]},"cpuShares":null,"cpuWeight":10,{limits},{USE},'
-        f'"cpuSeconds":1234.567891,"cpuThrottled":{0 if limited else "null"},"cpuUnderContention":250,'
+        f'{json.dumps(fields, separators=(",", ":"))[:-1]},{USE},'
+        f'"cpuSeconds":1234.567891,"cpuThrottled":{0 if settings else "null"},"cpuUnderContention":250,'
         '"memoryGrowth":null,"pressure":{"cpu":0.000312,"memory":0,"io":0},"oomKills":0,"gone":false,'
         '"coveredSeconds":10}'
     )
@@ -129,8 +150,8 @@ class Player:
 
         self.node, self.series, self.groups, texts = node, [{"node": node}], [], []
 
-        def add(path, kind, names, limited=False):
-            texts.append(cgroup_text(path, kind, names, limited))
+        def add(path, kind, names, settings=None):
+            texts.append(cgroup_text(path, kind, names, settings))
             labels = {
                 "node": node,
                 "cgroup": path,
@@ -144,15 +165,17 @@ class Player:
             path = f"/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod{uid.replace('-', '_')}.slice"
             statuses = each["status"]["containerStatuses"]
             self.groups.append(([track() for _ in statuses], containers))
-            add(path, "pod", names, True)
-            for status in [*statuses, {"containerID": f"/{rng.getrandbits(256):064x}"}] * containers:
+            whole, parts = enforced_for(each["spec"])
+            add(path, "pod", names, whole)
+            pause = {"containerID": f"/{rng.getrandbits(256):064x}"}
+            for status, settings in zip([*statuses, pause] * containers, [*parts, None]):
                 own = {**names, "containerId": status["containerID"].rsplit("/", 1)[1]}
                 own.update({"container": status["name"]} if "name" in status else {})
                 add(
                     f"{path}/cri-containerd-{own['containerId']}.scope",
                     "container" if "name" in status else "sandbox",
                     own,
-                    "name" in status,
+                    settings,
                 )
         for i in range(10 * containers):
             self.groups.append(([track()], False))
