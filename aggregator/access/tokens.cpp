@@ -41,14 +41,13 @@ std::string digestOf(std::string_view token) {
 
 ByName<api::Caller> parseTokens(std::string text) {
   std::string rest(json::toUtf8(text));
-  std::ranges::replace_if(
-      rest, [](char c) { return c == '\t' || c == '\r'; }, ' ');
+  std::ranges::replace(rest, '\t', ' ');
   ByName<api::Caller> callers;
   for (size_t start = 0, number = 1; start < rest.size(); ++number) {
-    const size_t end = std::min(rest.find('\n', start), rest.size());
+    const size_t end = std::min(rest.find_first_of("\r\n", start), rest.size());
     within(fmt::format("line {}", number),
            [&] { addLine(callers, std::string_view(rest).substr(start, end - start)); });
-    start = end + 1;
+    start = end + (rest.compare(end, 2, "\r\n") == 0 ? 2 : 1);
   }
   return callers;
 }
@@ -61,6 +60,7 @@ Tokens::Tokens(const Sources& sources) : singleFile_(sources.tokenFile), listFil
 
 void Tokens::readList() {
   listed_ = within(listFile_.path(), [&] { return parseTokens(listFile_.content()); });
+  if (listed_.empty() && !listFile_.path().empty()) log::warning("{} holds no token", listFile_.path());
 }
 
 std::optional<api::Caller> Tokens::find(const std::string& digest) {

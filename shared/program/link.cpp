@@ -8,7 +8,8 @@ namespace allot {
 std::string tokenIn(const WatchedFile& file) {
   std::string content = file.content();
   const std::string_view text = trim(json::toUtf8(content));
-  if (text.empty() || contains(text, "\n")) refuse("{}: a token file must hold one line, the token", file.path());
+  if (text.empty() || contains(text, "\n") || contains(text, "\r"))
+    refuse("{}: a token file must hold one line, the token", file.path());
   return std::string(text);
 }
 

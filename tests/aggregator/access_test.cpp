@@ -39,7 +39,7 @@ TEST(Tokens, SpacesCommentsAndLineEndsChangeNothing) {
     std::string text = *rc::gen::element<std::string>("", "\xEF\xBB\xBF", "# node a 0123456789abcdef\n");
     for (int i = 0; i < count; ++i) {
       text += fmt::format("node{}n{}{}{:016}#", gap(), i, gap(), i);
-      text += *rc::gen::element<std::string>("\n", "\r\n", " # why\r\n\r\n", "\t\n ");
+      text += *rc::gen::element<std::string>("\n", "\r\n", "\r", " # why\r", " # why\r\n\r\n", "\t\n ");
     }
     const auto callers = parseTokens(text);
     RC_ASSERT(std::ssize(callers) == count);

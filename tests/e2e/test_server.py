@@ -84,6 +84,13 @@ def test_one_token_guards_all_but_the_probes(programs, tmp_path):
     assert guarded.request("GET", "/healthz")[0] == 200
 
 
+@pytest.mark.parametrize("text", [b"", b"one\ntwo", b"one\rtwo"])
+def test_a_token_file_is_one_line(tmp_path, text):
+    (tmp_path / "token").write_bytes(text)
+    done = run("allot", "nodes", "--server", "http://127.0.0.1:1", "--token-file", tmp_path / "token")
+    assert done.returncode == 2 and "token: a token file must hold one line" in done.stderr
+
+
 def test_flags_come_from_the_environment_and_a_file(programs, tmp_path):
     (tmp_path / "config.yaml").write_text(f"token: from-file\nfilename: [{ROOT}/examples/cluster.yaml]\n")
     aggregator = programs.aggregator("--config", tmp_path / "config.yaml", env={"ALLOT_TOKEN": "from-env"})
