@@ -16,7 +16,8 @@ static constexpr Duration kFarewell = 2s;
 
 ScalingController::ScalingController(std::shared_ptr<kube::Cluster> cluster, State& state, history::Database& db,
                                      std::function<bool()> ready)
-    : cluster_(std::move(cluster)), state_(state),
+    : cluster_(std::move(cluster)),
+      state_(state),
       db_(db),
       ready_(std::move(ready)),
       clients_(cluster_, abort_.get_token()),

@@ -28,9 +28,10 @@ std::optional<http::Response> serve(const http::Request& request) {
   const auto all = files();
   const auto file = std::ranges::find(all, path, &File::path);
   if (request.method != "GET" || file == all.end()) return std::nullopt;
-  return http::Response{
-      .headers = {{"content-type", typeOf(path)}, {"content-security-policy", kPolicy}, {"referrer-policy", "no-referrer"}},
-      .body = std::string(file->text)};
+  return http::Response{.headers = {{"content-type", typeOf(path)},
+                                    {"content-security-policy", kPolicy},
+                                    {"referrer-policy", "no-referrer"}},
+                        .body = std::string(file->text)};
 }
 
 }  // namespace allot::web
