@@ -137,7 +137,8 @@ def test_an_agent_may_change_only_its_own_nodes_extended_resources():
         for capacity, owned in [({dongle: "4"}, [dongle]), ({dongle: "5"}, [dongle]), ({dongle: None}, None)]:
             assert attempt("mine", capacity, owned, keep=True) == ""
             assert get("node", "mine")["status"]["capacity"].get(dongle) == capacity[dongle]
-        assert not get("validatingadmissionpolicy", "allot-agent")["status"]["typeChecking"]
+        # The controller manager checks the expressions' types in its own time.
+        eventually(lambda: get("validatingadmissionpolicy", "allot-agent")["status"]["typeChecking"] == {}, 120, 1)
     finally:
         kubectl("delete", "-f", "-", stdin=manifest)
 
