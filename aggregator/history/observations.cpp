@@ -101,8 +101,8 @@ void readUseAt(Database& db, const Wanted& wanted, Snapshot& snapshot) {
     if (!last) last = lastBefore(db, node, time + 1ms, 2h);
     if (!last) continue;
     const Time seen = std::min(time, last->time + step - 1ms);
-    const auto range = std::ranges::equal_range(parts, node.nodeId, {}, &Series::nodeId);
-    const std::span<const Series> own(range.begin(), range.end());
+    const std::span<const Series> own(std::ranges::lower_bound(parts, node.nodeId, {}, &Series::nodeId),
+                                      std::ranges::upper_bound(parts, node.nodeId, {}, &Series::nodeId));
     const Depth depth = wanted.parts == Cgroups ? Depth::Settings : Depth::Use;
     if (!last->get(Column::Interval)) {  // No agent made it.
       if (time - seen >= 1min) continue;

@@ -40,9 +40,9 @@ Ledger parseFigures(std::string_view text, std::string_view container) {
   return ledger;
 }
 
-void beginPromise(Database& db, const Promise& it) {
-  db.run("INSERT INTO promises VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", it.node, it.ns, it.pod, it.ownerKind,
-         it.ownerName, it.labels, it.figures, it.since, it.until);
+void beginPromise(Database& db, const Promise& promise) {
+  db.run("INSERT INTO promises VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", promise.node, promise.ns, promise.pod,
+         promise.ownerKind, promise.ownerName, promise.labels, promise.figures, promise.since, promise.until);
 }
 
 void endPromise(Database& db, const Promise& names, Time time) {

@@ -47,16 +47,17 @@ int64_t nodeId(Database& db, std::string_view name) {
   return id;
 }
 
-int64_t seriesId(Database& db, int64_t node, const Names& it, Time time) {
-  const int64_t key = digestOf(it.cgroup.empty() ? fmt::format("{} {} {}", it.ns, it.pod, it.container) : it.cgroup);
-  const auto level = static_cast<int64_t>(it.level), kind = static_cast<int64_t>(it.kind);
+int64_t seriesId(Database& db, int64_t node, const Names& names, Time time) {
+  const int64_t key =
+      digestOf(names.cgroup.empty() ? fmt::format("{} {} {}", names.ns, names.pod, names.container) : names.cgroup);
+  const auto level = static_cast<int64_t>(names.level), kind = static_cast<int64_t>(names.kind);
   std::optional<int64_t> id;
   if (Rows row = db.query("SELECT id FROM series WHERE node = ? AND key = ?", node, key); row.next())
     id = row.integer(0);
   if (!id) {
     db.run("INSERT INTO series VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?14, ?15)",
-           node, key, level, kind, int64_t{it.outside}, it.cgroup, it.podUid, it.containerId, it.ns, it.pod,
-           it.container, it.ownerKind, it.ownerName, time, now());
+           node, key, level, kind, int64_t{names.outside}, names.cgroup, names.podUid, names.containerId, names.ns,
+           names.pod, names.container, names.ownerKind, names.ownerName, time, now());
     return db.lastRow();
   }
   db.run(
@@ -65,7 +66,7 @@ int64_t seriesId(Database& db, int64_t node, const Names& it, Time time) {
       " pod = coalesce(nullif(?, ''), pod), container = coalesce(nullif(?, ''), container),"
       " owner_kind = coalesce(nullif(?, ''), owner_kind), owner_name = coalesce(nullif(?, ''), owner_name),"
       " touched = ? WHERE id = ?",
-      level, int64_t{it.outside}, it.ns, it.pod, it.container, it.ownerKind, it.ownerName, now(), id);
+      level, int64_t{names.outside}, names.ns, names.pod, names.container, names.ownerKind, names.ownerName, now(), id);
   return *id;
 }
 

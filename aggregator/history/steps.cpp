@@ -33,7 +33,7 @@ void Steps::addUse(const Slice& sum, double share, bool withPercentiles) {
     const auto peak = unitOf<Amount>(sum.get(i == 0 ? Column::CpuPeak : Column::MemoryPeak));
     addKnown(use.peaks.at(i), peak);
     if (!mean) continue;
-    const double value = static_cast<double>(*mean) / (i == 0 ? kCpuParts : 1);
+    const double value = static_cast<double>(*mean) / (i == 0 ? double{kCpuParts} : 1.0);
     use.means.at(i) = use.means.at(i).value_or(0) + value * share;
     if (withPercentiles)
       use.percentiles[std::string(kResources.at(i))] =

@@ -31,7 +31,8 @@ void WriteRequest::add(const ByName<std::string>& labels, const std::vector<std:
     putBytes(series, 1, part);
   }
   for (const auto& [time, value] : samples) {
-    part = 1 << 3 | 1;
+    part.clear();
+    putNumber(part, 1 << 3 | 1);
     for (int shift = 0; shift < 64; shift += 8) part += static_cast<char>(std::bit_cast<uint64_t>(value) >> shift);
     putNumber(part, 2 << 3);
     putNumber(part, time.time_since_epoch().count());

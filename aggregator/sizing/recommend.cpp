@@ -157,7 +157,8 @@ std::vector<Recommendation> recommend(const Snapshot& snapshot, const std::vecto
   return all;
 }
 
-std::string patchFor(std::string_view kind, const Recommendation& it) {
+std::string patchFor(std::string_view kind, const Recommendation& recommendation) {
+  const Recommendation& it = recommendation;
   const auto path = pathToPodSpec(kind);
   if (!it.ready || path.empty()) return "";
   const auto cpu = [](Amount amount) { return fmt::format("{}m", amount.value); };

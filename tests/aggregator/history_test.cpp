@@ -95,7 +95,7 @@ TEST_F(History, SumsOutliveSamplesAndKeepTheirPercentiles) {
 
 TEST_F(History, TheFileStopsGrowingUnderSteadyChurn) {
   std::map<int64_t, Bytes> sizes;
-  for (int64_t hour = 0; hour < 24 * 52; hour += 2) {
+  for (int64_t hour = 0; hour < int64_t{24} * 52; hour += 2) {
     const Time time = kStart + 1h * hour;
     const std::string name = fmt::format("pod-{:05}", hour);
     add(time, hour % 100, {name + "-a", name + "-b", name + "-c"});

@@ -61,8 +61,11 @@ def test_a_slow_download_is_the_moment_at_which_it_began(programs, tmp_path):
 
     fill(range(250))  # More than the sockets hold.
     download = aggregator.open("GET", "/api/v1/backup")
-    fill(range(250, 450))  # More than it takes to start a checkpoint.
-    (tmp_path / "copy.db").write_bytes(download.read())
+    begun = b""
+    for step in range(250, 450, 20):  # More than it takes to start a checkpoint.
+        fill(range(step, step + 20))
+        begun += download.read(MI // 2)  # A client that reads nothing for long is cut off.
+    (tmp_path / "copy.db").write_bytes(begun + download.read())
     assert pragma(tmp_path / "copy.db", "integrity_check") == "ok"
     with closing(sqlite3.connect(tmp_path / "copy.db")) as db:
         assert db.execute("SELECT last - first + 1 FROM receipts").fetchall() == [(250,)]

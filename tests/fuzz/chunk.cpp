@@ -41,7 +41,7 @@ void pack(std::string_view steps) {
     } else if (what < kColumns + 2) {
       (what == kColumns ? slices.back().cpus : slices.back().memories).addTo(small % Histogram::kBuckets, byte(3) + 1);
     } else {
-      slices.push_back(Slice(slices.back()));
+      slices.push_back(slices.back());
       slices.back().time += Duration(small << (byte(3) % 12));
     }
   }

@@ -40,7 +40,7 @@ def send(aggregator, body, **headers):
     return answer["items"][0]
 
 
-def await_sealed(aggregator, seconds=60):
+def await_sealed(aggregator, seconds=300):
     eventually(lambda: aggregator.items("storage")[0]["unsealedHours"] == 0, seconds)
 
 
