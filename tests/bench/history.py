@@ -1,8 +1,6 @@
 """History beside VictoriaMetrics and Prometheus, on the same samples."""
-import contextlib
 import json
 import random
-import sqlite3
 import statistics
 import tempfile
 import time
@@ -17,8 +15,6 @@ from bench.wire import METRICS, Connection, RemoteWrite
 from harness.history import DAY, HOUR, await_sealed, between, hours_ago
 from harness.programs import DIRECT, Programs
 from harness.stores import prometheus, victoria
-
-PAGES = "page_size", "page_count", "freelist_count"
 
 
 def size_of(*folders):
@@ -63,9 +59,7 @@ def bench_storage(folder, nodes=20, hours=4):
         assert [point["resources"]["memory"]["used"] for point in points] == [
             players[0].values(i)[2] for i in range(steps)
         ]
-    with contextlib.closing(sqlite3.connect(folder / "history.db")) as db:
-        page, pages, free = (db.execute(f"PRAGMA {it}").fetchone()[0] for it in PAGES)
-    our_size = page * (pages - free)
+    our_size = sum(path.stat().st_size for path in folder.glob("history.db*"))
 
     with victoria(folder / "victoria") as store:
         idle = total_cpu(store.process.pid)
@@ -75,16 +69,16 @@ def bench_storage(folder, nodes=20, hours=4):
         their_cpu = total_cpu(store.process.pid) - idle
         merge_all(store)
         assert int(store.query('sum(count_over_time({node!=""}[1d]) keep_metric_names)')[0]["value"][1]) == samples
-    their_size = size_of(store.folder / "data", store.folder / "indexdb")
+    index = size_of(store.folder / "indexdb")
+    their_size = size_of(store.folder / "data") + index
 
     with prometheus(folder / "prometheus", {}, "--web.enable-remote-write-receiver", "--web.enable-admin-api") as store:
         write_to(store)
         time.sleep(10)
         DIRECT.open(store.url + "/api/v1/admin/tsdb/snapshot", b"")
     sizes = our_size / samples, their_size / samples, size_of(store.folder / "snapshots") / samples
-    peers = f"VictoriaMetrics {sizes[1]:.2f}, Prometheus {sizes[2]:.2f}"
-    ours = f"{sizes[0]:.2f}; {page * pages / samples:.2f} with the journal's free pages"
-    record("storage", "bytes per sample on disk", ours, peers, "fewer than either", sizes[0] == min(sizes))
+    peers = f"VictoriaMetrics {sizes[1]:.2f} (its index is {index / samples:.2f}), Prometheus {sizes[2]:.2f}"
+    record("storage", "bytes per sample on disk", f"{sizes[0]:.2f}", peers, "fewer than either", sizes[0] == min(sizes))
     ours, theirs = f"{our_cpu / samples * 1e6:.2f} µs", f"VictoriaMetrics {their_cpu / samples * 1e6:.2f} µs"
     record("storage", "ingest CPU per sample", ours, theirs, "no more", our_cpu <= their_cpu)
 
