@@ -91,7 +91,12 @@ class Mirror : public kube::Observer {
     try {
       std::shared_ptr<const Object> decoded;
       const auto read = [&] { decoded = std::make_shared<const Object>(read_(object)); };
-      specs_ == nullptr ? read() : specs_->note(path_, {kind_, keyOf(object), partsRead(object, read)});
+      // Not `?:`, in which GCC 12 ends the scope of a half-built aggregate before it unwinds it.
+      if (specs_ == nullptr) {
+        read();
+      } else {
+        specs_->note(path_, {kind_, keyOf(object), partsRead(object, read)});
+      }
       excuse(object);
       return decoded;
     } catch (const Error& error) {
