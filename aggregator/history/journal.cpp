@@ -49,6 +49,16 @@ std::vector<NodeHour> hoursToSeal(Database& db, Time present) {
   return hours;
 }
 
+Bytes bytesToSeal(Database& db, Time present) {
+  Bytes total;
+  for (const NodeHour& hour : hoursToSeal(db, present)) {
+    Rows row = db.query("SELECT sum(length(frame)) FROM journal WHERE key >= ? AND key < ?",
+                        keyOf(hour.node, hour.begins), keyOf(hour.node, hour.begins + kSealEvery));
+    if (row.next()) total += Bytes(row.integer(0));
+  }
+  return total;
+}
+
 void seal(Database& db, const NodeHour& hour) {
   // Gathered as frames of their own, since an hour of slices would not fit the processor's cache.
   struct Gathered {

@@ -20,6 +20,8 @@ struct NodeHour {
 };
 /// The hours with frames that are over at `present`, or that only a wrong clock can have reached. Oldest first.
 std::vector<NodeHour> hoursToSeal(Database& db, Time present);
+/// The size of those hours' frames.
+Bytes bytesToSeal(Database& db, Time present);
 void seal(Database& db, const NodeHour& hour);
 
 /// Returns false where this report has been stored before.

@@ -1,6 +1,7 @@
 #include "aggregator/history/retention.h"
 
 #include "aggregator/history/archive.h"
+#include "aggregator/history/journal.h"
 #include "aggregator/history/outbox.h"
 #include "aggregator/history/tiers.h"
 
@@ -83,15 +84,28 @@ void prune(Database& db, Time present, Duration retention, const std::stop_token
 bool fitInto(Database& db, Time present, Bytes most, const std::stop_token& stop) {
   constexpr std::array<std::pair<size_t, Duration>, 6> kOrder{
       {{kSamples, 6h}, {kFiveMinutes, 48h}, {kHours, 48h}, {kSamples, 1h}, {kFiveMinutes, 1h}, {kHours, 1h}}};
-  const auto fits = [&] { return db.size().used <= most; };
+  Bytes allowed = most;
+  const auto fits = [&] {
+    Bytes used = db.size().used;
+    // Sealing is about to shrink a backlog, unless the disk has no room for that.
+    if (used > most && !db.full()) {
+      db.read([&](Database& reader) {
+        used = reader.sizeWithin().used;
+        allowed = most + bytesToSeal(reader, present);
+      });
+    }
+    return used <= allowed;
+  };
   for (const auto& entry : kOrder) {
+    if (fits()) break;
     for (bool moved = true; moved && !fits() && !stop.stop_requested();) {
       db.transact([&] { moved = giveUpOldest(db, entry.first, present - entry.second); });
       repeat(db, stop, [&] { return deleteExpiredChunks(db, kBatch); });
       if (moved && entry.first == kHours) deleteRecords(db, present, stop);
     }
     // What waits for a remote store goes before the last two days do.
-    if (entry == kOrder[2]) repeat(db, stop, [&] { return db.sizeWithin().used <= most ? 0 : abandonOldest(db, 100); });
+    if (entry == kOrder[2] && !fits())
+      repeat(db, stop, [&] { return db.sizeWithin().used <= allowed ? 0 : abandonOldest(db, 100); });
   }
   shrink(db, std::max(most - db.size().used, Bytes()), stop);
   return fits();

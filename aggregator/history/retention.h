@@ -11,7 +11,7 @@ namespace allot::history {
 void prune(Database& db, Time present, Duration retention, const std::stop_token& stop);
 
 /// Deletes until the file is no larger than `most`: first detail, from the oldest on, and then the oldest history
-/// itself. The last hour stays. Returns whether it fits.
+/// itself. The last hour stays, and hours that wait to be sealed don't count. Returns whether it fits.
 bool fitInto(Database& db, Time present, Bytes most, const std::stop_token& stop);
 
 /// Gives free pages back to the file system until no more than `spare` are left.

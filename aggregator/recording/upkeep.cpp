@@ -51,7 +51,6 @@ void Upkeep::run(const std::stop_token& stop) {
     if (!sleepFor(std::chrono::ceil<Duration>(2 * (std::chrono::steady_clock::now() - began)), stop)) return;
     if (now() - fitted_ > 1min) return holdToLimits(stop);
   }
-  // Sealing comes first, so that history isn't given up for a backlog that it shrinks to a tenth.
   holdToLimits(stop);
 }
 

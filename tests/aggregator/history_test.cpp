@@ -132,6 +132,22 @@ TEST_F(History, ASizeLimitTakesOldDetailBeforeHistory) {
   EXPECT_EQ(read(kStart, present, 1min).points.size(), 60);
 }
 
+TEST_F(History, ASizeLimitGivesUpNothingForABacklogThatFitsOnceSealed) {
+  std::vector<std::string> pods(20);
+  for (size_t i = 0; i < pods.size(); ++i) pods[i] = std::to_string(i);
+  const Time old = kStart - 24h * 10, present = kStart + 25h;
+  add(old, 7, pods);
+  sealAll();
+  for (Time time = kStart; time < kStart + 24h; time += 10s) add(time, 100, pods);
+  const Bytes most(db.size().used.value * 3 / 4);
+  EXPECT_TRUE(fitInto(db, present, most, {}));
+  sealAll();
+  EXPECT_TRUE(fitInto(db, present, most, {}));
+  EXPECT_LE(db.size().file, most);
+  EXPECT_EQ(read(old, kStart, 24h).points.size(), 1);
+  EXPECT_EQ(read(kStart, kStart + 1h, 10s).points.size(), 360);
+}
+
 TEST_F(History, ReceiptsTellEachRepeatAndBecomeOneRun) {
   EXPECT_TRUE(rc::check([&](const std::vector<uint8_t>& numbers) {
     db.transact([&] {
