@@ -98,9 +98,9 @@ def test_an_agent_may_change_only_its_own_nodes_extended_resources():
     kubectl("delete", "--ignore-not-found", "-f", "-", stdin=manifest)
     create(*rules)
     add_nodes(node("mine", labels={"a": "b"}, **{"vendor.example/gpu": "2"}), node("other"))
-    create(pod("agent", namespace="allot", serviceAccountName="allot-agent", nodeName="mine"))
+    create(pod("bound", namespace="allot", serviceAccountName="allot-agent", nodeName="mine"))
     mint = ("create", "token", "allot-agent", "-n", "allot")
-    bound, unbound = kubectl(*mint, "--bound-object-kind=Pod", "--bound-object-name=agent"), kubectl(*mint)
+    bound, unbound = kubectl(*mint, "--bound-object-kind=Pod", "--bound-object-name=bound"), kubectl(*mint)
 
     def attempt(name, capacity=None, owned=None, token=bound, metadata=None, keep=False, **status):
         """The API server's refusal; empty where it agrees."""
