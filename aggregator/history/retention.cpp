@@ -70,6 +70,19 @@ bool giveUpOldest(Database& db, size_t tier, Time bound) {
   return true;
 }
 
+struct Budget {
+  Bytes used, allowed;
+  bool fits() const { return used <= allowed; }
+};
+
+/// A backlog is allowed on top of `most`, since sealing is about to shrink it, unless the disk has no room for that.
+Budget budgetOf(Database& db, Time present, Bytes most) {
+  Budget budget{db.size().used, most};
+  if (!budget.fits() && !db.full())
+    db.read([&](Database& reader) { budget = {reader.sizeWithin().used, most + bytesToSeal(reader, present)}; });
+  return budget;
+}
+
 }  // namespace
 
 void prune(Database& db, Time present, Duration retention, const std::stop_token& stop) {
@@ -84,31 +97,22 @@ void prune(Database& db, Time present, Duration retention, const std::stop_token
 bool fitInto(Database& db, Time present, Bytes most, const std::stop_token& stop) {
   constexpr std::array<std::pair<size_t, Duration>, 6> kOrder{
       {{kSamples, 6h}, {kFiveMinutes, 48h}, {kHours, 48h}, {kSamples, 1h}, {kFiveMinutes, 1h}, {kHours, 1h}}};
-  Bytes allowed = most;
-  const auto fits = [&] {
-    Bytes used = db.size().used;
-    // Sealing is about to shrink a backlog, unless the disk has no room for that.
-    if (used > most && !db.full()) {
-      db.read([&](Database& reader) {
-        used = reader.sizeWithin().used;
-        allowed = most + bytesToSeal(reader, present);
-      });
-    }
-    return used <= allowed;
-  };
+  Budget budget = budgetOf(db, present, most);
   for (const auto& entry : kOrder) {
-    if (fits()) break;
-    for (bool moved = true; moved && !fits() && !stop.stop_requested();) {
+    for (bool moved = true; moved && !budget.fits() && !stop.stop_requested();) {
       db.transact([&] { moved = giveUpOldest(db, entry.first, present - entry.second); });
       repeat(db, stop, [&] { return deleteExpiredChunks(db, kBatch); });
       if (moved && entry.first == kHours) deleteRecords(db, present, stop);
+      budget = budgetOf(db, present, most);
     }
     // What waits for a remote store goes before the last two days do.
-    if (entry == kOrder[2] && !fits())
-      repeat(db, stop, [&] { return db.sizeWithin().used <= allowed ? 0 : abandonOldest(db, 100); });
+    if (entry == kOrder[2] && !budget.fits()) {
+      repeat(db, stop, [&] { return db.sizeWithin().used <= budget.allowed ? 0 : abandonOldest(db, 100); });
+      budget = budgetOf(db, present, most);
+    }
   }
   shrink(db, std::max(most - db.size().used, Bytes()), stop);
-  return fits();
+  return budget.fits();
 }
 
 void shrink(Database& db, Bytes spare, const std::stop_token& stop) {
