@@ -5,6 +5,8 @@
 #include "shared/base/file.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
+#include "shared/json/value.h"
+#include "shared/json/writer.h"
 
 namespace allot::capacity {
 namespace {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr Duration kDeepScanEvery = 5min;
 constexpr Duration kKeepDeparted = 2min;
-constexpr size_t kMostDeparted = 200;
+constexpr size_t kMaxDeparted = 200;
 /// A container's name and limits are set a little after its cgroup is made.
 constexpr size_t kYoungSamples = 3;
 
@@ -122,7 +122,7 @@ void Tree::remove(const std::string& path) {
     if (dead) inotify_rm_watch(fd(), watch.first);
     return dead;
   });
-  while (departed_.size() > kMostDeparted) departed_.pop_front();
+  while (departed_.size() > kMaxDeparted) departed_.pop_front();
 }
 
 void Tree::sample(Moment moment) {

@@ -11,6 +11,7 @@
 #include "agent/loop/status.h"
 #include "agent/oom/detector.h"
 #include "shared/base/log.h"
+#include "shared/json/writer.h"
 #include "shared/program/process.h"
 #include "shared/program/supervisor.h"
 

@@ -46,7 +46,7 @@ std::unique_ptr<http::Server> serveStatus(const Settings& settings, const Status
                                                                        .handler = handler,
                                                                        .certificateFile = settings.certificateFile,
                                                                        .keyFile = settings.keyFile,
-                                                                       .mostConnections = 64});
+                                                                       .maxConnections = 64});
     log::info("listening on {}", server->url());
     return server;
   } catch (const Error& error) {

@@ -4,6 +4,7 @@
 
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
+#include "shared/json/value.h"
 
 namespace allot::uplink {
 namespace {

@@ -13,7 +13,7 @@
 namespace allot::uplink {
 namespace {
 
-constexpr size_t kMostRejected = 20;
+constexpr size_t kMaxRejected = 20;
 
 /// The bound is on the disk's blocks, not on the bytes in them.
 Bytes onDisk(size_t size) { return Bytes(static_cast<int64_t>((size / 4096 + 1) * 4096)); }
@@ -113,7 +113,7 @@ void Spool::copyAside(const std::string& name) {
   const std::string rejected = folder_ + "rejected/";
   if (exists(rejected + name)) return;
   const auto earlier = listDirectory(rejected);
-  if (earlier.size() >= kMostRejected) std::remove((rejected + earlier.front().name).c_str());
+  if (earlier.size() >= kMaxRejected) std::remove((rejected + earlier.front().name).c_str());
   std::error_code ignored;
   std::filesystem::copy_file(folder_ + name, rejected + name, ignored);
   ++totals_.rejected;

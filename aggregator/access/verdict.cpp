@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "aggregator/sources/rule.h"
+#include "aggregator/cluster/decode/rule.h"
 
 namespace allot::access {
 namespace {

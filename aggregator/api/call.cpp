@@ -7,10 +7,10 @@ namespace allot::api {
 std::shared_ptr<void> Service::takeTurn() {
   thread_local std::weak_ptr<void> held;  // A request takes one turn, however many of its parts ask for it.
   if (auto turn = held.lock()) return turn;
-  const bool busy = ++whatIfs > kMostWhatIfs;
+  const bool busy = ++whatIfs > kMaxWhatIfs;
   std::shared_ptr<void> turn(this, [](Service* service) { --service->whatIfs; });
   held = turn;
-  if (busy) fail(Fault::Unreachable, "{} what-ifs are running, which is the limit: try again", kMostWhatIfs);
+  if (busy) fail(Fault::Unreachable, "{} what-ifs are running, which is the limit: try again", kMaxWhatIfs);
   return turn;
 }
 

@@ -2,6 +2,8 @@
 
 #include "aggregator/api/service.h"
 #include "shared/http/url.h"
+#include "shared/json/value.h"
+#include "shared/json/writer.h"
 
 namespace allot::api {
 

@@ -1,4 +1,4 @@
-#include "aggregator/history/decisions.h"
+#include "aggregator/store/records/decisions.h"
 
 #include "aggregator/api/call.h"
 #include "aggregator/controllers/release.h"

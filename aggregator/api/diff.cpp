@@ -1,6 +1,6 @@
 #include "aggregator/api/call.h"
-#include "aggregator/history/changes.h"
-#include "aggregator/history/promises.h"
+#include "aggregator/store/records/changes.h"
+#include "aggregator/store/records/promises.h"
 
 namespace allot::api {
 namespace {

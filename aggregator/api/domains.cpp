@@ -1,8 +1,8 @@
-#include "aggregator/placement/domains.h"
+#include "core/placement/domains.h"
 
-#include "aggregator/accounting/nodes.h"
 #include "aggregator/api/listing.h"
 #include "aggregator/api/objects.h"
+#include "core/accounting/nodes.h"
 
 namespace allot::api {
 namespace {
@@ -20,7 +20,7 @@ void writeDomain(json::Writer& out, const Snapshot& snapshot, const Domain& doma
     if (pod->finished() || !domain.serves(pod->constraints->schedulerName)) continue;
     ++pods;
     pending += pod->node.empty() ? 1 : 0;
-    for (const auto& [resource, amount] : pod->demand->requests) requested[resource] += amount;
+    for (const auto& [resource, amount] : pod->effective->requests) requested[resource] += amount;
   }
   writeObject(out, domain.meta);
   out.field("schedulerNames", domain.schedulerNames);

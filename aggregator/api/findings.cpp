@@ -4,7 +4,7 @@
 
 namespace allot::api {
 
-static constexpr int64_t kMostClosed = 10'000;
+static constexpr int64_t kMaxClosed = 10'000;
 
 static std::vector<history::Episode> openEpisodes(const Call& call, std::vector<std::string>& warnings) {
   if (!call.isPast()) {
@@ -36,12 +36,12 @@ http::Response getFindings(const Call& call) {
   if (state == "closed") episodes.clear();
   if (state == "closed" || state == "all") {
     call.service.db.transact([&] {
-      const auto closed = history::closedEpisodes(call.service.db, from, until, kMostClosed);
+      const auto closed = history::closedEpisodes(call.service.db, from, until, kMaxClosed);
       const Time present = call.isPast() ? call.present() : Time::max();
       std::ranges::copy_if(closed, std::back_inserter(episodes),
                            [&](const history::Episode& it) { return it.closed <= present; });
-      if (std::ssize(closed) == kMostClosed)
-        warnings.push_back(fmt::format("only the last {} closed findings were read: narrow the range", kMostClosed));
+      if (std::ssize(closed) == kMaxClosed)
+        warnings.push_back(fmt::format("only the last {} closed findings were read: narrow the range", kMaxClosed));
     });
   }
   std::erase_if(episodes, [&](const history::Episode& episode) {

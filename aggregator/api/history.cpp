@@ -1,6 +1,6 @@
 #include "aggregator/api/listing.h"
-#include "aggregator/history/tiers.h"
-#include "aggregator/remote/query.h"
+#include "aggregator/store/remote/query.h"
+#include "aggregator/store/series/tiers.h"
 
 namespace allot::api {
 namespace {

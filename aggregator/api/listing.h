@@ -1,7 +1,7 @@
 #pragma once
 
-#include "aggregator/accounting/pods.h"
 #include "aggregator/api/call.h"
+#include "core/accounting/pods.h"
 
 namespace allot::api {
 

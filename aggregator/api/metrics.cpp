@@ -1,9 +1,9 @@
 #include "shared/program/metrics.h"
 
-#include "aggregator/accounting/nodes.h"
 #include "aggregator/api/call.h"
-#include "aggregator/history/kills.h"
-#include "aggregator/history/outbox.h"
+#include "aggregator/store/records/kills.h"
+#include "aggregator/store/series/outbox.h"
+#include "core/accounting/nodes.h"
 
 namespace allot::api {
 namespace {

@@ -1,4 +1,4 @@
-#include "aggregator/accounting/nodes.h"
+#include "core/accounting/nodes.h"
 
 #include "aggregator/api/listing.h"
 
@@ -94,7 +94,7 @@ http::Response getCluster(const Call& call) {
   for (const PodPtr& pod : snapshot.inventory->pods) {
     if (!pod->node.empty() || pod->finished() || (!ns.empty() && pod->ns != ns)) continue;
     ++pending;
-    for (const auto& [resource, amount] : pod->demand->requests) waiting[resource] += amount;
+    for (const auto& [resource, amount] : pod->effective->requests) waiting[resource] += amount;
   }
   const auto writeOthers = [&](json::Writer& out) {
     writeGroup(out, total);

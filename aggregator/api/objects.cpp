@@ -1,9 +1,9 @@
 #include "aggregator/api/objects.h"
 
+#include "aggregator/cluster/decode/policy.h"
+#include "aggregator/cluster/files/documents.h"
 #include "aggregator/controllers/apply.h"
-#include "aggregator/placement/policy_report.h"
-#include "aggregator/sources/documents.h"
-#include "aggregator/sources/policy.h"
+#include "core/placement/policy_report.h"
 #include "shared/json/encoding.h"
 #include "shared/json/yaml.h"
 #include "shared/model/names.h"

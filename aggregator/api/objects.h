@@ -1,7 +1,7 @@
 #pragma once
 
 #include "aggregator/api/call.h"
-#include "aggregator/sources/rule.h"
+#include "aggregator/cluster/decode/rule.h"
 
 namespace allot::api {
 

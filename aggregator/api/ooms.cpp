@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "aggregator/api/call.h"
-#include "aggregator/history/kills.h"
+#include "aggregator/store/records/kills.h"
 
 namespace allot::api {
 namespace {

@@ -1,12 +1,12 @@
 #include "aggregator/api/call.h"
-#include "aggregator/placement/what_if.h"
-#include "aggregator/sources/documents.h"
+#include "aggregator/cluster/files/documents.h"
+#include "core/placement/what_if.h"
 #include "shared/json/encoding.h"
 
 namespace allot::api {
 namespace {
 
-Workload workloadOf(Draft draft) {
+Workload workloadOf(UnadmittedPod draft) {
   Workload workload{draft.pod.ns, {"Pod", draft.pod.name}};
   workload.tasks.push_back({"", std::move(draft)});
   return workload;
@@ -33,10 +33,10 @@ Scenario readScenario(const Call& call, const Snapshot& snapshot, std::vector<st
   Scenario scenario{.options = {call.choice("strategy", {"least-requested", "most-requested"}) == "most-requested"
                                     ? Strategy::MostRequested
                                     : Strategy::LeastRequested,
-                                call.count("replicas", 0, kMostPlaced), call.flag("max"), call.flag("explain")},
+                                call.count("replicas", 0, kMaxPlaced), call.flag("max"), call.flag("explain")},
                     .drain = call.text("drain"),
                     .like = call.text("like"),
-                    .addNodes = call.count("addNodes", 0, kMostAddedNodes)};
+                    .addNodes = call.count("addNodes", 0, kMaxAddedNodes)};
   if (scenario.addNodes && scenario.like.empty()) refuse("addNodes: needs `like`, the node to copy");
   if (scenario.options.max && scenario.options.replicas) refuse("give max or replicas, not both");
 
@@ -59,7 +59,7 @@ Scenario readScenario(const Call& call, const Snapshot& snapshot, std::vector<st
   for (Manifest& manifest : documents.objects) {
     if (const std::string error = errorIn(manifest); !error.empty()) refuse("{}", error);
     if (auto* workload = std::get_if<Workload>(&manifest)) addWorkload(std::move(*workload));
-    if (auto* draft = std::get_if<Draft>(&manifest)) addWorkload(workloadOf(std::move(*draft)));
+    if (auto* draft = std::get_if<UnadmittedPod>(&manifest)) addWorkload(workloadOf(std::move(*draft)));
     if (auto* pod = std::get_if<PodPtr>(&manifest)) addWorkload(workloadOf({**pod}));
     if (auto* node = std::get_if<NodePtr>(&manifest)) scenario.nodes.push_back(*node);
     if (auto* rule = std::get_if<RulePtr>(&manifest)) scenario.rules.push_back(*rule);

@@ -43,12 +43,12 @@ void writePod(json::Writer& out, const Snapshot& snapshot, const Pod& pod, Usage
   out.fieldOrNull("uid", pod.uid);
   out.fieldOrNull("node", pod.node);
   out.fieldOrNull("phase", pod.phase);
-  out.field("qos", nameOf(pod.demand->qos));
+  out.field("qos", nameOf(pod.effective->qos));
   out.field("workload", pod.owner.kind + "/" + pod.owner.name);
   out.field("labels", pod.labels);
   out.field("planned", pod.planned);
   out.field("terminating", pod.terminating);
-  out.field("setByInitContainer", pod.demand->setByInit);
+  out.field("setByInitContainer", pod.effective->setByInit);
   out.field("stale", source == UsageSource::Stale);
   writeSource(out, source);
   out.key("containers").array([&] {

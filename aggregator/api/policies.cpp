@@ -1,7 +1,7 @@
-#include "aggregator/accounting/nodes.h"
 #include "aggregator/api/listing.h"
 #include "aggregator/api/objects.h"
 #include "aggregator/controllers/policy_status.h"
+#include "core/accounting/nodes.h"
 
 namespace allot::api {
 namespace {

@@ -1,5 +1,5 @@
 #include "aggregator/api/call.h"
-#include "aggregator/history/evidence.h"
+#include "aggregator/store/series/evidence.h"
 
 namespace allot::api {
 namespace {

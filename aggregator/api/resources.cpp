@@ -1,6 +1,6 @@
-#include "aggregator/accounting/extended.h"
 #include "aggregator/api/call.h"
-#include "aggregator/sources/decode.h"
+#include "aggregator/cluster/decode/decode.h"
+#include "core/accounting/extended.h"
 #include "shared/json/encoding.h"
 
 namespace allot::api {

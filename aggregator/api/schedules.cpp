@@ -1,9 +1,9 @@
 #include "aggregator/api/objects.h"
 #include "aggregator/controllers/schedule_status.h"
-#include "aggregator/history/firings.h"
-#include "aggregator/placement/plan.h"
-#include "aggregator/scaling/forecast.h"
-#include "aggregator/scaling/timeline.h"
+#include "aggregator/store/records/firings.h"
+#include "core/placement/plan.h"
+#include "core/scaling/forecast.h"
+#include "core/scaling/timeline.h"
 
 namespace allot::api {
 namespace {
@@ -104,8 +104,8 @@ http::Response getForecast(const Call& call) {
   const Range range = rangeOf(call, snapshot, 24h * 7);
   Forecast found = forecast(snapshot, range.zone, range.from, range.until);
   if (!found.complete) {
-    refuse("the range is past the limit of {} firings, {} pod moves or {} replicas: {}", kMostForecastFirings,
-           kMostForecastMoves, kMostPlaced,
+    refuse("the range is past the limit of {} firings, {} pod moves or {} replicas: {}", kMaxForecastFirings,
+           kMaxForecastMoves, kMaxPlaced,
            found.prospects.empty() ? "check the sizes" : "end it by " + formatTime(found.prospects.back().firing.time));
   }
   const std::string ns = call.text("namespace"), name = call.text("name");

@@ -5,14 +5,14 @@
 #include "aggregator/api/caller.h"
 #include "aggregator/controllers/catalog.h"
 #include "aggregator/controllers/registry.h"
-#include "aggregator/history/archive.h"
 #include "aggregator/recording/recorder.h"
-#include "aggregator/remote/store.h"
+#include "aggregator/store/remote/store.h"
+#include "aggregator/store/series/archive.h"
 #include "shared/http/message.h"
 
 namespace allot::api {
 
-constexpr size_t kWorkers = 16, kMostWhatIfs = 8;
+constexpr size_t kWorkers = 16, kMaxWhatIfs = 8;
 
 /// All that the routes answer from: in the aggregator, and in the CLI when it works alone.
 struct Service {

@@ -1,8 +1,8 @@
 #include "aggregator/api/call.h"
-#include "aggregator/history/journal.h"
-#include "aggregator/history/migrations.h"
-#include "aggregator/history/outbox.h"
-#include "aggregator/history/specs.h"
+#include "aggregator/store/maintenance/migrations.h"
+#include "aggregator/store/records/specs.h"
+#include "aggregator/store/series/journal.h"
+#include "aggregator/store/series/outbox.h"
 
 namespace allot::api {
 

@@ -1,8 +1,8 @@
-#include "aggregator/history/usage.h"
+#include "aggregator/store/series/usage.h"
 
 #include "aggregator/api/call.h"
-#include "aggregator/history/promises.h"
-#include "aggregator/history/tiers.h"
+#include "aggregator/store/records/promises.h"
+#include "aggregator/store/series/tiers.h"
 
 namespace allot::api {
 namespace {

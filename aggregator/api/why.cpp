@@ -1,7 +1,7 @@
-#include "aggregator/placement/why.h"
+#include "core/placement/why.h"
 
 #include "aggregator/api/call.h"
-#include "aggregator/sources/rule.h"
+#include "aggregator/cluster/decode/rule.h"
 
 namespace allot::api {
 namespace {

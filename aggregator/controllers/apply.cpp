@@ -1,5 +1,7 @@
 #include "aggregator/controllers/apply.h"
 
+#include "shared/json/writer.h"
+
 namespace allot {
 
 std::string objectOf(const RuleKind& kind, const Meta& meta, std::string_view spec) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aggregator/sources/rule.h"
+#include "aggregator/cluster/decode/rule.h"
 #include "shared/kube/client.h"
 
 namespace allot {

@@ -1,7 +1,8 @@
 #include "aggregator/controllers/catalog.h"
 
 #include "aggregator/controllers/apply.h"
-#include "aggregator/history/objects.h"
+#include "aggregator/store/records/objects.h"
+#include "shared/json/value.h"
 
 namespace allot {
 

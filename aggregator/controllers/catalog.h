@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-#include "aggregator/history/database.h"
-#include "aggregator/sources/rule.h"
-#include "aggregator/sources/state.h"
+#include "aggregator/cluster/cache/state.h"
+#include "aggregator/cluster/decode/rule.h"
+#include "aggregator/store/sqlite/database.h"
 #include "shared/kube/client.h"
 
 namespace allot {

@@ -1,6 +1,7 @@
 #include "aggregator/controllers/event.h"
 
 #include "shared/base/log.h"
+#include "shared/json/writer.h"
 
 namespace allot {
 

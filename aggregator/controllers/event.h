@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aggregator/snapshot/rules.h"
+#include "core/model/rules.h"
 #include "shared/kube/client.h"
 
 namespace allot {

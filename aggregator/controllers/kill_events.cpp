@@ -1,7 +1,7 @@
 #include "aggregator/controllers/kill_events.h"
 
 #include "aggregator/controllers/event.h"
-#include "aggregator/history/kills.h"
+#include "aggregator/store/records/kills.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
 #include "shared/json/value.h"

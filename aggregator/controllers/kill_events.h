@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "aggregator/history/database.h"
+#include "aggregator/store/sqlite/database.h"
 #include "shared/kube/client.h"
 
 namespace allot {

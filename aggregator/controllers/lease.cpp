@@ -4,9 +4,10 @@
 
 #include <array>
 
-#include "aggregator/sources/rule.h"
+#include "aggregator/cluster/decode/rule.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
+#include "shared/json/value.h"
 #include "shared/json/writer.h"
 
 namespace allot {

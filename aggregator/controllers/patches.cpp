@@ -1,8 +1,9 @@
 #include "aggregator/controllers/patches.h"
 
-#include "aggregator/sources/constraints.h"
-#include "aggregator/sources/scheduling.h"
+#include "aggregator/cluster/decode/constraints.h"
+#include "aggregator/cluster/decode/scheduling.h"
 #include "shared/http/url.h"
+#include "shared/json/writer.h"
 
 namespace allot {
 namespace {

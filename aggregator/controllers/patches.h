@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aggregator/placement/enforcement.h"
+#include "core/placement/enforcement.h"
 #include "shared/http/message.h"
 
 namespace allot {

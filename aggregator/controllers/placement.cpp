@@ -1,10 +1,11 @@
 #include "aggregator/controllers/placement.h"
 
+#include "aggregator/cluster/decode/decode.h"
+#include "aggregator/cluster/decode/rule.h"
 #include "aggregator/controllers/patches.h"
-#include "aggregator/sources/decode.h"
-#include "aggregator/sources/rule.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
+#include "shared/json/value.h"
 
 namespace allot {
 namespace {

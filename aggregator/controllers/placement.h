@@ -4,8 +4,8 @@
 
 #include "aggregator/controllers/clients.h"
 #include "aggregator/controllers/scribe.h"
-#include "aggregator/history/decisions.h"
-#include "aggregator/placement/enforcement.h"
+#include "aggregator/store/records/decisions.h"
+#include "core/placement/enforcement.h"
 
 namespace allot {
 

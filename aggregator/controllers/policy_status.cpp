@@ -1,5 +1,7 @@
 #include "aggregator/controllers/policy_status.h"
 
+#include "shared/json/writer.h"
+
 namespace allot {
 
 std::string statusOf(const Policy& policy, const PolicyReport& report) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aggregator/placement/policy_report.h"
+#include "core/placement/policy_report.h"
 
 namespace allot {
 

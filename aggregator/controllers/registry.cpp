@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
-#include "aggregator/accounting/extended.h"
+#include "aggregator/cluster/decode/decode.h"
 #include "aggregator/controllers/apply.h"
-#include "aggregator/history/registrations.h"
-#include "aggregator/sources/decode.h"
+#include "aggregator/store/records/registrations.h"
+#include "core/accounting/extended.h"
+#include "shared/json/value.h"
+#include "shared/json/writer.h"
 #include "shared/model/names.h"
 
 namespace allot {

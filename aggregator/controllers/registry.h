@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "aggregator/history/database.h"
-#include "aggregator/sources/state.h"
+#include "aggregator/cluster/cache/state.h"
+#include "aggregator/store/sqlite/database.h"
 #include "shared/kube/client.h"
 
 namespace allot {

@@ -1,7 +1,7 @@
 #include "aggregator/controllers/rehearsal.h"
 
-#include "aggregator/history/firings.h"
-#include "aggregator/scaling/timeline.h"
+#include "aggregator/store/records/firings.h"
+#include "core/scaling/timeline.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
 

@@ -2,9 +2,9 @@
 
 #include <thread>
 
+#include "aggregator/cluster/cache/state.h"
 #include "aggregator/controllers/timetable.h"
-#include "aggregator/history/database.h"
-#include "aggregator/sources/state.h"
+#include "aggregator/store/sqlite/database.h"
 
 namespace allot {
 

@@ -1,12 +1,14 @@
 #include "aggregator/controllers/resize.h"
 
-#include "aggregator/sources/rule.h"
-#include "aggregator/sources/schedule.h"
+#include "aggregator/cluster/decode/rule.h"
+#include "aggregator/cluster/decode/schedule.h"
+#include "shared/json/value.h"
+#include "shared/json/writer.h"
 
 namespace allot {
 namespace {
 
-constexpr int kMostConflicts = 10;
+constexpr int kMaxConflicts = 10;
 constexpr Duration kTimeout = 5s;
 
 std::string call(kube::Client& client, std::string method, const std::string& path, std::string body = {}) {
@@ -85,7 +87,7 @@ void resize(kube::Client& client, Firing& firing, std::optional<Headroom>& headr
     try {
       return resizeOnce(client, firing, headroom);
     } catch (const Error& error) {
-      if (error.fault() != Fault::Conflict || conflicts == kMostConflicts) throw;
+      if (error.fault() != Fault::Conflict || conflicts == kMaxConflicts) throw;
     }
   }
 }

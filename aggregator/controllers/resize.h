@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aggregator/scaling/firing.h"
+#include "core/scaling/firing.h"
 #include "shared/kube/client.h"
 
 namespace allot {

@@ -1,11 +1,12 @@
 #include "aggregator/controllers/scaling.h"
 
+#include "aggregator/cluster/decode/rule.h"
 #include "aggregator/controllers/resize.h"
 #include "aggregator/controllers/schedule_status.h"
-#include "aggregator/history/firings.h"
-#include "aggregator/sources/rule.h"
+#include "aggregator/store/records/firings.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
+#include "shared/json/writer.h"
 
 namespace allot {
 

@@ -3,12 +3,12 @@
 #include <future>
 #include <thread>
 
+#include "aggregator/cluster/cache/state.h"
 #include "aggregator/controllers/clients.h"
 #include "aggregator/controllers/event.h"
 #include "aggregator/controllers/stored_status.h"
 #include "aggregator/controllers/timetable.h"
-#include "aggregator/history/database.h"
-#include "aggregator/sources/state.h"
+#include "aggregator/store/sqlite/database.h"
 
 namespace allot {
 

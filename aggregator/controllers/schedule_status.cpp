@@ -1,5 +1,7 @@
 #include "aggregator/controllers/schedule_status.h"
 
+#include "shared/json/writer.h"
+
 namespace allot {
 
 std::string statusOf(const Followed& followed) {

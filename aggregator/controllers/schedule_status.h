@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aggregator/scaling/due.h"
+#include "core/scaling/due.h"
 
 namespace allot {
 

@@ -1,13 +1,14 @@
 #include "aggregator/controllers/scribe.h"
 
+#include "aggregator/cluster/decode/rule.h"
 #include "aggregator/controllers/policy_status.h"
-#include "aggregator/sources/rule.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
+#include "shared/json/writer.h"
 
 namespace allot {
 
-static constexpr size_t kMostEvents = 5000, kEventsPerRound = 25;
+static constexpr size_t kMaxEvents = 5000, kEventsPerRound = 25;
 
 Scribe::Scribe(const std::shared_ptr<kube::Cluster>& cluster, State& state) : state_(state) {
   thread_ = std::jthread([this, cluster](const std::stop_token& stop) {
@@ -29,7 +30,7 @@ Scribe::Scribe(const std::shared_ptr<kube::Cluster>& cluster, State& state) : st
 
 void Scribe::tell(Event event) {
   const std::lock_guard lock(mutex_);
-  if (events_.size() == kMostEvents) events_.pop_front();
+  if (events_.size() == kMaxEvents) events_.pop_front();
   events_.push_back(std::move(event));
 }
 

@@ -3,8 +3,8 @@
 #include <deque>
 #include <thread>
 
+#include "aggregator/cluster/cache/state.h"
 #include "aggregator/controllers/event.h"
-#include "aggregator/sources/state.h"
 
 namespace allot {
 

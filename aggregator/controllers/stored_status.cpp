@@ -1,7 +1,9 @@
 #include "aggregator/controllers/stored_status.h"
 
+#include "aggregator/cluster/decode/rule.h"
 #include "aggregator/controllers/schedule_status.h"
-#include "aggregator/sources/rule.h"
+#include "shared/json/value.h"
+#include "shared/json/writer.h"
 
 namespace allot {
 namespace {

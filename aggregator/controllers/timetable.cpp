@@ -1,6 +1,6 @@
 #include "aggregator/controllers/timetable.h"
 
-#include "aggregator/scaling/timeline.h"
+#include "core/scaling/timeline.h"
 #include "shared/base/error.h"
 
 namespace allot {

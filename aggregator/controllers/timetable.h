@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "aggregator/scaling/due.h"
-#include "aggregator/snapshot/snapshot.h"
+#include "core/model/snapshot.h"
+#include "core/scaling/due.h"
 
 namespace allot {
 

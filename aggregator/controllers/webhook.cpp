@@ -1,10 +1,12 @@
 #include "aggregator/controllers/webhook.h"
 
-#include "aggregator/placement/domains.h"
-#include "aggregator/placement/enforcement.h"
-#include "aggregator/sources/constraints.h"
-#include "aggregator/sources/decode.h"
+#include "aggregator/cluster/decode/constraints.h"
+#include "aggregator/cluster/decode/decode.h"
+#include "core/placement/domains.h"
+#include "core/placement/enforcement.h"
 #include "shared/base/log.h"
+#include "shared/json/value.h"
+#include "shared/json/writer.h"
 #include "shared/kube/config.h"
 
 namespace allot {
@@ -17,7 +19,7 @@ std::vector<std::string> changesFor(const Snapshot& rules, const Admission& admi
       !request["subResource"].text().empty())
     return operations;
   const json::Value object = request["object"], affinity = object["spec"]["affinity"];
-  Pod pod = readPodWithoutDemand(object);
+  Pod pod = readPodWithoutRequests(object);
   pod.ns = request["namespace"].string();
   if (isExempt(pod, admission.ownNamespace)) return operations;
   const auto add = [&](std::string_view path, const std::string& value) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aggregator/snapshot/snapshot.h"
+#include "core/model/snapshot.h"
 #include "shared/http/message.h"
 
 namespace allot {

@@ -2,13 +2,13 @@
 
 #include "aggregator/access/gate.h"
 #include "aggregator/api/service.h"
+#include "aggregator/cluster/files/files.h"
+#include "aggregator/cluster/watch/cluster.h"
 #include "aggregator/daemon/enforcer.h"
 #include "aggregator/recording/intake.h"
 #include "aggregator/recording/recorder.h"
 #include "aggregator/recording/samples.h"
-#include "aggregator/remote/forwarder.h"
-#include "aggregator/sources/cluster.h"
-#include "aggregator/sources/files.h"
+#include "aggregator/store/remote/forwarder.h"
 #include "shared/base/log.h"
 #include "shared/program/process.h"
 #include "shared/program/supervisor.h"
@@ -16,7 +16,7 @@
 namespace allot::aggregator {
 
 /// Enough for three times Kubernetes' largest cluster, while the database and the watches keep some descriptors.
-static size_t mostConnections() {
+static size_t maxConnections() {
   constexpr size_t kMost = 16'384, kReserved = 256;
   return std::clamp(openFileLimit(), 2 * kReserved, kMost + kReserved) - kReserved;
 }
@@ -59,7 +59,7 @@ void run(const Settings& settings) {
                              .admit = std::bind_front(&access::Gate::admit, &gate),
                              .certificateFile = settings.certificateFile,
                              .keyFile = settings.keyFile,
-                             .mostConnections = mostConnections()});
+                             .maxConnections = maxConnections()});
   log::info("listening on {}", server.url());
   for (Supervisor supervisor; !stop.wait(500ms);) {
     if (server.responsive()) supervisor.alive();

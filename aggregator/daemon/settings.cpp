@@ -1,6 +1,6 @@
 #include "aggregator/daemon/settings.h"
 
-#include "aggregator/scaling/calendar.h"
+#include "core/scaling/calendar.h"
 #include "shared/base/log.h"
 #include "shared/model/names.h"
 #include "shared/model/quantity.h"

@@ -6,7 +6,7 @@
 
 #include "aggregator/access/gate.h"
 #include "aggregator/recording/upkeep.h"
-#include "aggregator/remote/store.h"
+#include "aggregator/store/remote/store.h"
 #include "shared/http/server.h"
 #include "shared/kube/config.h"
 

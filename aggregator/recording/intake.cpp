@@ -1,12 +1,12 @@
 #include "aggregator/recording/intake.h"
 
-#include "aggregator/accounting/extended.h"
-#include "aggregator/history/digest.h"
-#include "aggregator/history/observations.h"
-#include "aggregator/history/registrations.h"
-#include "aggregator/history/tiers.h"
 #include "aggregator/recording/kills.h"
 #include "aggregator/recording/samples.h"
+#include "aggregator/store/records/registrations.h"
+#include "aggregator/store/series/observations.h"
+#include "aggregator/store/series/tiers.h"
+#include "aggregator/store/sqlite/digest.h"
+#include "core/accounting/extended.h"
 #include "shared/base/error.h"
 
 namespace allot {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "aggregator/history/archive.h"
-#include "aggregator/sources/state.h"
+#include "aggregator/cluster/cache/state.h"
+#include "aggregator/store/series/archive.h"
 
 namespace allot {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "aggregator/history/kills.h"
+#include "aggregator/store/records/kills.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -18,7 +18,7 @@ constexpr Duration kSameMoment = 10s;
 bool hasSource(const Kill& kill, std::string_view source) { return std::ranges::count(kill.sources, source) > 0; }
 
 std::optional<Bytes> memoryLimitOf(const Pod& pod, std::string_view name) {
-  for (const Container& container : pod.demand->containers) {
+  for (const Container& container : pod.effective->containers) {
     const Amount limit = amountIn(container.limits, kMemory);
     if (container.name == name && limit > Amount()) return Bytes(limit.value);
   }
@@ -30,8 +30,8 @@ void addNames(Kill& kill, const Pod& pod) {
   kill.ns = pod.ns;
   kill.pod = pod.name;
   if (kill.container.empty()) kill.container = pod.containerWithId(kill.containerId);
-  if (kill.container.empty() && pod.demand->containers.size() == 1)
-    kill.container = pod.demand->containers.front().name;
+  if (kill.container.empty() && pod.effective->containers.size() == 1)
+    kill.container = pod.effective->containers.front().name;
   // The pod's cgroup, which also holds the pause container, reaches a lone container's limit first.
   const auto own = memoryLimitOf(pod, kill.container);
   if (kill.scope == KillScope::Parent && own && kill.limit && std::abs((*own - *kill.limit).value) < 65536)
@@ -71,7 +71,7 @@ void recordTermination(history::Database& db, const Pod& pod, const std::string&
                              ? fmt::format("{}-{}-{}", pod.key(), container, formatTime(end.finished.value_or(Time())))
                              : end.containerId);
   if (!kill.limit)
-    kill.scope = amountIn(pod.demand->podLimits, kMemory) > Amount() ? KillScope::Parent : KillScope::Node;
+    kill.scope = amountIn(pod.effective->podLimits, kMemory) > Amount() ? KillScope::Parent : KillScope::Node;
   if (history::hasKill(db, kill.node, kill.id)) return;
 
   std::vector<StoredKill> known = pod.uid.empty() ? std::vector<StoredKill>() : history::killsOfPod(db, pod.uid);

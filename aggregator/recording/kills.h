@@ -1,7 +1,7 @@
 #pragma once
 
-#include "aggregator/history/database.h"
-#include "aggregator/snapshot/snapshot.h"
+#include "aggregator/store/sqlite/database.h"
+#include "core/model/snapshot.h"
 
 namespace allot {
 

@@ -1,7 +1,7 @@
 #include "aggregator/recording/past.h"
 
-#include "aggregator/history/specs.h"
-#include "aggregator/sources/replay.h"
+#include "aggregator/cluster/files/replay.h"
+#include "aggregator/store/records/specs.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -9,7 +9,7 @@ namespace {
 
 /// Shorter ones are restarts, in which little is missed.
 constexpr Duration kNotableGap = 5s;
-constexpr size_t kMostGaps = 3;
+constexpr size_t kMaxGaps = 3;
 
 }  // namespace
 
@@ -23,12 +23,12 @@ void checkRecorded(history::Database& db, Time time) {
 void addGaps(history::Database& db, Time from, Time until, std::vector<std::string>& warnings) {
   size_t added = 0;
   for (const history::Gap& gap : history::gapsIn(db, from, until)) {
-    if (gap.until - gap.from < kNotableGap || ++added > kMostGaps) continue;
+    if (gap.until - gap.from < kNotableGap || ++added > kMaxGaps) continue;
     warnings.push_back(fmt::format("changes to nodes and pods between {} and {} were not seen", formatTime(gap.from),
                                    formatTime(gap.until)));
   }
-  if (added > kMostGaps)
-    warnings.push_back(fmt::format("and {} like that", counted(static_cast<int64_t>(added - kMostGaps), "more gap")));
+  if (added > kMaxGaps)
+    warnings.push_back(fmt::format("and {} like that", counted(static_cast<int64_t>(added - kMaxGaps), "more gap")));
 }
 
 Snapshot Past::at(Time time, const history::Wanted& wanted, const Snapshot& present) {

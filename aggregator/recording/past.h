@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aggregator/history/observations.h"
+#include "aggregator/store/series/observations.h"
 
 namespace allot {
 

@@ -1,7 +1,7 @@
 #include "aggregator/recording/promises.h"
 
-#include "aggregator/accounting/nodes.h"
-#include "aggregator/history/specs.h"
+#include "aggregator/store/records/specs.h"
+#include "core/accounting/nodes.h"
 #include "shared/json/writer.h"
 
 namespace allot {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "aggregator/history/promises.h"
-#include "aggregator/snapshot/snapshot.h"
+#include "aggregator/store/records/promises.h"
+#include "core/model/snapshot.h"
 
 namespace allot {
 

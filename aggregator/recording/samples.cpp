@@ -1,7 +1,7 @@
 #include "aggregator/recording/samples.h"
 
-#include "aggregator/accounting/pods.h"
-#include "aggregator/history/observations.h"
+#include "aggregator/store/series/observations.h"
+#include "core/accounting/pods.h"
 
 namespace allot {
 namespace {

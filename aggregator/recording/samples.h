@@ -1,7 +1,7 @@
 #pragma once
 
-#include "aggregator/history/archive.h"
-#include "aggregator/snapshot/snapshot.h"
+#include "aggregator/store/series/archive.h"
+#include "core/model/snapshot.h"
 
 namespace allot {
 

@@ -2,9 +2,10 @@
 
 #include <set>
 
-#include "aggregator/history/digest.h"
-#include "aggregator/history/objects.h"
+#include "aggregator/store/records/objects.h"
+#include "aggregator/store/sqlite/digest.h"
 #include "shared/base/error.h"
+#include "shared/json/value.h"
 #include "shared/json/writer.h"
 
 namespace allot {

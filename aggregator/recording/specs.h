@@ -3,9 +3,9 @@
 #include <deque>
 #include <unordered_map>
 
-#include "aggregator/history/specs.h"
-#include "aggregator/snapshot/snapshot.h"
-#include "aggregator/sources/specs.h"
+#include "aggregator/cluster/decode/specs.h"
+#include "aggregator/store/records/specs.h"
+#include "core/model/snapshot.h"
 
 namespace allot {
 

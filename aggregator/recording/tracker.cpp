@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "aggregator/history/kills.h"
+#include "aggregator/store/records/kills.h"
 #include "shared/base/error.h"
 #include "shared/base/log.h"
 

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "aggregator/history/findings.h"
+#include "aggregator/store/records/findings.h"
 
 namespace allot {
 

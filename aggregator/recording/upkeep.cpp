@@ -1,6 +1,6 @@
 #include "aggregator/recording/upkeep.h"
 
-#include "aggregator/history/retention.h"
+#include "aggregator/store/maintenance/retention.h"
 #include "shared/base/error.h"
 #include "shared/base/wait.h"
 

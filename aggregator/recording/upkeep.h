@@ -3,8 +3,8 @@
 #include <set>
 #include <stop_token>
 
-#include "aggregator/history/journal.h"
-#include "aggregator/sources/state.h"
+#include "aggregator/cluster/cache/state.h"
+#include "aggregator/store/series/journal.h"
 
 namespace allot {
 

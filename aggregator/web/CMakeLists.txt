@@ -16,5 +16,6 @@ std::span<const allot::web::File> allot::web::files() {
 }
 ]])
 
-add_library(allot_web STATIC pages.cpp ${CMAKE_CURRENT_BINARY_DIR}/files.cpp)
-target_link_libraries(allot_web PUBLIC allot_http)
+add_library(aggregator_web STATIC pages.cpp ${CMAKE_CURRENT_BINARY_DIR}/files.cpp)
+target_link_libraries(aggregator_web PUBLIC shared_http)
+allot_headers(aggregator_web ${CMAKE_CURRENT_SOURCE_DIR})

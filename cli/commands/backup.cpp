@@ -1,4 +1,4 @@
-#include "aggregator/history/backup.h"
+#include "aggregator/store/sqlite/backup.h"
 
 #include <fcntl.h>
 #include <unistd.h>

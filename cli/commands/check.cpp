@@ -1,6 +1,7 @@
 #include "aggregator/api/service.h"
 #include "cli/commands/command.h"
 #include "cli/session/manifests.h"
+#include "shared/json/writer.h"
 
 namespace allot::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "aggregator/findings/finding.h"
 #include "cli/commands/command.h"
+#include "core/findings/finding.h"
 
 namespace allot::cli {
 namespace {

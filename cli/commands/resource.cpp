@@ -1,5 +1,6 @@
-#include "aggregator/snapshot/selector.h"
 #include "cli/commands/command.h"
+#include "core/model/selector.h"
+#include "shared/json/writer.h"
 #include "shared/model/extended.h"
 
 namespace allot::cli {

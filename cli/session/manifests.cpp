@@ -1,6 +1,6 @@
 #include "cli/session/manifests.h"
 
-#include "aggregator/sources/input.h"
+#include "aggregator/cluster/files/input.h"
 #include "shared/base/error.h"
 #include "shared/json/outline.h"
 

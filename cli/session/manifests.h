@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "aggregator/sources/documents.h"
+#include "aggregator/cluster/files/documents.h"
 
 namespace allot::cli {
 

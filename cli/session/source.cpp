@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "aggregator/api/service.h"
+#include "aggregator/cluster/files/files.h"
+#include "aggregator/cluster/watch/cluster.h"
 #include "aggregator/recording/intake.h"
-#include "aggregator/sources/cluster.h"
-#include "aggregator/sources/files.h"
 
 namespace allot::cli {
 namespace {

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "shared/base/file.h"
+#include "shared/json/value.h"
 
 namespace allot::cli {
 

@@ -3,17 +3,19 @@
 #include <algorithm>
 #include <thread>
 
+#include "aggregator/cluster/watch/cluster.h"
 #include "aggregator/controllers/apply.h"
 #include "aggregator/controllers/release.h"
-#include "aggregator/sources/cluster.h"
 #include "cli/setup/webhooks.h"
+#include "shared/json/value.h"
+#include "shared/json/writer.h"
 
 namespace allot::cli {
 namespace {
 
 /// For the API servers to stop calling a deleted webhook, and for a running agent to put a resource back.
 constexpr Duration kSettle = 2s;
-constexpr int kMostConflicts = 5;
+constexpr int kMaxConflicts = 5;
 
 Snapshot look(const std::shared_ptr<kube::Cluster>& cluster) {
   State state(Origin::Cluster);
@@ -77,7 +79,7 @@ void takeOffNode(kube::Client& client, const std::string& node, const std::strin
       client.call("PATCH", path + "/status", "[" + join(operations, ",") + "]", "application/json-patch+json");
       return;
     } catch (const Error& error) {
-      if (error.fault() != Fault::Conflict || attempt == kMostConflicts) throw;
+      if (error.fault() != Fault::Conflict || attempt == kMaxConflicts) throw;
     }
   }
 }
@@ -89,7 +91,7 @@ void removeResources(kube::Client& client, const Snapshot& snapshot, const Clean
     for (const auto& owned : node.state.owned) {
       Trace& trace = traces.emplace_back(Trace{"resource", "Node/" + node.name, owned.first});
       const auto users = std::ranges::count_if(snapshot.podsOn(node.name), [&](const Pod* pod) {
-        return !pod->finished() && amountIn(pod->demand->requests, trace.name) > Amount(0);
+        return !pod->finished() && amountIn(pod->effective->requests, trace.name) > Amount(0);
       });
       if (users > 0 && !options.force) {
         trace.problem = fmt::format("it is requested by {}; --force removes it anyway", counted(users, "pod"));

@@ -11,14 +11,24 @@ namespace allot {
 /// Why something could not be done. It decides the HTTP status and the exit code.
 enum class Fault { BadInput, Unauthorized, Forbidden, NotFound, Conflict, TooLarge, Unreachable, Internal };
 
-/// A failure whose message is written for the operator.
+/// A failure. Its message is written for the operator, and may be reworded at any time. Code that must tell one failure
+/// from another looks at `fault` and `cause`.
 class Error : public std::runtime_error {
  public:
-  Error(Fault fault, const std::string& message) : std::runtime_error(message), fault_(fault) {}
+  struct Cause {
+    /// Finer than the fault, such as "malformed-report". From Kubernetes it is the `reason` of the Status.
+    std::string reason;
+    std::string object;  ///< What it is about, as KIND/NAME or KIND/NAMESPACE/NAME. Either field may be empty.
+  };
+
+  Error(Fault fault, const std::string& message, Cause cause = {})
+      : std::runtime_error(message), fault_(fault), cause_(std::move(cause)) {}
   Fault fault() const { return fault_; }
+  const Cause& cause() const { return cause_; }
 
  private:
   Fault fault_;
+  Cause cause_;
 };
 
 template <class... Args>
@@ -37,7 +47,7 @@ decltype(auto) within(std::string_view where, Work&& work) {
   try {
     return work();
   } catch (const Error& error) {
-    fail(error.fault(), "{}: {}", where, error.what());
+    throw Error(error.fault(), fmt::format("{}: {}", where, error.what()), error.cause());
   }
 }
 

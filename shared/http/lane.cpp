@@ -33,7 +33,7 @@ Task<bool> Lane::Room::await(Duration patience) {
 }
 
 void Lane::admitWaiting() {
-  for (; !closed_ && !waiting_.empty() && used_ + waiting_.front()->size_ <= kMostBodyBytes; waiting_.pop_front()) {
+  for (; !closed_ && !waiting_.empty() && used_ + waiting_.front()->size_ <= kMaxBodyBytes; waiting_.pop_front()) {
     Room& room = *waiting_.front();
     used_ += room.size_;
     room.place_.reset();

@@ -21,7 +21,7 @@ using Code = boost::system::error_code;
 using Clock = Wire::Clock;
 
 /// So many connections past the limit are told why at one time. More are closed without a word.
-constexpr size_t kMostRefused = 128;
+constexpr size_t kMaxRefused = 128;
 constexpr Duration kSweepEvery = 1s, kStuckAfter = 30s;
 
 Task<> serve(std::unique_ptr<Session> session) { co_await session->run(); }
@@ -69,7 +69,7 @@ class Server::Listener {
       if (code) {  // Out of descriptors, most likely: trying again at once would spin.
         pause.expires_after(100ms);
         co_await pause.async_wait(use_awaitable);
-      } else if (commons_.sessions.size() < commons_.options.mostConnections + kMostRefused) {
+      } else if (commons_.sessions.size() < commons_.options.maxConnections + kMaxRefused) {
         asio::co_spawn(io_, serve(std::make_unique<Session>(std::move(socket), commons_)), asio::detached);
       }
     }

@@ -10,8 +10,8 @@ namespace allot::http {
 
 constexpr size_t kLargestRequestBody = size_t{8} << 20;
 constexpr size_t kLargestRequestHeader = size_t{16} << 10;
-constexpr size_t kMostBodyBytes = size_t{64} << 20;  ///< Of all bulk requests together, and of all others.
-constexpr size_t kMostStreams = 128;
+constexpr size_t kMaxBodyBytes = size_t{64} << 20;  ///< Of all bulk requests together, and of all others.
+constexpr size_t kMaxStreams = 128;
 /// For a header; for a body, or each MiB of an answer; between requests; and for what is under way at the end.
 constexpr Duration kHeaderTimeout = 10s, kTransferTimeout = 30s, kIdleTimeout = 120s, kDrainTimeout = 5s;
 
@@ -43,7 +43,7 @@ class Server {
     /// Error. Where it would have to wait and may not, it returns none, and is asked again on another thread.
     std::function<Admitted(const Request&, Patience)> admit;
     std::string certificateFile, keyFile;  ///< With them it serves HTTPS. They are read again as they change.
-    size_t mostConnections = 1024;
+    size_t maxConnections = 1024;
   };
 
   /// Throws where the address can't be bound.

@@ -17,7 +17,7 @@ namespace beast = boost::beast;
 using asio::use_awaitable;
 using Problem = beast::http::error;
 
-constexpr size_t kDoormen = 8, kMostAdmissions = 512;
+constexpr size_t kDoormen = 8, kMaxAdmissions = 512;
 constexpr Duration kStreamPoll = 100ms, kStreamHeartbeat = 10s, kLinger = 2s;
 
 /// Ends a connection with this answer.
@@ -152,7 +152,7 @@ void Session::sweep(Wire::Clock::time_point present) {
 }
 
 Task<> Session::run() {
-  const bool tooMany = commons_.sessions.size() > commons_.options.mostConnections;
+  const bool tooMany = commons_.sessions.size() > commons_.options.maxConnections;
   Response refusal;
   try {
     wire_.allow(tooMany ? kLinger : kHeaderTimeout);
@@ -161,7 +161,7 @@ Task<> Session::run() {
     idle_ = false;
     if (tls != commons_.certificate.has_value()) refuse("this port speaks {}", tls ? "plain HTTP" : "HTTPS");
     if (tls) co_await wire_.handshake(commons_.certificate->context());
-    if (tooMany) throw Refusal(busy(fmt::format("{} connections are open", commons_.options.mostConnections)));
+    if (tooMany) throw Refusal(busy(fmt::format("{} connections are open", commons_.options.maxConnections)));
     while (true) {
       const bool stays = co_await exchange();
       if (!stays) co_return;
@@ -196,8 +196,8 @@ Task<bool> Session::exchange() {
   co_await runOn(lane.workers(), handle);
   reading->room.reset();
   std::string().swap(request.body);
-  if (response.stream && commons_.streams >= kMostStreams)
-    response = busy(fmt::format("{} streams are open", kMostStreams));
+  if (response.stream && commons_.streams >= kMaxStreams)
+    response = busy(fmt::format("{} streams are open", kMaxStreams));
   const Share stream(commons_.streams, response.stream ? 1 : 0);
   const bool keepAlive = reading->parser.keep_alive() && !response.stream && !commons_.draining;
   co_await send(response, keepAlive, headOnly);
@@ -209,8 +209,8 @@ Task<Admitted> Session::admit(const Request& head) {
   const Server::Options& options = commons_.options;
   Admitted admitted = options.admit ? options.admit(head, Patience::None) : Admitted{options.handler};
   if (admitted.handler) co_return admitted;
-  if (commons_.admissions >= kMostAdmissions)
-    throw Refusal(busy(fmt::format("{} callers wait to be checked", kMostAdmissions)));
+  if (commons_.admissions >= kMaxAdmissions)
+    throw Refusal(busy(fmt::format("{} callers wait to be checked", kMaxAdmissions)));
   const Share place(commons_.admissions, 1);
   const auto asked = Wire::Clock::now();
   const std::function<void()> ask = [&] {
@@ -226,7 +226,7 @@ Task<> Session::readBody(Reading& reading, Lane& lane, Request& request) {
   const auto executor = co_await asio::this_coro::executor;
   reading.room.emplace(lane, size, executor);
   const bool given = co_await reading.room->await(kHeaderTimeout);
-  if (!given) throw Refusal(busy(fmt::format("{} MiB of requests are under way", kMostBodyBytes / kMebibyte)));
+  if (!given) throw Refusal(busy(fmt::format("{} MiB of requests are under way", kMaxBodyBytes / kMebibyte)));
   if (header(request.headers, "expect") == "100-continue") co_await sendBytes("HTTP/1.1 100 Continue\r\n\r\n");
   co_await reading.readPart("body", kTransferTimeout);
   request.body = std::move(reading.parser.get().body());

@@ -40,8 +40,8 @@ void appendString(std::string& out, std::string_view text) {
 }
 
 char* Writer::room(size_t bytes) {
-  constexpr size_t kFirstRoom = 64, kMostRoom = 16'384;  // More would touch pages that may never be used.
-  if (size_ + bytes > out_.size()) out_.resize(size_ + bytes + std::clamp(size_, kFirstRoom, kMostRoom));
+  constexpr size_t kFirstRoom = 64, kMaxRoom = 16'384;  // More would touch pages that may never be used.
+  if (size_ + bytes > out_.size()) out_.resize(size_ + bytes + std::clamp(size_, kFirstRoom, kMaxRoom));
   return out_.data() + size_;
 }
 

@@ -9,7 +9,7 @@ namespace allot::kube {
 namespace {
 
 constexpr Duration kRereadFiles = 1min;
-constexpr int kMostWaits = 10;
+constexpr int kMaxWaits = 10;
 
 Credential obtain(const Config& config, const std::stop_token& stop) {
   Credential credential{config.token, config.tls.certificate, config.tls.key, now() + kRereadFiles};
@@ -64,7 +64,7 @@ http::Response Client::send(http::Request request, Duration timeout,
       continue;
     }
     const auto wait = requestedWait(response);
-    if (!wait || pace_ == Pace::Hurried || ++waits > kMostWaits || !sleepFor(*wait, stop_)) return response;
+    if (!wait || pace_ == Pace::Hurried || ++waits > kMaxWaits || !sleepFor(*wait, stop_)) return response;
   }
 }
 

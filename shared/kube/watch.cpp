@@ -4,12 +4,13 @@
 
 #include "shared/base/wait.h"
 #include "shared/json/outline.h"
+#include "shared/json/value.h"
 
 namespace allot::kube {
 namespace {
 
 constexpr int kGone = 410;
-constexpr int kMostRestarts = 5;
+constexpr int kMaxRestarts = 5;
 constexpr Duration kLongestBackoff = 10s;
 
 /// The server ends each watch after five to ten minutes, so that the watchers of a cluster don't renew together.
@@ -55,7 +56,7 @@ std::string list(Client& client, const Collection& collection, Observer& observe
     if (token.empty()) observer.listBegan();
     const http::Query query{{"limit", "500"}, {"continue", token}, {"fieldSelector", collection.fieldSelector}};
     const http::Response response = client.send({.target = http::makeTarget(collection.path, query)}, 90s);
-    if (response.status == kGone && !token.empty() && ++restarts <= kMostRestarts) {
+    if (response.status == kGone && !token.empty() && ++restarts <= kMaxRestarts) {
       token.clear();
       continue;
     }

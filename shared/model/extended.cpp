@@ -1,6 +1,8 @@
 #include "shared/model/extended.h"
 
 #include "shared/base/error.h"
+#include "shared/json/value.h"
+#include "shared/json/writer.h"
 #include "shared/model/names.h"
 #include "shared/model/quantity.h"
 

@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "shared/base/text.h"
-#include "shared/json/value.h"
-#include "shared/json/writer.h"
 #include "shared/model/units.h"
 
 namespace allot {
+namespace json {
+class Value;
+class Writer;
+}  // namespace json
 
 bool isExtendedResource(std::string_view name);
 /// These two throw with the rule that was broken.

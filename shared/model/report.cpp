@@ -1,5 +1,6 @@
 #include "shared/model/report.h"
 
+#include "shared/json/value.h"
 #include "shared/json/writer.h"
 #include "shared/model/fields.h"
 

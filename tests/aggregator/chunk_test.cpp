@@ -1,11 +1,11 @@
-#include "aggregator/history/chunk.h"
+#include "aggregator/store/series/chunk.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
 #include <random>
 
-#include "aggregator/history/frame.h"
+#include "aggregator/store/series/frame.h"
 #include "shared/base/error.h"
 
 namespace allot::history {

@@ -4,12 +4,12 @@
 #include <random>
 #include <set>
 
-#include "aggregator/history/archive.h"
-#include "aggregator/history/journal.h"
-#include "aggregator/history/points.h"
-#include "aggregator/history/promises.h"
-#include "aggregator/history/retention.h"
-#include "aggregator/history/specs.h"
+#include "aggregator/store/maintenance/retention.h"
+#include "aggregator/store/records/promises.h"
+#include "aggregator/store/records/specs.h"
+#include "aggregator/store/series/archive.h"
+#include "aggregator/store/series/journal.h"
+#include "aggregator/store/series/points.h"
 #include "shared/base/error.h"
 
 namespace allot::history {

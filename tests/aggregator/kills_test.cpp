@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "aggregator/history/kills.h"
-#include "aggregator/history/retention.h"
-#include "aggregator/history/series.h"
-#include "tests/aggregator/builders.h"
+#include "aggregator/store/maintenance/retention.h"
+#include "aggregator/store/records/kills.h"
+#include "aggregator/store/series/series.h"
+#include "tests/core/builders.h"
 
 namespace allot::test {
 namespace {
@@ -68,9 +68,9 @@ TEST(KillTotals, OutliveTheKillsOfANodeThatIsStillKnownAndAreBounded) {
   db.transact([&] {
     history::seriesId(db, history::nodeId(db, "n"), {history::Level::Node}, present);
     recordStatusKills(db, *afterRound(0), false, Time::min(), present);
-    for (int64_t i = 0; i < history::kMostKillTotals + 4; ++i)
+    for (int64_t i = 0; i < history::kMaxKillTotals + 4; ++i)
       history::saveKill(db, {.kill = {.id = "k", .time = kStart, .node = std::to_string(i)}});
-    EXPECT_EQ(std::ssize(history::killTotals(db)), history::kMostKillTotals + 1);
+    EXPECT_EQ(std::ssize(history::killTotals(db)), history::kMaxKillTotals + 1);
   });
   history::prune(db, present, 24h * 30, {});
   db.transact([&] {

@@ -1,9 +1,9 @@
-#include "aggregator/sources/state.h"
+#include "aggregator/cluster/cache/state.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "tests/aggregator/builders.h"
+#include "tests/core/builders.h"
 
 namespace allot::test {
 

@@ -21,13 +21,13 @@ function(fuzz_target name)
 endfunction()
 
 fuzz_target(quantity shared/model/quantity.cpp)
-fuzz_target(schedule aggregator/snapshot/cron.cpp aggregator/scaling/calendar.cpp shared/base/time.cpp)
+fuzz_target(schedule core/model/cron.cpp core/scaling/calendar.cpp shared/base/time.cpp)
 target_link_libraries(schedule PRIVATE cctz)
-fuzz_target(selector aggregator/snapshot/selector.cpp shared/model/names.cpp)
+fuzz_target(selector core/model/selector.cpp shared/model/names.cpp)
 fuzz_target(cgroup agent/cgroup/reader.cpp agent/cgroup/kernel_file.cpp agent/cgroup/identity.cpp
             agent/cgroup/mounts.cpp shared/base/file.cpp)
 target_link_libraries(cgroup PRIVATE -lcgroup)
 fuzz_target(kernel_log agent/oom/kernel_log.cpp agent/oom/log_parser.cpp agent/cgroup/kernel_file.cpp
             shared/base/file.cpp shared/base/time.cpp)
-fuzz_target(chunk aggregator/history/chunk.cpp aggregator/sizing/histogram.cpp)
-fuzz_target(frame aggregator/history/frame.cpp)
+fuzz_target(chunk aggregator/store/series/chunk.cpp core/sizing/histogram.cpp)
+fuzz_target(frame aggregator/store/series/frame.cpp)

@@ -1,5 +1,5 @@
 // The input is taken twice: as a chunk that may be damaged, and as the numbers of slices to pack.
-#include "aggregator/history/chunk.h"
+#include "aggregator/store/series/chunk.h"
 
 #include "tests/fuzz/target.h"
 

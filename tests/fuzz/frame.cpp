@@ -1,5 +1,5 @@
 // The input is a frame that may be damaged. Whatever can be read from it must survive being written again.
-#include "aggregator/history/frame.h"
+#include "aggregator/store/series/frame.h"
 
 #include "tests/fuzz/target.h"
 
@@ -9,7 +9,7 @@ namespace {
 using Samples = std::vector<std::pair<int64_t, history::Slice>>;
 
 /// Series are rows of a table, so far larger ones only come from damage, and are never written.
-constexpr int64_t kMostSeries = int64_t{1} << 60;
+constexpr int64_t kMaxSeries = int64_t{1} << 60;
 
 Samples samplesOf(history::FrameReader reader) {
   Samples samples;
@@ -31,7 +31,7 @@ void run(std::string_view input) {
   }
   history::FrameWriter writer(skew);
   for (const auto& [series, sample] : samples) {
-    if (series < 0 || series > kMostSeries) return;
+    if (series < 0 || series > kMaxSeries) return;
     writer.add(series, sample);
   }
   const history::FrameReader again({}, writer.bytes());

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "aggregator/scaling/calendar.h"
+#include "core/scaling/calendar.h"
 #include "tests/fuzz/target.h"
 
 void allot::fuzz::run(std::string_view input) {

@@ -1,4 +1,4 @@
-#include "aggregator/snapshot/selector.h"
+#include "core/model/selector.h"
 
 #include "tests/fuzz/target.h"
 

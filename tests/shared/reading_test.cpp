@@ -2,9 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "aggregator/sources/decode.h"
-#include "aggregator/sources/specs.h"
+#include "aggregator/cluster/decode/decode.h"
+#include "aggregator/cluster/decode/specs.h"
 #include "shared/base/error.h"
+#include "shared/json/value.h"
 
 namespace allot {
 
@@ -20,7 +21,7 @@ TEST(Reading, KeepsWhatADecoderReadAndNoSecret) {
   json::Parser again;
   const Pod kept = readPod(again.parse(text)), whole = readPod(pod);
   EXPECT_EQ(kept.labels, whole.labels);
-  EXPECT_EQ(*kept.demand, *whole.demand);
+  EXPECT_EQ(*kept.effective, *whole.effective);
   EXPECT_EQ(kept.constraints, whole.constraints);
   EXPECT_EQ(kept.constraints->unmodelled, std::vector<std::string>{"volumes"});
 }

@@ -1,0 +1,175 @@
+#include "aggregator/cluster/decode/constraints.h"
+
+#include "shared/base/error.h"
+#include "shared/json/writer.h"
+#include "shared/model/fields.h"
+
+namespace allot {
+namespace {
+
+constexpr std::array<std::string_view, 6> kOperators{"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"};
+constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+constexpr size_t kMaxShared = 4096;
+
+PodAffinityTerm readPodTerm(const json::Value& term) {
+  return {readLabelSelector(term["labelSelector"]),
+          term["namespaces"].strings(),
+          readLabelSelector(term["namespaceSelector"]),
+          term["topologyKey"].required().string(),
+          term["matchLabelKeys"].strings(),
+          term["mismatchLabelKeys"].strings()};
+}
+
+void addHostPorts(const json::Value& container, bool hostNetwork, Constraints& constraints) {
+  for (const auto& port : container["ports"].items()) {
+    int64_t number = port["hostPort"].integer().value_or(0);
+    if (number == 0 && hostNetwork) number = port["containerPort"].integer().value_or(0);
+    const std::string_view ip = port["hostIP"].text(), protocol = port["protocol"].text();
+    if (number > 0)
+      constraints.hostPorts.push_back(
+          {std::string(ip == "0.0.0.0" ? "" : ip), std::string(protocol.empty() ? "TCP" : protocol), number});
+  }
+}
+
+std::optional<VolcanoFlags> readVolcanoFlags(const json::Value& container) {
+  const std::string_view image = container["image"].text(), name = container["name"].text();
+  if (!contains(image, "vc-") && !contains(image, "volcano") && !contains(name, "volcano")) return std::nullopt;
+  const std::string line = join(container["command"].strings(), " ") + " " + join(container["args"].strings(), " ");
+  const auto runs = [&](const std::string& part) {
+    return contains(image, part) || contains(name, part) || contains(line, part);
+  };
+  VolcanoFlags flags{runs("vc-scheduler") || runs("volcano-scheduler")};
+  if (!flags.isScheduler && !runs("vc-controller") && !runs("volcano-controller")) return std::nullopt;
+  const auto words = split(line, ' ');
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string_view flag = words[i].substr(0, words[i].find('='));
+    if (flag != "--scheduler-name" && flag != "--node-selector") continue;
+    const std::string_view value = flag != words[i]       ? words[i].substr(flag.size() + 1)
+                                   : i + 1 < words.size() ? words[i + 1]
+                                                          : "";
+    for (const auto entry : split(value, ','))
+      (flag == "--node-selector" ? flags.nodeSelector : flags.schedulerNames).emplace_back(entry);
+  }
+  if (flags.schedulerNames.empty()) flags.schedulerNames.emplace_back("volcano");
+  return flags;
+}
+
+/// What containers and volumes bring, which seldom is anything.
+Constraints readParticulars(const json::Value& spec) {
+  Constraints constraints;
+  const bool hostNetwork = spec["hostNetwork"].boolean();
+  for (const auto& container : spec["containers"].items()) {
+    addHostPorts(container, hostNetwork, constraints);
+    if (!constraints.volcano) constraints.volcano = readVolcanoFlags(container);
+  }
+  for (const auto& container : spec["initContainers"].items()) {
+    if (container["restartPolicy"].text() == "Always") addHostPorts(container, hostNetwork, constraints);
+  }
+  const auto claims = [](const json::Value& volume) { return volume["persistentVolumeClaim"] || volume["ephemeral"]; };
+  if (std::ranges::any_of(spec["volumes"].items(), claims)) constraints.unmodelled.emplace_back("volumes");
+  if (!spec["resourceClaims"].items().empty()) constraints.unmodelled.emplace_back("resource claims");
+  return constraints;
+}
+
+void addRules(const json::Value& spec, Constraints& constraints) {
+  if (const auto name = spec["schedulerName"].text(); !name.empty()) constraints.schedulerName = name;
+  constraints.nodeSelector = spec["nodeSelector"].stringMap();
+  constraints.tolerations = readTolerations(spec["tolerations"]);
+  const json::Value affinity = spec["affinity"];
+  for (const auto& term : affinity["nodeAffinity"][kRequired]["nodeSelectorTerms"].items()) {
+    constraints.nodeAffinity.push_back(
+        {readExpressions(term["matchExpressions"]), readExpressions(term["matchFields"])});
+  }
+  for (const auto& term : affinity["podAffinity"][kRequired].items()) constraints.affinity.push_back(readPodTerm(term));
+  for (const auto& term : affinity["podAntiAffinity"][kRequired].items())
+    constraints.antiAffinity.push_back(readPodTerm(term));
+  for (const auto& spread : spec["topologySpreadConstraints"].items()) {
+    if (spread["whenUnsatisfiable"].text() == "ScheduleAnyway") continue;
+    constraints.spread.push_back(
+        {readPodTerm(spread), readCount(spread["maxSkew"]).value_or(1), readCount(spread["minDomains"]).value_or(1),
+         spread["nodeAffinityPolicy"].text() != "Ignore", spread["nodeTaintsPolicy"].text() == "Honor"});
+  }
+}
+
+}  // namespace
+
+Selector readExpressions(const json::Value& list) {
+  Selector selector;
+  for (const auto& expression : list.items()) {
+    selector.push_back({expression["key"].required().string(),
+                        readEnum<Requirement::Operator>(expression["operator"].required(), kOperators),
+                        expression["values"].strings()});
+  }
+  return selector;
+}
+
+std::optional<Selector> readLabelSelector(const json::Value& value) {
+  if (!value) return std::nullopt;
+  Selector selector = selectorOf(value["matchLabels"].stringMap());
+  for (Requirement& requirement : readExpressions(value["matchExpressions"]))
+    selector.push_back(std::move(requirement));
+  return selector;
+}
+
+std::vector<Toleration> readTolerations(const json::Value& list) {
+  constexpr std::array<std::string_view, 2> kWays{"Equal", "Exists"};
+  std::vector<Toleration> tolerations;
+  for (const auto& it : list.items()) {
+    if (!it["operator"].text().empty()) readEnum<int>(it["operator"], kWays);
+    tolerations.push_back({it["key"].string(), it["operator"].string(), it["value"].string(), it["effect"].string(),
+                           it["tolerationSeconds"].integer()});
+  }
+  return tolerations;
+}
+
+ConstraintsPtr readConstraints(const json::Value& spec) {
+  Constraints constraints = readParticulars(spec);
+  std::string signature = join(constraints.unmodelled, ",");
+  for (const auto* key : {"schedulerName", "nodeSelector", "tolerations", "affinity", "topologySpreadConstraints"}) {
+    signature += '|';
+    if (const json::Value value = spec[key]) signature += value.dump();
+  }
+  thread_local ByName<ConstraintsPtr> shared;
+  const bool shareable = constraints.hostPorts.empty() && !constraints.volcano;
+  if (const ConstraintsPtr* known = lookup(shared, signature); known != nullptr && shareable) return *known;
+
+  addRules(spec, constraints);
+  ConstraintsPtr made = std::make_shared<const Constraints>(std::move(constraints));
+  if (shared.size() >= kMaxShared) shared.clear();
+  if (shareable) shared[signature] = made;
+  return made;
+}
+
+void write(json::Writer& out, const Requirement& requirement) {
+  out.object([&] {
+    out.field("key", requirement.key);
+    out.field("operator", kOperators.at(static_cast<size_t>(requirement.op)));
+    if (!requirement.values.empty()) out.field("values", requirement.values);
+  });
+}
+
+void write(json::Writer& out, const NodeSelectorTerm& term) {
+  out.object([&] {
+    if (!term.labels.empty()) out.field("matchExpressions", term.labels);
+    if (!term.fields.empty()) out.field("matchFields", term.fields);
+  });
+}
+
+void write(json::Writer& out, const Toleration& toleration) {
+  out.object([&] {
+    out.field("key", toleration.key);
+    if (!toleration.op.empty()) out.field("operator", toleration.op);
+    out.field("value", toleration.value);
+    out.field("effect", toleration.effect);
+    if (toleration.seconds) out.field("tolerationSeconds", toleration.seconds);
+  });
+}
+
+std::string affinityText(const std::vector<NodeSelectorTerm>& terms, int levels) {
+  const std::array<std::string_view, 3> keys{"nodeSelectorTerms", kRequired, "nodeAffinity"};
+  std::string text = json::toText(terms);
+  for (int i = 0; i <= levels; ++i) text = fmt::format(R"({{"{}":{}}})", keys.at(i), text);
+  return text;
+}
+
+}  // namespace allot

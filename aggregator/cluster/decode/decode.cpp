@@ -1,0 +1,173 @@
+#include "aggregator/cluster/decode/decode.h"
+
+#include <algorithm>
+#include <array>
+
+#include "aggregator/cluster/decode/resources.h"
+#include "aggregator/cluster/decode/scheduling.h"
+#include "shared/base/error.h"
+#include "shared/model/names.h"
+
+namespace allot {
+namespace {
+
+std::string bareId(const json::Value& id) {
+  const std::string_view text = id.text();
+  return std::string(text.substr(text.rfind('/') + 1));
+}
+
+std::optional<Termination> readTermination(const json::Value& value) {
+  if (!value) return std::nullopt;
+  Termination end{value["reason"].string(), bareId(value["containerID"]), value["exitCode"].integer().value_or(0),
+                  value["finishedAt"].time()};
+  if (end.finished <= Time()) end.finished.reset();
+  return end;
+}
+
+void readStatuses(const json::Value& list, Pod& pod) {
+  const auto values = list.items();
+  pod.statuses.reserve(pod.statuses.size() + values.size());
+  for (const auto& value : values) {
+    const json::Value state = value["state"];
+    pod.statuses.push_back({value["name"].string(), bareId(value["containerID"]),
+                            value["restartCount"].integer().value_or(0), state["running"]["startedAt"].time(),
+                            state["waiting"]["reason"].string(), readTermination(state["terminated"]),
+                            readTermination(value["lastState"]["terminated"])});
+  }
+}
+
+/// Goes by the names that the controllers give, which spares watching ReplicaSets and Jobs.
+Owner ownerOf(const json::Value& metadata, const Pod& pod) {
+  for (const auto& reference : metadata["ownerReferences"].items()) {
+    if (!reference["controller"].boolean() || reference["kind"].text() == "Node") continue;
+    Owner owner{reference["kind"].string(), reference["name"].string()};
+    const size_t dash = owner.name.rfind('-');
+    if (dash == std::string::npos) return owner;
+    const std::string suffix = owner.name.substr(dash + 1);
+    const std::string* hash = lookup(pod.labels, "pod-template-hash");
+    if (owner.kind == "ReplicaSet" && hash != nullptr && *hash == suffix)
+      return {"Deployment", owner.name.substr(0, dash)};
+    // A CronJob's Jobs end in the minutes since 1970.
+    const auto minutes = parseInteger(suffix);
+    if (owner.kind == "Job" && minutes > 25'000'000 && minutes < 40'000'000)
+      return {"CronJob", owner.name.substr(0, dash)};
+    return owner;
+  }
+  return {"Pod", pod.name};
+}
+
+std::optional<Eviction> readEviction(const json::Value& status, const Pod& pod) {
+  // The kubelet gives the same reason to a pod that it refuses to start.
+  if (status["reason"].text() != "Evicted" || status["message"].text().starts_with("Pod was rejected"))
+    return std::nullopt;
+  Eviction eviction{std::string(trim(status["message"].text()))};
+  for (const auto& container : pod.statuses) {
+    if (container.terminated) eviction.time = std::max(eviction.time, container.terminated->finished);
+  }
+  for (const auto& condition : status["conditions"].items()) {
+    if (condition["type"].text() == "DisruptionTarget" || (!eviction.time && condition["type"].text() == "Ready")) {
+      eviction.time = condition["lastTransitionTime"].time();
+    }
+  }
+  return eviction;
+}
+
+}  // namespace
+
+Node readNode(const json::Value& object) {
+  const json::Value metadata = object["metadata"], status = object["status"];
+  Node node{.name = metadata["name"].required().string(),
+            .labels = metadata["labels"].stringMap(),
+            .state = readNodeCapacity(object),
+            .allocatable = amountsOf(readQuantities(status["allocatable"])),
+            .unschedulable = object["spec"]["unschedulable"].boolean()};
+  for (const auto& taint : object["spec"]["taints"].items()) {
+    if (taint["effect"].text() != "PreferNoSchedule")
+      node.taints.push_back({taint["key"].string(), taint["value"].string(), taint["effect"].string()});
+  }
+  if (!status["allocatable"]) node.allocatable = node.state.capacity;  // As the API server defaults it.
+  for (const auto& condition : status["conditions"].items()) {
+    if (condition["type"].text() == "Ready") node.ready = condition["status"].scalar() == "True";
+  }
+  return node;
+}
+
+Pod readPodWithoutRequests(const json::Value& object) {
+  const json::Value metadata = object["metadata"], spec = object["spec"], status = object["status"];
+  Pod pod{
+      .ns = metadata["namespace"].string(),
+      .name = (metadata["name"] || !metadata["generateName"] ? metadata["name"].required() : metadata["generateName"])
+                  .string(),
+      .uid = metadata["uid"].string(),
+      .node = spec["nodeName"].string(),
+      .phase = status["phase"].string(),
+      .labels = metadata["labels"].stringMap(),
+      .priority = spec["priority"].integer().value_or(0),
+      .terminating = static_cast<bool>(metadata["deletionTimestamp"]),
+      .resizing = static_cast<bool>(status["resize"])};
+  if (pod.ns.empty()) pod.ns = "default";
+  const json::Value mirrored = metadata["annotations"]["kubernetes.io/config.mirror"];
+  pod.cgroupUid = mirrored ? mirrored.string() : pod.uid;
+  pod.owner = ownerOf(metadata, pod);
+  readStatuses(status["initContainerStatuses"], pod);
+  readStatuses(status["containerStatuses"], pod);
+  pod.eviction = readEviction(status, pod);
+  readScheduling(object, pod);
+  for (const auto& condition : status["conditions"].items()) {
+    pod.resizing = pod.resizing || condition["type"].text().starts_with("PodResize");
+  }
+  return pod;
+}
+
+Pod readPod(const json::Value& object) {
+  Pod pod = readPodWithoutRequests(object);
+  PodResourceSpec ask = readResourceSpec(object["spec"].required(), object["status"]);
+  applyDefaults(ask, {});
+  // The pods of a workload mostly ask for the same, and then share it.
+  thread_local std::array<std::shared_ptr<const EffectiveRequests>, 1024> recent;
+  auto& known = recent.at(std::hash<std::string>()(pod.owner.name) % recent.size());
+  if (EffectiveRequests demand = effectiveRequestsOf(ask); !known || *known != demand)
+    known = std::make_shared<const EffectiveRequests>(std::move(demand));
+  pod.effective = known;
+  return pod;
+}
+
+Registration readRegistrationSpec(const json::Value& spec) {
+  Registration registration{.resource = spec["resource"].required().parsed(parseExtendedName),
+                            .amount = spec["quantity"].required().parsed(parseExtendedAmount),
+                            .nodeSelector = spec["nodeSelector"].stringMap()};
+  for (const auto& [key, value] : registration.nodeSelector) {
+    if (!isLabelKey(key) || !isLabelValue(value))
+      spec["nodeSelector"].fail(quote(fmt::format("{}={}", key, value)) + " is not a label");
+  }
+  // A selector under a misspelt key would register the resource on every node.
+  for (const auto& [key, value] : spec.members()) {
+    if (key != "resource" && key != "quantity" && key != "nodeSelector" && key != "name") {
+      value.fail("unknown field; there are resource, quantity and nodeSelector");
+    }
+  }
+  return registration;
+}
+
+Registration readRegistration(const json::Value& object) {
+  Registration registration;
+  try {
+    registration = readRegistrationSpec(object["spec"].required());
+  } catch (const Error& error) {
+    registration.error = error.what();
+  }
+  registration.name = object["metadata"]["name"].required().string();
+  registration.created = object["metadata"]["creationTimestamp"].time().value_or(Time());
+  return registration;
+}
+
+std::string describeObject(const json::Value& object, std::string_view kind) {
+  try {
+    const std::string ns = object["metadata"]["namespace"].scalar(), name = object["metadata"]["name"].scalar();
+    return fmt::format("{} {}{}{}", kind, ns, ns.empty() ? "" : "/", name.empty() ? "without a name" : name);
+  } catch (const Error&) {
+    return std::string(kind);
+  }
+}
+
+}  // namespace allot

@@ -1,0 +1,84 @@
+#include "aggregator/cluster/decode/resources.h"
+
+#include "shared/base/error.h"
+
+namespace allot {
+namespace {
+
+Requirements readRequirements(const json::Value& value) {
+  return {readQuantities(value["requests"]), readQuantities(value["limits"])};
+}
+
+void addGrants(PodResourceSpec& ask, const json::Value& statuses) {
+  for (const auto& status : statuses.items()) {
+    const json::Value resources = status["resources"];
+    if (!resources) continue;
+    for (auto& container : ask.containers) {
+      if (container.name != status["name"].text()) continue;
+      container.granted = readRequirements(resources);
+      for (const auto& [name, quantity] : readQuantities(status["allocatedResources"])) {
+        Quantity& granted = container.granted->requests[name];
+        granted = std::max(granted, quantity);
+      }
+    }
+  }
+}
+
+bool isResourceName(std::string_view name) {
+  return name == kCpu || name == kMemory || name == "ephemeral-storage" || name.starts_with("hugepages-") ||
+         contains(name, "/");
+}
+
+void checkResources(const json::Value& owner) {
+  for (const auto* misplaced : {"requests", "limits"}) {
+    if (owner[misplaced]) owner[misplaced].fail("belongs under `resources`; check the indentation");
+  }
+  if (owner["resource"]) owner["resource"].fail("unknown field; did you mean \"resources\"?");
+  for (const auto& [key, side] : owner["resources"].members()) {
+    if (key == "claims") continue;
+    if (key != "requests" && key != "limits") side.fail("unknown field; `resources` holds requests, limits and claims");
+    for (const auto& [name, quantity] : side.members()) {
+      if (!isResourceName(name))
+        quantity.fail("is no resource: write cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME");
+    }
+  }
+}
+
+}  // namespace
+
+Quantities readQuantities(const json::Value& value) {
+  Quantities quantities;
+  // The API server takes a key without a value as 0.
+  for (const auto& [name, text] : value.members())
+    quantities[std::string(name)] = text ? text.parsed(Quantity::parse) : Quantity();
+  return quantities;
+}
+
+PodResourceSpec readResourceSpec(const json::Value& spec, const json::Value& status) {
+  PodResourceSpec ask{.pod = readRequirements(spec["resources"]), .overhead = readQuantities(spec["overhead"])};
+  for (const auto& container : spec["initContainers"].items()) {
+    const Role role = container["restartPolicy"].text() == "Always" ? Role::Sidecar : Role::Init;
+    ask.containers.push_back({container["name"].string(), role, readRequirements(container["resources"])});
+  }
+  for (const auto& container : spec["containers"].items()) {
+    ask.containers.push_back({container["name"].string(), Role::App, readRequirements(container["resources"])});
+  }
+  addGrants(ask, status["containerStatuses"]);
+  addGrants(ask, status["initContainerStatuses"]);
+  ask.resizeInfeasible = status["resize"].text() == "Infeasible";
+  for (const auto& condition : status["conditions"].items()) {
+    if (condition["type"].text() == "PodResizePending")
+      ask.resizeInfeasible = condition["reason"].text() == "Infeasible";
+  }
+  return ask;
+}
+
+void checkSpelling(const json::Value& spec) {
+  if (spec["containers"].items().empty()) spec["containers"].fail("must list at least one container");
+  checkResources(spec);
+  for (const auto* list : {"initContainers", "containers"}) {
+    for (const auto& container : spec[list].items()) checkResources(container.required());
+  }
+}
+
+}  // namespace allot

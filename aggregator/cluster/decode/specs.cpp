@@ -1,0 +1,16 @@
+#include "aggregator/cluster/decode/specs.h"
+
+#include "shared/json/reading.h"
+
+namespace allot {
+
+std::string partsRead(const json::Value& object, const std::function<void()>& decode) {
+  json::Reading reading(object);
+  decode();
+  // It changes with every write, also with those that change nothing else that is kept.
+  if (object.type() == json::Value::Type::Object && object["metadata"].type() == json::Value::Type::Object)
+    reading.forget(object["metadata"]["resourceVersion"]);
+  return reading.text();
+}
+
+}  // namespace allot

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/model/workload.h"
+#include "shared/json/value.h"
+
+namespace allot {
+
+constexpr std::string_view kVolcanoGroup = "batch.volcano.sh";
+
+/// `object` is a pod or a template. Throws on a slip in its spec.
+UnadmittedPod readUnadmittedPod(Pod pod, const json::Value& object);
+Workload readWorkload(const json::Value& object, std::string_view kind, std::string ns);
+
+}  // namespace allot

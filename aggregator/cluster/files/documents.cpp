@@ -1,0 +1,170 @@
+#include "aggregator/cluster/files/documents.h"
+
+#include <algorithm>
+#include <deque>
+#include <future>
+#include <span>
+
+#include "aggregator/cluster/decode/decode.h"
+#include "shared/base/error.h"
+#include "shared/base/file.h"
+#include "shared/json/encoding.h"
+#include "shared/json/outline.h"
+#include "shared/json/value.h"
+#include "shared/json/yaml.h"
+
+namespace allot {
+namespace {
+
+constexpr size_t kBatch = 500;
+
+/// Whether `text` starts as JSON does. `{kind: Pod}` is YAML.
+bool looksLikeJson(std::string_view text) {
+  const size_t first = text.find_first_not_of(" \t\r\n"), second = text.find_first_not_of(" \t\r\n{[", first);
+  return first != second && second != std::string_view::npos &&
+         std::string_view("\"}]").find(text[second]) != std::string_view::npos;
+}
+
+/// As in kubectl, whatever has `items` is a list, no matter its kind.
+bool isList(const json::Value& object) {
+  using enum json::Value::Type;
+  if (object.type() != Object || !object["items"]) return false;
+  if (object["items"].type() != Array && object["kind"].text().ends_with("List"))
+    object["items"].fail("must be a list");
+  return object["items"].type() == Array;
+}
+
+class Reader {
+ public:
+  Reader(std::string_view ns, const Progress& progress, bool withSpecs, Documents& found)
+      : ns_(ns), progress_(progress), withSpecs_(withSpecs), found_(found) {}
+
+  void read(std::string_view text) {
+    if (text.starts_with("NAME ") || text.starts_with("NAMESPACE "))
+      refuse("this is kubectl's table; add -o yaml or -o json");
+    if (!looksLikeJson(text)) return readYaml(text);
+    try {
+      readJson(text);
+    } catch (const Error& notJson) {
+      // JSON with comments, a trailing comma or `---` between documents is still YAML.
+      if (text.size() > 16 * kMebibyte || !contains(notJson.what(), "broken JSON")) throw;
+      found_ = {};
+      try {
+        readYaml(text);
+      } catch (const Error&) {
+        throw notJson;
+      }
+    }
+  }
+
+ private:
+  void readJson(std::string_view text) {
+    for (std::string_view rest = trim(text); !rest.empty(); rest = trim(rest)) {
+      const auto offset = static_cast<size_t>(rest.data() - text.data());
+      try {
+        readDocument(rest);
+      } catch (const Error& error) {
+        fail(error.fault(), "{}{}", offset == 0 ? "" : fmt::format("line {}: ", json::lineAt(text, offset)),
+             error.what());
+      }
+    }
+  }
+
+  void readYaml(std::string_view text) {
+    json::yamlToJson(text, found_.warnings, [&](std::string_view document, size_t line) {
+      within(fmt::format("line {}", line), [&] {
+        if (!document.starts_with('{') && !document.starts_with('[')) {
+          refuse("{} is not a Kubernetes object{}", quote(parser_.parse(document).scalar()),
+                 contains(document, "\u00A0") ? ": it has a no-break space" : "");
+        }
+        readDocument(document);
+      });
+    });
+  }
+
+  /// Takes one JSON document off `text`.
+  void readDocument(std::string_view& text, size_t depth = 0) {
+    if (depth > 8) refuse("Lists are nested deeper than the limit of 8");
+    ++found_.count;
+    const json::Outline outline = json::takeDocument(text);
+    const json::Value shell = parser_.parse(outline.shell);
+    const bool isArray = shell.type() == json::Value::Type::Array;
+    if (!isArray && !isList(shell)) return add(readObject(shell, ""));
+    if (!isArray && !shell["metadata"]["continue"].text().empty())
+      found_.warnings.emplace_back("this is only one page of a list");
+    std::string kind = isArray ? "" : shell["kind"].string();
+    kind.resize(kind.ends_with("List") ? kind.size() - 4 : 0);
+    readItems(outline.items, kind, depth);
+  }
+
+  using Object = std::pair<Manifest, std::unique_ptr<Spec>>;
+  /// A nested list stays text, to be read in its turn.
+  using Item = std::variant<Object, std::string_view>;
+
+  Object readObject(const json::Value& object, std::string_view listKind) const {
+    Manifest manifest;
+    const auto read = [&] { manifest = readManifest(object, listKind, ns_); };
+    std::string text;
+    withSpecs_ ? void(text = partsRead(object, read)) : read();
+    if (!withSpecs_ || std::holds_alternative<Skipped>(manifest)) return {std::move(manifest), nullptr};
+    const std::string kind(object["kind"] ? object["kind"].text() : listKind);
+    const json::Value created = object["metadata"]["creationTimestamp"];
+    const auto since = created.type() == json::Value::Type::String ? parseTime(created.text()) : std::nullopt;
+    return {std::move(manifest),
+            std::make_unique<Spec>(Spec{kind, describeObject(object, kind), std::move(text), since})};
+  }
+
+  void add(Object object) {
+    found_.objects.push_back(std::move(object.first));
+    if (object.second) found_.specs.push_back(std::move(*object.second));
+  }
+
+  std::vector<Item> readBatch(std::span<const std::string_view> items, size_t first, std::string_view kind) const {
+    json::Parser parser;
+    std::vector<Item> batch;
+    batch.reserve(std::min(kBatch, items.size() - first));
+    for (size_t i = first; i < std::min(first + kBatch, items.size()); ++i) {
+      try {
+        const json::Value object = parser.parse(items[i]);
+        batch.push_back(isList(object) ? Item(items[i]) : Item(readObject(object, kind)));
+      } catch (const Error& error) {
+        fail(error.fault(), "items[{}]: {}", i, error.what());
+      }
+    }
+    return batch;
+  }
+
+  void readItems(std::span<const std::string_view> items, std::string_view kind, size_t depth) {
+    const size_t threads = items.size() > kBatch ? std::clamp(std::thread::hardware_concurrency(), 1U, 8U) : 1;
+    std::deque<std::future<std::vector<Item>>> running;
+    for (size_t next = 0, done = 0; done < items.size(); done += kBatch) {
+      for (; next < items.size() && running.size() <= threads; next += kBatch) {
+        running.push_back(std::async(threads > 1 ? std::launch::async : std::launch::deferred,
+                                     [=, this] { return readBatch(items, next, kind); }));
+      }
+      for (Item& item : running.front().get()) {
+        auto* list = std::get_if<std::string_view>(&item);
+        list != nullptr ? readDocument(*list, depth + 1) : add(std::move(std::get<Object>(item)));
+      }
+      running.pop_front();
+      if (progress_ && items.size() > kBatch) progress_(fmt::format("{} of {} objects", done, items.size()));
+    }
+  }
+
+  std::string_view ns_;
+  const Progress& progress_;
+  bool withSpecs_;
+  Documents& found_;
+  json::Parser parser_;
+};
+
+}  // namespace
+
+Documents readDocuments(std::string_view text, std::string_view defaultNamespace, const Progress& progress,
+                        bool withSpecs) {
+  Documents found;
+  Reader(defaultNamespace, progress, withSpecs, found).read(text);
+  return found;
+}
+
+}  // namespace allot

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "aggregator/cluster/decode/manifest.h"
+#include "aggregator/cluster/decode/specs.h"
+
+namespace allot {
+
+using Progress = std::function<void(std::string_view)>;
+
+struct Documents {
+  std::deque<Manifest> objects;  ///< In order, with lists opened up.
+  std::deque<Spec> specs;        ///< Of the objects that were not skipped, where they are asked for.
+  std::vector<std::string> warnings;
+  size_t count = 0;
+};
+
+/// The objects in YAML or JSON text. Throws on the first that is wrong, naming the line, the object and the field.
+Documents readDocuments(std::string_view text, std::string_view defaultNamespace, const Progress& progress = {},
+                        bool withSpecs = false);
+
+}  // namespace allot

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "aggregator/store/sqlite/database.h"
+#include "shared/base/text.h"
+
+namespace allot::history {
+
+/// What the controller did with a pod, and why. Names that don't apply are empty.
+struct PodDecision {
+  Time time;
+  std::string action;  ///< placed, waiting, held, lifted or replaced
+  std::string ns, pod, podUid, policy, subset, node, message;
+  ByName<int64_t> reasons;
+  std::optional<Time> created;
+};
+
+/// A pod has one decision of each action; a second try replaces the first.
+void saveDecision(Database& db, const PodDecision& decision);
+void forgetDecision(Database& db, const PodDecision& decision);
+
+struct DecisionFilter {
+  std::string ns, pod, policy;
+  Time from, until;
+};
+/// The newest `limit` as JSON, oldest first.
+std::vector<std::string> readDecisions(Database& db, const DecisionFilter& filter, int64_t limit);
+
+}  // namespace allot::history

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "aggregator/store/sqlite/database.h"
+#include "core/findings/finding.h"
+
+namespace allot::history {
+
+/// A finding for as long as it was open.
+struct Episode {
+  Finding finding;
+  Time opened;
+  std::optional<Time> closed;
+};
+
+void write(json::Writer& out, const Episode& episode);
+
+void saveEpisode(Database& db, const Episode& episode);
+std::vector<Episode> openEpisodes(Database& db);
+/// Those that were open at `time`, as they were last saved.
+std::vector<Episode> episodesAt(Database& db, Time time);
+/// Those that were open at some time in the range and have closed since, the last to close first.
+std::vector<Episode> closedEpisodes(Database& db, Time from, Time until, int64_t limit);
+
+}  // namespace allot::history

@@ -1,0 +1,135 @@
+#include "aggregator/store/remote/query.h"
+
+#include <cmath>
+
+#include "shared/json/value.h"
+#include "shared/json/writer.h"
+
+namespace allot::remote {
+namespace {
+
+using history::Level;
+
+std::string matchers(const ByName<std::string>& labels) {
+  std::string text;
+  for (const auto& [name, value] : labels) {
+    if (!value.empty()) text += fmt::format("{}={},", name, json::toText(value));
+  }
+  return text;
+}
+
+class Query {
+ public:
+  Query(const Store& store, const history::Question& q)
+      : q_(q),
+        link_(*store.read, store.credentials),
+        window_(fmt::format("[{}ms]", q.step->count())),
+        common_(matchers(store.labels)) {
+    const size_t slash = q.workload.find('/');
+    const std::string_view level = q.level() == Level::Cgroup ? ".+"
+                                   : q.level() == Level::Node ? "node"
+                                   : q.level() == Level::Pod  ? "pod|outside"
+                                                              : "container|outside";
+    selector_ = fmt::format(
+        "{{{}{}level=~\"{}\"}}", common_,
+        matchers({{"node", q.node},
+                  {"namespace", q.ns},
+                  {"pod", q.pod},
+                  {"container", q.container},
+                  {"cgroup", q.cgroup},
+                  {"workload", q.workload.substr(slash + 1)},
+                  {"workload_kind", slash == std::string::npos ? "" : lowercase(q.workload.substr(0, slash))}}),
+        level);
+  }
+
+  /// Each counts for the time that it covers, as in the aggregator's own history.
+  std::string mean(std::string_view metric) const {
+    const std::string covered = over("sum", kCovered), weighted = fmt::format("{} * {}", over("avg", metric), covered);
+    if (!q_.sumsPods()) return fmt::format("sum(sum by ({0}) ({1}) / sum by ({0}) ({2}))", thing(), weighted, covered);
+    return fmt::format("sum({} / on (node) group_left () max by (node) (sum_over_time({}{{{}level=\"node\"}}{})))",
+                       weighted, kCovered, common_, window_);
+  }
+  std::string peak(std::string_view metric) const {
+    return q_.sumsPods() ? fmt::format("sum({})", over("max", metric))
+                         : fmt::format("sum(max by ({}) ({}))", thing(), over("max", metric));
+  }
+  std::string specs() const {
+    return fmt::format("sum by (resource, figure) (last_over_time({}{}[{}ms]))", kSpec, selector_, kSpecsEvery.count());
+  }
+
+  /// `take` gets each value with its series' labels and the beginning of its step.
+  void run(const std::string& expression, const std::function<void(const json::Value&, Time, double)>& take) {
+    // A window ends at its time and includes it, while a step excludes its end.
+    const auto endOf = [&](Time time) {
+      return fmt::format("{:.3f}", inSeconds((floorTo(time, *q_.step) + *q_.step - 1ms).time_since_epoch()));
+    };
+    // Without nocache, VictoriaMetrics moves the range to multiples of the step.
+    http::Request request{.target =
+                              http::makeTarget("/api/v1/query_range", {{"query", expression},
+                                                                       {"start", endOf(q_.from)},
+                                                                       {"end", endOf(q_.until - 1ms)},
+                                                                       {"step", fmt::format("{}ms", q_.step->count())},
+                                                                       {"nocache", "1"}})};
+    const http::Response response = link_.prepare(request).send(request);
+    if (!response.ok()) fail(Fault::Unreachable, "it answers {}: {}", response.status, quote(trim(response.body)));
+    for (const auto& series : parser_.parse(response.body)["data"]["result"].required().items()) {
+      for (const auto& pair : series["values"].items()) {
+        const auto parts = pair.items();
+        if (parts.size() != 2) pair.fail("must be a time and a value");
+        const double seconds = *parts[0].required().number(), value = std::strtod(parts[1].string().c_str(), nullptr);
+        if (std::abs(seconds) < 1e10 && std::isfinite(value))
+          take(series["metric"], floorTo(Time(fromSeconds(seconds)), *q_.step), value);
+      }
+    }
+  }
+
+ private:
+  std::string over(std::string_view what, std::string_view metric) const {
+    return fmt::format("{}_over_time({}{}{})", what, metric, selector_, window_);
+  }
+  std::string_view thing() const { return q_.pod.empty() ? "node" : "namespace, container"; }
+
+  const history::Question& q_;
+  Link link_;
+  json::Parser parser_;
+  std::string window_, common_, selector_;
+};
+
+Amount amountOf(std::string_view resource, double value) {
+  return Amount(std::llround(std::clamp(value * (resource == kCpu ? 1000 : 1), 0.0, 9e18)));
+}
+
+}  // namespace
+
+std::vector<history::Point> readPoints(const Store& store, const history::Question& question) {
+  Query query(store, question);
+  std::map<Time, Ledger> steps;
+  const auto read = [&](const std::string& expression, std::string_view resource,
+                        std::optional<Amount> Figures::*figure) {
+    query.run(expression, [&](const json::Value&, Time time, double value) {
+      steps[time][std::string(resource)].*figure = amountOf(resource, value);
+    });
+  };
+  read(query.mean(kCpuUsed), kCpu, &Figures::used);
+  read(query.peak(kCpuPeak), kCpu, &Figures::peak);
+  read(query.mean(kMemoryUsed), kMemory, &Figures::used);
+  read(query.peak(kMemoryPeak), kMemory, &Figures::peak);
+  const bool measured = !steps.empty();
+  query.run(query.specs(), [&](const json::Value& labels, Time time, double value) {
+    if (measured && !steps.contains(time)) return;
+    const std::string resource = labels["resource"].string(), figure = labels["figure"].string();
+    Figures& figures = steps[time][resource];
+    if (figure == "allocatable") figures.allocatable = amountOf(resource, value);
+    if (figure == "requested") figures.requested = amountOf(resource, value);
+    if (figure == "limits") figures.limits = amountOf(resource, value);
+    if (figure == "unbounded") figures.unbounded = amountOf("", value).value;
+  });
+  std::vector<history::Point> points;
+  for (auto& [time, ledger] : steps) {
+    finalizeLimits(ledger);
+    points.push_back({std::max(time, question.from), std::move(ledger)});
+  }
+  return points;
+}
+
+}  // namespace allot::remote

@@ -1,0 +1,66 @@
+#include "aggregator/store/series/frame.h"
+
+#include <bit>
+
+#include "shared/base/error.h"
+
+// A sample is its series' distance from the one before, a mask of the columns that differ from that one's, and those.
+namespace allot::history {
+namespace {
+
+constexpr int kPageBits = 12;
+
+uint64_t unsign(int64_t number) { return static_cast<uint64_t>(number) << 1 ^ static_cast<uint64_t>(number >> 63); }
+int64_t sign(uint64_t number) { return static_cast<int64_t>(number >> 1 ^ -(number & 1)); }
+
+/// Odd for whole pages, and 0 for what is unknown.
+uint64_t pack(int64_t value) {
+  return static_cast<uint64_t>(value % (1 << kPageBits) == 0 ? (value >> kPageBits) * 2 + 1 : (value + 1) * 2);
+}
+int64_t unpack(uint64_t number) {
+  return static_cast<int64_t>((number & 1) != 0 ? number >> 1 << kPageBits : (number >> 1) - 1);
+}
+
+}  // namespace
+
+FrameWriter::FrameWriter(Duration skew) { put(unsign(skew.count())); }
+
+void FrameWriter::put(uint64_t number) {
+  for (; number >= 0x80; number >>= 7) bytes_ += static_cast<char>(number | 0x80);
+  bytes_ += static_cast<char>(number);
+}
+
+void FrameWriter::add(int64_t series, const Slice& sample) {
+  put(unsign(series - series_));
+  uint64_t changed = 0;
+  for (size_t i = 0; i < kColumns; ++i) changed |= uint64_t{sample.values[i] != last_.values[i]} << i;
+  put(changed);
+  for (; changed != 0; changed &= changed - 1) put(pack(sample.values[std::countr_zero(changed)]));
+  series_ = series;
+  last_.values = sample.values;
+}
+
+FrameReader::FrameReader(Time time, std::string_view bytes) : bytes_(bytes), skew_(sign(take())) {
+  sample_.time = time;
+}
+
+uint64_t FrameReader::take() {
+  uint64_t number = 0;
+  for (int shift = 0; shift < 64 && !bytes_.empty(); shift += 7) {
+    const auto byte = static_cast<uint8_t>(bytes_.front());
+    bytes_.remove_prefix(1);
+    number |= uint64_t{byte & 0x7FU} << shift;
+    if (byte < 0x80) return number;
+  }
+  fail(Fault::Internal, "a stored report is damaged");
+}
+
+bool FrameReader::next() {
+  if (bytes_.empty()) return false;
+  series_ = (Amount(series_) + Amount(sign(take()))).value;
+  for (uint64_t changed = take() & ((1U << kColumns) - 1); changed != 0; changed &= changed - 1)
+    sample_.values[std::countr_zero(changed)] = std::clamp(unpack(take()), kUnknown, kLargestValue);
+  return true;
+}
+
+}  // namespace allot::history

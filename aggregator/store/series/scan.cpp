@@ -1,0 +1,88 @@
+#include "aggregator/store/series/scan.h"
+
+#include <unordered_map>
+
+#include "aggregator/store/series/journal.h"
+
+namespace allot::history {
+
+Scan::Scan(Database& db, Time from, Time until, Duration step, Depth depth)
+    : db_(db),
+      depth_(depth),
+      horizons_(readHorizons(db)),
+      from_(std::max(storable(from), horizons_[kHours])),
+      until_(storable(until)) {
+  size_t tier = kTiers.size() - 1;
+  while (step % kTiers.at(tier).step != 0s) --tier;
+  plan(tier, from_, until_);
+}
+
+void Scan::plan(size_t tier, Time from, Time until) {
+  if (from >= until) return;
+  if (const Time horizon = horizons_.at(tier); from < horizon) {
+    // A coarser slice counts where it begins.
+    const Time end = std::min(horizon, until), finer = tier == kSamples ? std::max(from, horizons_[kFiveMinutes]) : end;
+    if (from < finer) pieces_.push_back({kHours, from, std::min(finer, end)});
+    if (finer < end) pieces_.push_back({kFiveMinutes, finer, end});
+    return plan(tier, end, until);
+  }
+  const Duration step = kTiers.at(tier).step;
+  const Time first = floorTo(from + step - 1ms, step), end = floorTo(until, step);
+  if (first >= end) return plan(tier - 1, from, until);
+  if (from < first) plan(tier - 1, from, first);
+  pieces_.push_back({tier, first, end});
+  if (end < until) plan(tier - 1, end, until);
+}
+
+Duration Scan::resolutionAt(Time time) const {
+  return kTiers.at(time >= horizons_[kSamples]       ? kSamples
+                   : time >= horizons_[kFiveMinutes] ? kFiveMinutes
+                                                     : kHours)
+      .step;
+}
+
+void Scan::readChunks(const Series& series, std::vector<Slice>& slices) const {
+  for (const Piece& piece : pieces_) {
+    const Tier& tier = kTiers.at(piece.tier);
+    const Time from = std::max(piece.from, floorTo(series.first, tier.step)),
+               until = std::min(piece.until, series.last + 1ms);
+    if (from >= until) continue;
+    for (Time window = floorTo(from, tier.window); window < until; window += tier.window) {
+      for (Slice& slice : loadChunk(db_, piece.tier, window, series.id, depth_)) {
+        if (slice.time >= piece.from && slice.time < piece.until) slices.push_back(std::move(slice));
+      }
+    }
+  }
+}
+
+void Scan::readNode(std::span<const Series> all, const Visit& visit) const {
+  std::unordered_map<int64_t, std::vector<Slice>> unsealed;
+  for (const Series& series : all) unsealed[series.id];
+  readFrames(db_, all.front().nodeId, from_, until_, [&](FrameReader& frame) {
+    for (size_t left = unsealed.size(); left > 0 && frame.next();) {
+      if (auto* slices = lookup(unsealed, frame.series())) {
+        slices->push_back(frame.sample());
+        --left;
+      }
+    }
+  });
+  std::vector<Slice> slices;
+  for (const Series& series : all) {
+    slices.clear();
+    readChunks(series, slices);
+    const std::vector<Slice> more = std::move(unsealed[series.id]);
+    slices.insert(slices.end(), more.begin(), more.end());
+    sortByTime(slices);
+    if (!slices.empty()) visit(series, slices);
+  }
+}
+
+void Scan::read(std::span<const Series> all, const Visit& visit) const {
+  while (!all.empty()) {
+    const auto end = std::ranges::find_if(all, [&](const Series& it) { return it.nodeId != all.front().nodeId; });
+    readNode({all.begin(), end}, visit);
+    all = {end, all.end()};
+  }
+}
+
+}  // namespace allot::history

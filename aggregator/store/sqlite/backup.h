@@ -1,0 +1,14 @@
+#pragma once
+
+#include "aggregator/store/sqlite/database.h"
+
+namespace allot::history {
+
+/// Writes the history at `source` as it is at one moment to `target`, while an aggregator may be using it.
+/// `target` appears whole or not at all.
+void copyHistory(const std::string& source, const std::string& target);
+
+/// Throws unless the file is a whole history file.
+void checkCopy(const std::string& path);
+
+}  // namespace allot::history

@@ -1,0 +1,253 @@
+#include "aggregator/store/sqlite/database.h"
+
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "aggregator/store/maintenance/migrations.h"
+#include "aggregator/store/sqlite/backup.h"
+#include "shared/base/error.h"
+#include "shared/base/log.h"
+
+namespace allot::history {
+namespace {
+
+constexpr std::string_view kInMemory = ":memory:";
+constexpr size_t kIdleReaders = 4;
+constexpr int64_t kLargeLog = 256 * kMebibyte;
+constexpr Duration kFullFor = 1min;
+
+[[noreturn]] void failWith(sqlite3* connection) {
+  const int code = sqlite3_errcode(connection), cause = sqlite3_system_errno(connection);
+  if (code == SQLITE_FULL || (code == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT))) throw DiskFull();
+  fail(Fault::Unreachable, "the history file: {}", sqlite3_errmsg(connection));
+}
+
+Descriptor lockFile(const std::string& path) {
+  makeDirectory(parentOf(path));
+  Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!file) refuse("{}", systemError());
+  if (!lockSoon(file)) refuse("another aggregator is using it");
+  return file;
+}
+
+}  // namespace
+
+Rows::~Rows() {
+  if (statement_ == nullptr) return;
+  sqlite3_reset(statement_);
+  sqlite3_clear_bindings(statement_);
+}
+
+bool Rows::next() {
+  const int result = sqlite3_step(statement_);
+  if (result != SQLITE_ROW && result != SQLITE_DONE) failWith(sqlite3_db_handle(statement_));
+  return result == SQLITE_ROW;
+}
+
+std::optional<int64_t> Rows::optional(int column) const {
+  if (sqlite3_column_type(statement_, column) == SQLITE_NULL) return std::nullopt;
+  return sqlite3_column_int64(statement_, column);
+}
+
+std::optional<double> Rows::real(int column) const {
+  if (sqlite3_column_type(statement_, column) == SQLITE_NULL) return std::nullopt;
+  return sqlite3_column_double(statement_, column);
+}
+
+std::string_view Rows::text(int column) const {
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+  return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
+}
+
+void Rows::bind(int place, int64_t value) { sqlite3_bind_int64(statement_, place, value); }
+void Rows::bind(int place, double value) { sqlite3_bind_double(statement_, place, value); }
+
+// SQLITE_TRANSIENT is a cast of -1.
+// NOLINTBEGIN(performance-no-int-to-ptr)
+void Rows::bind(int place, std::string_view value) {
+  sqlite3_bind_text64(statement_, place, value.empty() ? "" : value.data(), value.size(), SQLITE_TRANSIENT,
+                      SQLITE_UTF8);
+}
+void Rows::bind(int place, Blob value) {
+  sqlite3_bind_blob64(statement_, place, value.bytes.data(), value.bytes.size(), SQLITE_TRANSIENT);
+}
+// NOLINTEND(performance-no-int-to-ptr)
+
+std::vector<std::string> oldestFirst(Rows rows) {
+  std::vector<std::string> texts;
+  while (rows.next()) texts.emplace_back(rows.text(0));
+  return {texts.rbegin(), texts.rend()};
+}
+
+Database::Database(const std::string& path) : path_(path), connection_(nullptr, sqlite3_close_v2) {
+  try {
+    if (path != kInMemory) lock_ = lockFile(path);
+    open(SQLITE_OPEN_READWRITE);
+    migrate();
+  } catch (const Error& error) {
+    refuse("{}: {}", path, error.what());
+  }
+}
+
+Database::Database(const std::string& path, ReadOnly /*tag*/) : path_(path), connection_(nullptr, sqlite3_close_v2) {
+  try {
+    open(SQLITE_OPEN_READONLY);
+    if (format() == 0) refuse("it holds no history");
+  } catch (const Error& error) {
+    refuse("{}: {}", path, error.what());
+  }
+}
+
+Database::~Database() = default;
+
+void Database::open(int flags) {
+  // Counting its memory takes a lock for each allocation.
+  [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  sqlite3* opened = nullptr;
+  const int result = sqlite3_open_v2(path_.c_str(), &opened, flags | SQLITE_OPEN_NOMUTEX, nullptr);
+  connection_.reset(opened);
+  if (result != SQLITE_OK) failWith(opened);
+  sqlite3_busy_timeout(opened, 5000);
+  // Closing would otherwise write to a file that turns out not to be ours.
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+}
+
+int64_t Database::format() {
+  if (number("SELECT count(*) FROM sqlite_schema") == 0) return 0;
+  if (number("PRAGMA application_id") != kApplicationId) refuse("it is some other program's database");
+  return number("PRAGMA user_version");
+}
+
+void Database::migrate() {
+  const int64_t found = format();
+  if (found > kFormat) refuse("it has format {}, from a newer Allot; this one reads up to {}", found, kFormat);
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+  if (found > 0 && found < kFormat) {
+    const std::string copy = fmt::format("{}.format-{}", path_, found);
+    log::info("keeping a copy of the history in {}, and taking it to format {}", copy, kFormat);
+    copyHistory(path_, copy);
+  }
+  // The first two are ignored once the file is in WAL mode.
+  if (found == 0) script("PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL");
+  script(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY;"
+      " PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 16777216");
+  if (found == kFormat) return;
+  transact([&] {
+    for (int64_t step = found; step < kFormat; ++step) migrateFrom(*this, step);
+    script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kFormat));
+  });
+}
+
+void Database::transact(const std::function<void()>& work) {
+  const std::lock_guard lock(mutex_);
+  run("BEGIN");
+  try {
+    work();
+    run("COMMIT");
+  } catch (const std::exception& error) {
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    if (dynamic_cast<const DiskFull*>(&error) != nullptr) {
+      lastFull_ = now();
+      sqlite3_wal_checkpoint(connection_.get(), nullptr);  // The log's room can then be used again.
+    }
+    throw;
+  }
+}
+
+void Database::read(const std::function<void(Database&)>& work) {
+  if (path_ == kInMemory) return transact([&] { work(*this); });
+  std::unique_ptr<Database> reader;
+  std::unique_lock lock(poolMutex_);
+  poolChanged_.wait(lock, [&] { return !trimming_; });
+  if (!idleReaders_.empty()) {
+    reader = std::move(idleReaders_.back());
+    idleReaders_.pop_back();
+  }
+  ++busyReaders_;
+  lock.unlock();
+  const auto giveBack = [&](Database* /*self*/) {
+    lock.lock();
+    --busyReaders_;
+    if (reader && idleReaders_.size() < kIdleReaders) idleReaders_.push_back(std::move(reader));
+    poolChanged_.notify_all();
+  };
+  const std::unique_ptr<Database, decltype(giveBack)> turn(this, giveBack);
+  try {
+    if (!reader) reader = std::make_unique<Database>(path_, ReadOnly{});
+  } catch (const Error& error) {
+    fail(Fault::Unreachable, "{}", error.what());
+  }
+  reader->transact([&] { work(*reader); });
+}
+
+void Database::trimLog() {
+  struct stat log {};
+  if (stat((path_ + "-wal").c_str(), &log) != 0 || log.st_size < kLargeLog) return;
+  std::unique_lock lock(poolMutex_);
+  if (std::chrono::abs(now() - trimmed_) < 1min) return;
+  trimmed_ = now();
+  trimming_ = true;
+  if (poolChanged_.wait_for(lock, 2s, [&] { return busyReaders_ == 0; })) {
+    const std::lock_guard writing(mutex_);
+    sqlite3_wal_checkpoint(connection_.get(), nullptr);
+  }
+  trimming_ = false;
+  poolChanged_.notify_all();
+}
+
+std::function<std::string()> Database::freeze() {
+  const auto reader = std::make_shared<Database>(path_, ReadOnly{});
+  const std::lock_guard lock(mutex_);
+  if (sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_FULL, nullptr, nullptr) != SQLITE_OK)
+    failWith(connection_.get());
+  // No checkpoint writes past what a reader sees, and this one sees just what the file holds.
+  reader->run("BEGIN");
+  return [this, reader, wasFull = full(), size = reader->sizeWithin().file.value, done = int64_t{0}]() mutable {
+    if (!wasFull && full()) throw DiskFull();  // The log that it holds up has filled the disk.
+    std::string piece(std::min<int64_t>(size - done, kMebibyte), '\0');
+    if (pread(lock_.get(), piece.data(), piece.size(), done) != std::ssize(piece))
+      fail(Fault::Unreachable, "reading the history file: {}", systemError());
+    done += std::ssize(piece);
+    return piece;
+  };
+}
+
+bool Database::full() const { return std::chrono::abs(now() - lastFull_.load()) < kFullFor; }
+
+Database::Size Database::sizeWithin() {
+  const int64_t page = number("PRAGMA page_size"), pages = number("PRAGMA page_count");
+  return {Bytes(page * pages), Bytes(page * (pages - number("PRAGMA freelist_count")))};
+}
+
+Database::Size Database::size() {
+  Size found;
+  transact([&] { found = sizeWithin(); });
+  return found;
+}
+
+sqlite3_stmt* Database::prepare(const char* sql) {
+  auto& statement = statements_.try_emplace(sql, nullptr, sqlite3_finalize).first->second;
+  if (!statement) {
+    sqlite3_stmt* prepared = nullptr;
+    if (sqlite3_prepare_v2(connection_.get(), sql, -1, &prepared, nullptr) != SQLITE_OK) failWith(connection_.get());
+    statement.reset(prepared);
+  }
+  return statement.get();
+}
+
+void Database::script(const std::string& sql) {
+  if (sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) failWith(connection_.get());
+}
+
+int64_t Database::number(const char* sql) {
+  Rows rows = query(sql);
+  return rows.next() ? rows.integer(0) : 0;
+}
+
+int64_t Database::changes() const { return sqlite3_changes(connection_.get()); }
+int64_t Database::lastRow() const { return sqlite3_last_insert_rowid(connection_.get()); }
+
+}  // namespace allot::history

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/model/snapshot.h"
+
+namespace allot {
+
+/// What the agent of `node` is told. A removal needs proof that the resource is not wanted there: the cluster's whole
+/// list of registrations, a tombstone, or a registration that the node doesn't match.
+Instruction instructionFor(const Snapshot& snapshot, const Node& node);
+
+struct ResourceOnNode {
+  std::string node;
+  std::optional<Amount> wanted, applied, allocatable;
+  Amount requested;
+  std::string_view state;  ///< ready, pending, removing or failed
+  std::string error;
+  std::vector<std::string> patch;  ///< What the agent has yet to send.
+};
+
+struct ResourceView {
+  std::string resource;
+  const Registration* registration = nullptr;  ///< Null where agents' flags set it, or it is on its way out.
+  std::vector<ResourceOnNode> nodes;
+};
+
+std::vector<ResourceView> resourcesOf(const Snapshot& snapshot, std::vector<std::string>& warnings);
+
+/// The nodes on which going from `before` to `after` shrinks `resource` below what their pods have requested.
+std::vector<std::string> shortfalls(const Snapshot& before, const Snapshot& after, std::string_view resource);
+
+}  // namespace allot

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/model/selector.h"
+
+namespace allot {
+
+struct Taint {
+  std::string key, value, effect;
+};
+
+struct Toleration {
+  std::string key;  ///< Empty matches every key, and an empty effect every effect.
+  std::string op;   ///< Exists, or Equal, which may be left empty.
+  std::string value, effect;
+  std::optional<int64_t> seconds;
+  bool operator==(const Toleration&) const = default;
+};
+bool tolerates(const std::vector<Toleration>& tolerations, const Taint& taint);
+bool toleratesAll(const std::vector<Toleration>& tolerations, const std::vector<Taint>& taints);
+
+/// One alternative of a required node affinity. An empty one matches no node.
+struct NodeSelectorTerm {
+  Selector labels, fields;
+};
+
+struct HostPort {
+  std::string ip, protocol;
+  int64_t port = 0;
+};
+
+/// Pods, and the node label whose value says what is near them.
+struct PodAffinityTerm {
+  std::optional<Selector> selector;  ///< Without one it matches no pod.
+  std::vector<std::string> namespaces;
+  std::optional<Selector> namespaceSelector;
+  std::string topologyKey;
+  std::vector<std::string> matchLabelKeys, mismatchLabelKeys;
+};
+
+struct TopologySpreadConstraint {
+  PodAffinityTerm term;
+  int64_t maxSkew = 1, minDomains = 1;
+  bool honoursAffinity = true, honoursTaints = false;
+};
+
+/// The flags of a Volcano scheduler or controller that runs in this pod.
+struct VolcanoFlags {
+  bool isScheduler = false;
+  std::vector<std::string> schedulerNames, nodeSelector;
+};
+
+constexpr std::string_view kDefaultScheduler = "default-scheduler";
+
+/// All in a pod's spec, besides resources, that decides where it may run. Only what is required is here.
+struct Constraints {
+  std::string schedulerName{kDefaultScheduler};
+  Labels nodeSelector;
+  std::vector<NodeSelectorTerm> nodeAffinity;  ///< Any one must match, unless there are none.
+  std::vector<Toleration> tolerations;
+  std::vector<HostPort> hostPorts;
+  std::vector<PodAffinityTerm> affinity, antiAffinity;
+  std::vector<TopologySpreadConstraint> spread;
+  std::vector<std::string> unmodelled;  ///< What else it relies on, such as "volumes".
+  std::optional<VolcanoFlags> volcano;
+};
+using ConstraintsPtr = std::shared_ptr<const Constraints>;
+const ConstraintsPtr& noConstraints();
+
+/// By nodeSelector and required node affinity.
+bool selectsNode(const Constraints& constraints, const std::string& name, const Labels& labels);
+
+/// `terms`, with each held to `more` as well.
+std::vector<NodeSelectorTerm> narrowed(std::vector<NodeSelectorTerm> terms, const Selector& more);
+
+}  // namespace allot

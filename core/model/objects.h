@@ -1,0 +1,141 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/constraints.h"
+#include "core/model/requests.h"
+#include "shared/base/time.h"
+#include "shared/model/extended.h"
+
+namespace allot {
+
+struct Node {
+  std::string name;
+  Labels labels;
+  NodeCapacity state;
+  Amounts allocatable;
+  std::optional<bool> ready;
+  bool unschedulable = false;
+  std::vector<Taint> taints;  ///< Those that keep pods off.
+};
+
+struct Termination {
+  std::string reason, containerId;
+  int64_t exitCode = 0;
+  std::optional<Time> finished;
+};
+
+struct ContainerStatus {
+  std::string name;
+  std::string id;  ///< Without the runtime's prefix.
+  int64_t restarts = 0;
+  std::optional<Time> runningSince;
+  std::string waitingReason;
+  std::optional<Termination> terminated, last;
+};
+
+/// What the operator would call a pod's workload: a Deployment, not its ReplicaSet. A bare pod is its own.
+struct Owner {
+  std::string kind, name;
+  bool operator==(const Owner&) const = default;
+};
+
+struct Eviction {
+  std::string message;
+  std::optional<Time> time;
+};
+
+constexpr std::string_view kGate = "allot.dev/placement";
+constexpr std::string_view kPlacementAnnotation = "allot.dev/placement";
+constexpr std::string_view kOwnCostAnnotation = "allot.dev/deletion-cost";
+constexpr std::string_view kCostAnnotation = "controller.kubernetes.io/pod-deletion-cost";
+/// The scheduler name that a pod had before an enforced domain handed it to the stock scheduler.
+constexpr std::string_view kSchedulerAnnotation = "allot.dev/scheduler-name";
+
+/// What the controller has recorded on a pod that it released.
+struct Assignment {
+  std::string policy, subset;
+  int64_t rank = 0;         ///< The subset's place in the policy at the time.
+  int64_t expressions = 0;  ///< So many were appended to each term of its node affinity.
+  int64_t tolerations = 0;  ///< So many were appended.
+  Time released;
+};
+
+/// What placement needs of a pod's metadata and status.
+struct Scheduling {
+  std::string version;
+  Time created;
+  std::string controllerKind;
+  std::vector<std::string> gates;
+  std::optional<Assignment> assignment;
+  std::optional<int64_t> deletionCost;
+  bool costIsUsers = false;
+  bool ready = false;
+  bool judged = false;                       ///< Some scheduler has looked at it.
+  std::optional<std::string> unschedulable;  ///< The scheduler's words.
+};
+
+struct Pod {
+  std::string ns, name, uid;
+  std::string cgroupUid;  ///< A static pod's cgroup carries its config hash, not the UID of its mirror.
+  std::string node;
+  std::string phase;
+  Labels labels;
+  Owner owner;
+  std::shared_ptr<const EffectiveRequests> effective;  ///< Never null. The pods of one template share it.
+  int64_t priority = 0;
+  std::vector<ContainerStatus> statuses;
+  std::optional<Eviction> eviction;
+  bool terminating = false;
+  bool resizing = false;
+  bool planned = false;  ///< It doesn't exist: a workload in a file would make it.
+
+  ConstraintsPtr constraints = noConstraints();
+  Scheduling scheduling;
+
+  bool finished() const { return phase == "Succeeded" || phase == "Failed"; }
+  /// It holds, or is about to hold, a place in its workload.
+  bool active() const { return !finished() && !terminating && !planned; }
+  bool gated() const { return std::ranges::count(scheduling.gates, kGate) > 0; }
+  bool tiedToNode() const { return owner.kind == "DaemonSet" || cgroupUid != uid; }
+  std::string key() const { return ns + "/" + name; }
+  /// The name of the container that runs, or last ran, with this id. Empty where status doesn't say.
+  std::string containerWithId(std::string_view id) const {
+    for (const auto& status : statuses) {
+      if (!id.empty() && (status.id == id || (status.last && status.last->containerId == id))) return status.name;
+    }
+    return "";
+  }
+  const ContainerStatus* statusOf(std::string_view container) const {
+    for (const auto& status : statuses) {
+      if (status.name == container) return &status;
+    }
+    return nullptr;
+  }
+};
+
+/// Where one of our own objects is kept.
+enum class Store { Cluster, Database, File };
+inline std::string_view nameOf(Store store) {
+  return store == Store::Cluster ? "cluster" : store == Store::Database ? "database" : "file";
+}
+
+/// The wish that matching nodes offer an extended resource.
+struct Registration {
+  std::string name, resource;
+  Amount amount;
+  Labels nodeSelector;
+  Time created;
+  Store store = Store::Cluster;
+  bool removed = false;  ///< A tombstone in the database: proof that it was unregistered, and not merely lost.
+  std::string error;     ///< Why the object can't be used. It then neither adds nor removes anything.
+};
+
+using NodePtr = std::shared_ptr<const Node>;
+using PodPtr = std::shared_ptr<const Pod>;
+
+}  // namespace allot

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "shared/base/text.h"
+#include "shared/model/quantity.h"
+
+namespace allot {
+
+using Quantities = ByName<Quantity>;
+using Amounts = ByName<Amount>;
+
+/// 0 where `amounts` doesn't name it.
+Amount amountIn(const Amounts& amounts, std::string_view resource);
+Amounts amountsOf(const Quantities& quantities);
+
+struct Requirements {
+  Quantities requests, limits;
+};
+
+enum class Role { App, Sidecar, Init };
+enum class Qos { BestEffort, Burstable, Guaranteed };
+std::string_view nameOf(Role role);
+std::string_view nameOf(Qos qos);
+
+/// What a pod asks for, as written and exact.
+struct PodResourceSpec {
+  struct Part {
+    std::string name;
+    Role role = Role::App;
+    Requirements resources;
+    std::optional<Requirements> granted;  ///< From its status: what it runs with now.
+  };
+  std::vector<Part> containers;  ///< Init containers first, in order.
+  Requirements pod;              ///< `spec.resources`
+  Quantities overhead;
+  bool resizeInfeasible = false;
+};
+
+/// Fills in what the API server would: a limit sets a missing request, and then `defaults`, a LimitRange's, the rest.
+void applyDefaults(PodResourceSpec& ask, const Requirements& defaults);
+
+struct Container {
+  std::string name;
+  Role role = Role::App;
+  Amounts requests, limits;
+  bool operator==(const Container&) const = default;
+};
+
+/// What a pod takes of a node.
+struct EffectiveRequests {
+  std::vector<Container> containers;
+  Amounts requests, limits;
+  Amounts podLimits;  ///< Of `spec.resources`. They bind containers that have none.
+  bool hasPodResources = false;
+  ByName<std::string> setByInit;  ///< For each request that an init container decides, that container.
+  Qos qos = Qos::BestEffort;
+  /// What it counts as in a node's score, where a container without a request has 100m and 200Mi.
+  Amount scoredCpu, scoredMemory;
+  bool operator==(const EffectiveRequests&) const = default;
+};
+
+/// As kube-scheduler adds it up.
+EffectiveRequests effectiveRequestsOf(const PodResourceSpec& ask);
+
+/// Whether neither the container nor its pod limits `resource`. A limit of 0 is none.
+bool isUnbounded(const EffectiveRequests& demand, const Container& container, std::string_view resource);
+
+}  // namespace allot

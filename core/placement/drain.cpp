@@ -1,0 +1,91 @@
+#include "core/placement/drain.h"
+
+#include <set>
+
+#include "shared/base/error.h"
+
+namespace allot {
+namespace {
+
+/// Percentages round up, as in Kubernetes.
+int64_t countOf(std::string_view text, int64_t pods) {
+  return text.ends_with('%') ? (*parseInteger(text.substr(0, text.size() - 1)) * pods + 99) / 100 : *parseInteger(text);
+}
+
+bool covers(const DisruptionBudget& budget, const Pod& pod) {
+  return pod.ns == budget.meta.ns && budget.selector && matches(*budget.selector, pod.labels);
+}
+
+/// From its status, or for one in a file as the controller would work it out.
+int64_t disruptionsAllowed(const Snapshot& snapshot, const DisruptionBudget& budget) {
+  if (budget.allowed) return *budget.allowed;
+  int64_t expected = 0, healthy = 0;
+  for (const PodPtr& pod : snapshot.podsIn(budget.meta.ns)) {
+    if (!pod->active() || !covers(budget, *pod)) continue;
+    ++expected;
+    healthy += !pod->node.empty() && (pod->scheduling.ready || !pod->scheduling.judged) ? 1 : 0;
+  }
+  const int64_t wanted = !budget.maxUnavailable.empty() ? expected - countOf(budget.maxUnavailable, expected)
+                         : budget.minAvailable.empty()  ? 0
+                                                        : countOf(budget.minAvailable, expected);
+  return std::max<int64_t>(healthy - wanted, 0);
+}
+
+}  // namespace
+
+std::vector<std::string> nodesToDrain(const Snapshot& snapshot, const std::string& what) {
+  if (snapshot.node(what) != nullptr) return {what};
+  const Selector selector = within("drain", [&] { return parseSelector(what); });
+  std::vector<std::string> nodes;
+  for (const auto& [name, node] : snapshot.inventory->nodes) {
+    if (!selector.empty() && matches(selector, node->labels)) nodes.push_back(name);
+  }
+  if (nodes.empty()) fail(Fault::NotFound, "drain: no node has the name or the labels {}", quote(what));
+  return nodes;
+}
+
+std::vector<const Pod*> evictedFrom(const Snapshot& snapshot, const std::vector<std::string>& nodes) {
+  std::vector<const Pod*> pods;
+  for (const auto& node : nodes) {
+    for (const Pod* pod : snapshot.podsOn(node)) {
+      if (pod->active() && !pod->tiedToNode()) pods.push_back(pod);
+    }
+  }
+  return pods;
+}
+
+std::vector<Blocker> drainBlockers(const Snapshot& snapshot, const std::vector<const Pod*>& evicted,
+                                   const std::vector<Placement>& placements) {
+  std::set<std::string> stranded;
+  for (const Placement& placement : placements) {
+    for (const Spot& spot : placement.pending) stranded.insert(placement.ns + "/" + spot.pod);
+  }
+  std::vector<Blocker> blockers;
+  for (const Pod* pod : evicted) {
+    if (pod->owner.kind == "Pod")
+      blockers.push_back({"Pod/" + pod->key(), "no controller would make it again, so a drain needs --force"});
+    if (std::ranges::count_if(snapshot.rules->budgets,
+                              [&](const DisruptionBudget& budget) { return covers(budget, *pod); }) > 1) {
+      blockers.push_back(
+          {"Pod/" + pod->key(), "it is in more than one disruption budget, which makes its eviction fail"});
+    }
+  }
+  for (const DisruptionBudget& budget : snapshot.rules->budgets) {
+    int64_t leaving = 0, returning = 0;
+    for (const Pod* pod : evicted) {
+      if (!covers(budget, *pod)) continue;
+      ++leaving;
+      returning += pod->owner.kind != "Pod" && !stranded.contains(pod->key()) ? 1 : 0;
+    }
+    if (leaving == 0) continue;
+    // Each pod that comes back elsewhere frees the budget for the next.
+    const int64_t allowed = disruptionsAllowed(snapshot, budget);
+    if (allowed > 0 && leaving <= allowed + returning) continue;
+    blockers.push_back(
+        {budget.meta.key(), fmt::format("it allows {}; of its pods {} must go, and {} would run elsewhere",
+                                        counted(allowed, "disruption"), leaving, returning)});
+  }
+  return blockers;
+}
+
+}  // namespace allot

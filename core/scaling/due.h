@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/scaling/firing.h"
+
+namespace allot {
+
+/// A schedule as the controller follows it.
+struct Followed {
+  RulePtr rule;
+  Zone zone;
+  ScheduleProgress progress;
+
+  const Schedule& schedule() const { return std::get<Schedule>(rule->body); }
+};
+
+/// `progress` for the jobs that `rule` has now. A new or edited job owes nothing from before `start`.
+Followed follow(RulePtr rule, const Zone& fallback, ScheduleProgress progress, Time start);
+
+/// When the job is next owed, which may be in the past.
+std::optional<Time> nextOwed(const Followed& followed, const Job& job);
+
+/// What the schedules of one target owe at `present`: each job's latest firing, all but one of them skipped. After
+/// downtime that is the latest missed firing, once.
+std::vector<Firing> dueFirings(const std::vector<Followed*>& schedules, Time present);
+
+/// Notes how a firing went. A failed one stays owed.
+void settle(Followed& followed, const Firing& firing, const std::string& result, const std::string& message);
+
+}  // namespace allot

@@ -1,0 +1,75 @@
+#include "core/scaling/firing.h"
+
+#include "shared/base/error.h"
+#include "shared/json/writer.h"
+
+namespace allot {
+
+Firing firingAt(const Rule& rule, const Job& job, const Zone& zone, Time time) {
+  Firing firing{time, &rule, &job, zone};
+  if (const Cron* excluded = excludedBy(firing.schedule().excluded, zone, time))
+    firing.skip = "the day is excluded by " + quote(excluded->text);
+  if (firing.schedule().suspend) firing.skip = "the schedule is suspended";
+  firing.spent = firing.skip.empty();
+  firing.size = job.targetSize;
+  return firing;
+}
+
+Firing* chooseWinner(std::span<Firing*> firings, std::vector<Hold>& holds) {
+  Firing* winner = nullptr;
+  for (Firing* it : firings) {
+    if (!it->skip.empty()) continue;
+    if (winner == nullptr || std::pair(it->time, it->size) > std::pair(winner->time, winner->size)) winner = it;
+    if (!it->job->holdFor) continue;
+    std::erase_if(holds, [&](const Hold& hold) { return hold.job == it->job; });
+    holds.push_back({it->time + *it->job->holdFor, it->size, it->job});
+  }
+  if (winner == nullptr) return nullptr;
+  for (Firing* it : firings) {
+    if (it == winner || !it->skip.empty()) continue;
+    it->skip =
+        fmt::format("job {} {}", winner->job->name,
+                    it->time < winner->time ? "came after it" : "fires in the same second, and the larger target wins");
+    if (it->time == winner->time) it->note = it->skip;
+  }
+  std::erase_if(holds, [&](const Hold& hold) { return hold.until <= winner->time; });
+  for (const Hold& hold : holds) {
+    if (hold.size <= winner->size) continue;
+    winner->size = hold.size;
+    winner->note = fmt::format("job {} holds a floor of {}", hold.job->name, hold.size);
+  }
+  if (winner->size == 0 && winner->schedule().target.kind == kHpaKind)
+    winner->note = "an HPA's minimum can't be 0, so it gets 1";
+  return winner;
+}
+
+Zone zoneOf(const Schedule& schedule, const Zone& fallback) {
+  return schedule.zone.empty() ? fallback : findZone(schedule.zone);
+}
+
+Time anchorOf(const Rule& rule, Time fallback) { return rule.meta.wasCreated() ? rule.meta.created : fallback; }
+
+std::string signatureOf(const Job& job, const Zone& zone) { return job.cron.text + " " + zone.name(); }
+
+static void write(json::Writer& out, const Bounds& bounds) {
+  out.value(ByName<int64_t>{{"min", bounds.min}, {"max", bounds.max}});
+}
+
+void writeFields(json::Writer& out, const Firing& firing) {
+  const TargetRef& target = firing.schedule().target;
+  out.field("time", firing.time);
+  out.field("localTime", formatLocal(firing.time, firing.zone));
+  out.field("timeZone", firing.zone.name());
+  out.field("namespace", firing.rule->meta.ns);
+  out.field("name", firing.rule->meta.name);
+  out.field("job", firing.job->name);
+  out.field("target", target.kind + "/" + target.name);
+  out.field("targetSize", firing.job->targetSize);
+  out.field("skipped", !firing.skip.empty());
+  out.fieldOrNull("reason", firing.skip.empty() ? firing.note : firing.skip);
+  out.field("replicasBefore", firing.before.replicas);
+  out.field("replicas", firing.after.replicas);
+  out.field("hpa", firing.after.hpa);
+}
+
+}  // namespace allot
