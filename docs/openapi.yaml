@@ -5,6 +5,7 @@ info:
   description: >
     CPU is whole millicores, and every other resource a whole number of bytes, devices or pods. Times are RFC 3339 in
     UTC. What is unknown or unlimited is null. Later releases may add fields. An unknown query parameter is refused.
+    Messages are for people and may be reworded, so programs should look at `code` and `reason` fields instead.
 security: [{token: []}, {}]
 
 paths:
@@ -271,17 +272,17 @@ paths:
         - *limit
         - *continue
         - *at
-      responses: &firings {"200": {$ref: "#/components/responses/Firings"}, default: *error}
+      responses: {"200": {$ref: "#/components/responses/Firings"}, default: *error}
   /api/v1/forecast:
     get:
       summary: Whether each coming firing fits, with all schedules played together. A week, unless told otherwise
       parameters: [*namespace, *schedule, *ahead, *span, *timeZone, *at]
-      responses: *firings
+      responses: {"200": {$ref: "#/components/responses/Forecast"}, default: *error}
   /api/v1/firings:
     get:
       summary: The newest past firings, skips and failures, 1,000 unless limit says otherwise, in order of time
       parameters: [*namespace, *schedule, *from, *until, *limit, *at]
-      responses: *firings
+      responses: {"200": {$ref: "#/components/responses/PastFirings"}, default: *error}
   /api/v1/cronhpas:
     get:
       summary: CronHorizontalPodAutoscalers, with each job's last result and next time
@@ -334,8 +335,42 @@ components:
     token: {type: http, scheme: bearer}
   schemas:
     Labels: {type: object, additionalProperties: &string {type: string}}
-    Figures:
+    Amounts: {type: object, additionalProperties: &integer {type: integer}}
+    Notice:
+      description: One warning as data.
+      required: [code, object, text]
+      properties:
+        code: {type: string, description: "In kebab-case. Later releases add codes.", examples: [agent-stale]}
+        object: &object {type: [string, "null"], description: "What it is about, as KIND/NAME or KIND/NAMESPACE/NAME."}
+        text: {type: string, description: The same text as in `warnings`.}
+    Failure:
+      required: [code, message, reason, object]
+      properties:
+        code: {type: string, description: The HTTP status as a word., examples: [bad_request, not_found]}
+        message: *string
+        reason:
+          type: [string, "null"]
+          description: The kind of failure, if it is finer than `code`. Later releases add reasons.
+          examples: [malformed-report, wrong-node]
+        object: *object
+    Reasons:
       type: object
+      description: kube-scheduler's wording, and a count of nodes. The count is 0 for a reason that is no node's.
+      additionalProperties: *integer
+    NodeCause:
+      description: One reason why a pod can't go to a node, as data.
+      required: [code, subject, text]
+      properties: &causeFields
+        code: {type: string, description: "The kind of reason, in kebab-case. Later releases add codes."}
+        subject: {type: [string, "null"], description: "What the reason names, such as a resource or a taint."}
+        text: {type: string, description: The same text as in `reasons`.}
+    Cause:
+      description: One entry of `reasons`, as data.
+      required: [code, subject, text, nodes]
+      properties:
+        <<: *causeFields
+        nodes: {type: integer, description: How many nodes it rules out.}
+    Figures:
       required: [requested, limits, unbounded, used, peak]
       properties:
         capacity: &maybeInteger {type: [integer, "null"]}
@@ -355,37 +390,60 @@ components:
     Pressure:
       description: The share of time in which some task stalled.
       properties: {cpu: *maybeNumber, memory: *maybeNumber, io: *maybeNumber}
+    Agent:
+      required: [lastReport, hierarchy, pressure, notices]
+      properties:
+        lastReport: &time {type: string, format: date-time}
+        hierarchy: *string
+        pressure: &pressure {$ref: "#/components/schemas/Pressure"}
+        notices: &strings {type: array, items: *string}
     Node:
-      required: [name, kind, pods, stale, resources]
+      required: [name, kind, labels, ready, unschedulable, pods, stale, usedSource, agent, resources]
       properties:
         name: *string
         kind: {enum: [node, host]}
         labels: &labels {$ref: "#/components/schemas/Labels"}
         ready: {type: [boolean, "null"]}
         unschedulable: &boolean {type: boolean}
-        pods: &integer {type: integer}
+        pods: *integer
         stale: *boolean
         usedSource: &usedSource {enum: [agent, metrics.k8s.io, null]}
-        agent:
-          type: [object, "null"]
-          properties:
-            lastReport: &time {type: string, format: date-time}
-            hierarchy: *string
-            pressure: &pressure {$ref: "#/components/schemas/Pressure"}
-            notices: &strings {type: array, items: *string}
+        agent: {anyOf: [{$ref: "#/components/schemas/Agent"}, &none {type: "null"}]}
         resources: &figures {$ref: "#/components/schemas/Resources"}
     NodeGroup:
-      required: [name, nodes, pods, resources]
-      properties:
+      required: [name, nodes, pods, unmeasured, resources]
+      properties: &nodeGroupFields
         name: &maybeString {type: [string, "null"]}
         nodes: *integer
         pods: *integer
-        unmeasured: &unmeasured {type: integer, description: Members that used leaves out.}
-        pending: {type: integer, description: "In the cluster's total, pods on no node."}
-        pendingRequests: &amounts {type: object, additionalProperties: *integer}
+        unmeasured: &unmeasured {type: integer, description: Members that `used` leaves out.}
         resources: *figures
+    ClusterTotal:
+      required: [name, nodes, pods, unmeasured, resources, pending, pendingRequests]
+      properties:
+        <<: *nodeGroupFields
+        pending: {type: integer, description: Pods on no node.}
+        pendingRequests: &amounts {$ref: "#/components/schemas/Amounts"}
+    Enforced:
+      required: [cpuShares, cpuWeight, cpuLimit, memoryLimit]
+      properties: &enforced
+        {cpuShares: *maybeInteger, cpuWeight: *maybeInteger, cpuLimit: *maybeInteger, memoryLimit: *maybeInteger}
+    Container:
+      required: [name, type, restarts, resources, cgroup, enforced, cpuUnderContention, cpuThrottled, pressure]
+      properties:
+        name: *string
+        type: {enum: [app, sidecar, init]}
+        restarts: *maybeInteger
+        resources: *figures
+        cgroup: *maybeString
+        enforced: {anyOf: [{$ref: "#/components/schemas/Enforced"}, *none]}
+        cpuUnderContention: *maybeInteger
+        cpuThrottled: *maybeNumber
+        pressure: *pressure
     Pod:
-      required: [namespace, name, node, qos, resources, containers]
+      required:
+        [namespace, name, uid, node, phase, qos, workload, labels, planned, terminating, setByInitContainer, stale,
+         usedSource, resources, containers]
       properties:
         namespace: *string
         name: *string
@@ -401,33 +459,16 @@ components:
         stale: *boolean
         usedSource: *usedSource
         resources: *figures
-        containers:
-          type: array
-          items:
-            required: [name, type, resources]
-            properties:
-              name: *string
-              type: {enum: [app, sidecar, init]}
-              restarts: *maybeInteger
-              resources: *figures
-              cgroup: *maybeString
-              enforced:
-                type: [object, "null"]
-                properties: &enforced
-                  {cpuShares: *maybeInteger, cpuWeight: *maybeInteger, cpuLimit: *maybeInteger, memoryLimit: *maybeInteger}
-              cpuUnderContention: *maybeInteger
-              cpuThrottled: *maybeNumber
-              pressure: *pressure
+        containers: {type: array, items: {$ref: "#/components/schemas/Container"}}
     PodGroup:
-      required: [namespace, name, pods, resources]
+      required: [namespace, name, pods, pending, unmeasured, resources]
       properties:
         {namespace: *string, kind: *string, name: *string, pods: *integer, pending: *integer, unmeasured: *unmeasured,
          resources: *figures}
-    Cgroup:
+    ReportedCgroup:
       required: [path]
-      properties:
+      properties: &cgroupFields
         <<: *enforced
-        node: *string
         path: *string
         kind: *cgroupKind
         podUid: *maybeString
@@ -447,10 +488,21 @@ components:
         oomKills: *maybeInteger
         gone: *boolean
         coveredSeconds: *number
-        resources: *figures
+    Cgroup:
+      required: [node, path, kind, resources]
+      properties: {<<: *cgroupFields, node: *string, resources: *figures}
+    MemorySample:
+      required: [time, used]
+      properties: {time: *time, used: *integer}
+    MemoryUser:
+      required: [cgroup, namespace, pod, container, used]
+      properties: &userFields
+        {cgroup: *string, namespace: *maybeString, pod: *maybeString, container: *maybeString, used: *integer}
     Kill:
-      required: [id, time]
-      properties:
+      required:
+        [id, kind, time, node, cgroup, namespace, pod, container, podUid, containerId, process, pid, processes,
+         processMemory, cause, scope, limit, limitCgroup, inferred, sources, message, memory, largest]
+      properties: &killFields
         id: *string
         kind: *killKind
         time: *time
@@ -472,14 +524,15 @@ components:
         inferred: {type: boolean, description: No source stated the cause; it is the likeliest.}
         sources: {type: array, items: {enum: [kernel-log, cgroup, pod-status, journal]}}
         message: *maybeString
-        memory: {type: array, items: {properties: {time: *time, used: *integer}}}
-        largest:
-          type: array
-          items:
-            properties:
-              {cgroup: *string, namespace: *maybeString, pod: *maybeString, container: *maybeString, used: *integer}
+        memory: {type: array, items: {$ref: "#/components/schemas/MemorySample"}}
+        largest: {type: array, items: {$ref: "#/components/schemas/MemoryUser"}}
+    ReportedKill:
+      required: [id, time]
+      properties:
+        <<: *killFields
+        largest: {type: array, items: {required: [used], properties: *userFields}}
     Finding:
-      required: [type, severity, object, message, advice, evidence]
+      required: [type, severity, object, node, namespace, container, message, advice, evidence, opened, closed]
       properties:
         type: *string
         severity: *severity
@@ -492,52 +545,77 @@ components:
         evidence: {type: object}
         opened: *time
         closed: *maybeString
+    ResourceOnNode:
+      required: [node, state, wanted, applied, allocatable, requested, error, patch]
+      properties:
+        node: *string
+        state: {enum: [ready, pending, removing, failed]}
+        wanted: *maybeInteger
+        applied: *maybeInteger
+        allocatable: *maybeInteger
+        requested: *integer
+        error: *maybeString
+        patch: {type: array, description: The JSON Patch that the agent has yet to send.}
     ExtendedResource:
-      required: [resource, quantity, nodeSelector, nodes]
+      required: [resource, name, quantity, nodeSelector, storedIn, nodes]
       properties:
         resource: *string
         name: {<<: *maybeString, description: "Null where agents' flags set it, or it is being removed."}
         quantity: *maybeInteger
         nodeSelector: {type: [object, "null"], additionalProperties: *string}
         storedIn: {enum: [cluster, database, file, null]}
-        nodes:
-          type: array
-          items:
-            properties:
-              node: *string
-              state: {enum: [ready, pending, removing, failed]}
-              wanted: *maybeInteger
-              applied: *maybeInteger
-              allocatable: *maybeInteger
-              requested: *integer
-              error: *maybeString
-              patch: {type: array, description: The JSON Patch that the agent has yet to send.}
+        nodes: {type: array, items: {$ref: "#/components/schemas/ResourceOnNode"}}
+    Spot:
+      description: Where one pod goes, or why it stays Pending.
+      required: [subset]
+      properties:
+        pod: {type: string, description: Where the pod exists or replaces one that does.}
+        node: *maybeString
+        subset: *maybeString
+        reasons: &reasons {$ref: "#/components/schemas/Reasons"}
+        causes: &causes {type: array, items: {$ref: "#/components/schemas/Cause"}}
     Placement:
-      required: [name, add, remove, pending]
+      required: [namespace, kind, name, policy, existing, add, remove, pending]
       properties:
         namespace: *string
         kind: *string
         name: *string
         policy: *maybeString
         existing: *integer
-        add: &spots
-          type: array
-          description: One entry for each pod. `remove` is in scale-in order.
-          items:
-            properties:
-              pod: {type: string, description: Where it exists or replaces one that does.}
-              node: *maybeString
-              subset: *maybeString
-              reasons: &reasons
-                type: object
-                description: kube-scheduler's wording, and a count of nodes; 0 for a reason that is no node's.
-                additionalProperties: *integer
-        remove: *spots
+        add: &spots {type: array, items: {$ref: "#/components/schemas/Spot"}}
+        remove: {<<: *spots, description: In scale-in order.}
         pending: *spots
         max: *integer
         limitedBy: *reasons
+        limitedByCauses: *causes
         feasible: *strings
+    Blocker:
+      description: What would stop a drain.
+      required: [object, reason, code]
+      properties:
+        object: *string
+        reason: *string
+        code: {type: string, description: "The kind of blocker, in kebab-case. Later releases add codes."}
+    NodeFit:
+      description: What keeps a pod off one node.
+      required: [node, fits, reasons, causes, obstacles, missing]
+      properties:
+        node: *string
+        fits: *boolean
+        reasons: {<<: *strings, description: The reasons that kube-scheduler would report.}
+        causes: {type: array, items: {$ref: "#/components/schemas/NodeCause"}}
+        obstacles: {<<: *strings, description: "Every reason, also those that kube-scheduler would not get to."}
+        missing: *amounts
+    PodEvent:
+      required: [time, source, reason, message]
+      properties: {time: *maybeString, source: *string, reason: *string, message: *string}
+    Subset:
+      required: [name, maxReplicas, pods, waiting, podRequests, nodes, resources]
+      properties:
+        {name: *string, maxReplicas: *maybeInteger, pods: *integer, waiting: *integer, podRequests: *amounts,
+         nodes: *integer, resources: *figures}
     Policy:
+      required: [namespace, name, storedIn, spec, status, outside, subsets]
       properties:
         namespace: *string
         name: *string
@@ -545,19 +623,17 @@ components:
         spec: &spec {type: [object, "null"]}
         status: {type: object}
         outside: {type: integer, description: Its pods on nodes of no subset.}
-        subsets:
-          type: array
-          items:
-            properties:
-              {name: *string, maxReplicas: *maybeInteger, pods: *integer, waiting: *integer, podRequests: *amounts,
-               nodes: *integer, resources: *figures}
+        subsets: {type: array, items: {$ref: "#/components/schemas/Subset"}}
     Domain:
-      required: [name, nodes, resources]
+      required:
+        [name, storedIn, spec, schedulerNames, nodeSelector, exclusive, enforce, volcano, nodes, pods, pending,
+         podRequests, resources]
       properties:
         {name: *string, storedIn: *storedIn, spec: *spec, schedulerNames: *strings, nodeSelector: *strings,
          exclusive: *boolean, enforce: *boolean, volcano: *boolean, nodes: *strings, pods: *integer, pending: *integer,
          podRequests: *amounts, resources: *figures}
     Decision:
+      required: [time, action, namespace, pod, podCreated, policy, subset, node, message, reasons, causes]
       properties:
         time: *time
         action: {enum: [placed, waiting, held, lifted, replaced]}
@@ -569,9 +645,15 @@ components:
         node: {<<: *maybeString, description: Where it was expected to land. The scheduler chooses.}
         message: *string
         reasons: *reasons
+        causes: *causes
+    CronHpa:
+      required: [namespace, name, storedIn, spec, status]
+      properties: {namespace: *string, name: *string, storedIn: *storedIn, spec: *spec, status: {type: object}}
     Firing:
-      required: [time, name, job, targetSize, skipped, replicas, hpa]
-      properties:
+      required:
+        [time, localTime, timeZone, namespace, name, job, target, targetSize, skipped, reason, replicasBefore, replicas,
+         hpa]
+      properties: &firingFields
         time: *time
         localTime: *string
         timeZone: *string
@@ -584,20 +666,128 @@ components:
         reason: {<<: *maybeString, description: "Why it is skipped, or goes to another size than targetSize."}
         replicasBefore: *maybeInteger
         replicas: *maybeInteger
-        hpa: {type: [object, "null"], properties: {min: *integer, max: *integer}}
-        # Of a past firing:
+        hpa: {type: [object, "null"], required: [min, max], properties: {min: *integer, max: *integer}}
+    PastFiring:
+      required:
+        [time, localTime, timeZone, namespace, name, job, target, targetSize, skipped, reason, replicasBefore, replicas,
+         hpa, result, message, recorded]
+      properties:
+        <<: *firingFields
         result: {enum: [Succeed, Failed, Skipped, DryRun]}
         message: *string
         recorded: *time
-        # In a forecast:
+    ForecastFiring:
+      required:
+        [time, localTime, timeZone, namespace, name, job, target, targetSize, skipped, reason, replicasBefore, replicas,
+         hpa, fits, verdict, running, pending, subsets, reasons, causes, nodesNeeded, like]
+      properties:
+        <<: *firingFields
         fits: {type: [boolean, "null"]}
         verdict: {enum: [fits, needs-nodes, cant-fit, unknown]}
         running: *maybeInteger
         pending: *maybeInteger
         subsets: *amounts
         reasons: *reasons
+        causes: *causes
         nodesNeeded: *maybeInteger
         like: *maybeString
+    Point:
+      required: [time, resources]
+      properties: {time: *time, resources: *figures}
+    AmountChange:
+      required: [before, after, change]
+      properties: {before: *integer, after: *integer, change: *integer}
+    RequestChange:
+      required: [podsBefore, podsAfter, resources]
+      properties: &changeFields
+        podsBefore: *integer
+        podsAfter: *integer
+        resources: {type: object, additionalProperties: {$ref: "#/components/schemas/AmountChange"}}
+    WorkloadChange:
+      required: [podsBefore, podsAfter, resources, namespace, kind, name]
+      properties: {<<: *changeFields, namespace: *string, kind: *string, name: *string}
+    Consumption:
+      required:
+        [name, pods, podHours, measuredPodHours, requestedCoreHours, usedCoreHours, requestedGiBHours, usedGiBHours,
+         otherRequestedHours]
+      properties:
+        name: {<<: *maybeString, description: Null for the pods that lack the label.}
+        pods: *integer
+        podHours: {type: number, description: How long its pods had a node.}
+        measuredPodHours: {type: number, description: How long their use was measured.}
+        requestedCoreHours: *maybeNumber
+        usedCoreHours: *maybeNumber
+        requestedGiBHours: *maybeNumber
+        usedGiBHours: *maybeNumber
+        otherRequestedHours: {type: object, additionalProperties: *number}
+    Sizing:
+      required: [request, limit, recommendedRequest, recommendedLimit, p95, peak, lowerBound, freed]
+      properties:
+        request: *maybeInteger
+        limit: *maybeInteger
+        recommendedRequest: *maybeInteger
+        recommendedLimit: *maybeInteger
+        p95: *maybeInteger
+        peak: *maybeInteger
+        lowerBound: {type: boolean, description: A limit cut its use short.}
+        freed: {<<: *maybeInteger, description: Over its placed pods. Negative where it needs more.}
+    BackTest:
+      description: How the last day went against what the days before it would have recommended.
+      required: [heldOutSeconds, cpuAboveRequest, memoryAboveRequest, memoryAboveLimit]
+      properties:
+        heldOutSeconds: *number
+        cpuAboveRequest: {type: number, description: A share of the reports.}
+        memoryAboveRequest: *number
+        memoryAboveLimit: *boolean
+    Recommendation:
+      required: [namespace, kind, workload, container, pods, state, observedSeconds, resources, notes, patch, backTest]
+      properties:
+        namespace: *string
+        kind: *string
+        workload: *string
+        container: *string
+        pods: *integer
+        state: {enum: [ready, too-little-data]}
+        observedSeconds: {type: number, description: Over all its pods.}
+        resources: {type: object, additionalProperties: {$ref: "#/components/schemas/Sizing"}}
+        notes: *strings
+        patch: {type: [object, "null"], description: A strategic merge patch for the workload.}
+        backTest: {anyOf: [{$ref: "#/components/schemas/BackTest"}, *none]}
+    Storage:
+      required:
+        [state, format, fileBytes, usedBytes, maxBytes, retentionSeconds, oldest, oldestSamples, unsealedHours,
+         queuedReports]
+      properties:
+        state: {enum: [ok, full]}
+        format: *integer
+        fileBytes: *integer
+        usedBytes: {type: integer, description: Less the free pages in it.}
+        maxBytes: *maybeInteger
+        retentionSeconds: *number
+        oldest: {<<: *maybeString, description: The earliest time that `at` takes.}
+        oldestSamples: {<<: *maybeString, description: From when each report is kept.}
+        unsealedHours: {type: integer, description: Nodes' past hours that are not compressed yet.}
+        queuedReports: {type: integer, description: Those that wait for the remote store.}
+    Check:
+      required: [file, object, valid, error]
+      properties: {file: *maybeString, object: *string, valid: *boolean, error: *maybeString}
+    ReleasedPod:
+      required: [namespace, name]
+      properties: {namespace: *string, name: *string}
+    Caller:
+      required: [name, role, mayRegisterResources]
+      properties:
+        name: *string
+        role:
+          enum: [administrator, reader, node, limited]
+          description: A caller is limited if Kubernetes doesn't let them list all nodes and pods.
+        mayRegisterResources: *boolean
+    Receipt:
+      required: [duplicate, extendedResources, sendDelaySeconds]
+      properties:
+        duplicate: *boolean
+        extendedResources: {type: [object, "null"], properties: {set: *amounts, remove: *strings}}
+        sendDelaySeconds: {type: number, description: How long after a measurement to send it.}
     Report:
       required: [node, spool, sequence, time]
       properties:
@@ -620,8 +810,8 @@ components:
         pressure: *pressure
         notices: *strings
         resourceErrors: *labels
-        cgroups: {type: array, items: {$ref: "#/components/schemas/Cgroup"}}
-        kills: {type: array, items: {$ref: "#/components/schemas/Kill"}}
+        cgroups: {type: array, items: {$ref: "#/components/schemas/ReportedCgroup"}}
+        kills: {type: array, items: {$ref: "#/components/schemas/ReportedKill"}}
   responses:
     Error:
       description: What went wrong
@@ -629,116 +819,101 @@ components:
         application/json:
           schema:
             required: [error]
-            properties: {error: {required: [code, message], properties: {code: *string, message: *string}}}
+            properties: {error: {$ref: "#/components/schemas/Failure"}}
     Nodes:
-      description: "Nodes, or their groups"
+      description: "Nodes, or with groupBy their groups"
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
               items:
                 type: array
                 items:
                   {anyOf: [{$ref: "#/components/schemas/Node"}, {$ref: "#/components/schemas/NodeGroup"}]}
               warnings: *strings
+              notices: &notices
+                description: The warnings as data, in the same order.
+                type: array
+                items: {$ref: "#/components/schemas/Notice"}
               continue: *string
     Cluster:
       description: The total
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
-              items: {type: array, items: {$ref: "#/components/schemas/NodeGroup"}}
+              items: {type: array, items: {$ref: "#/components/schemas/ClusterTotal"}}
               warnings: *strings
+              notices: *notices
     Pods:
       description: Pods
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Pod"}}
               warnings: *strings
+              notices: *notices
               continue: *string
     PodGroups:
       description: Namespaces or workloads
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/PodGroup"}}
               warnings: *strings
+              notices: *notices
               continue: *string
     Cgroups:
       description: Cgroups
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Cgroup"}}
               warnings: *strings
+              notices: *notices
               continue: *string
     History:
       description: Steps. One about which nothing is known is left out
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices, stepSeconds]
             properties:
-              items:
-                type: array
-                items:
-                  {properties: {time: *time, resources: *figures}}
+              items: {type: array, items: {$ref: "#/components/schemas/Point"}}
               warnings: *strings
+              notices: *notices
               stepSeconds: *number
     Diff:
       description: Workloads
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices, since, until, total]
             properties:
-              items:
-                type: array
-                items:
-                  properties:
-                    namespace: *string
-                    kind: *string
-                    name: *string
-                    podsBefore: *integer
-                    podsAfter: *integer
-                    resources: &moves
-                      type: object
-                      additionalProperties: {properties: {before: *integer, after: *integer, change: *integer}}
+              items: {type: array, items: {$ref: "#/components/schemas/WorkloadChange"}}
               warnings: *strings
+              notices: *notices
               since: *time
               until: *time
-              total: {properties: {podsBefore: *integer, podsAfter: *integer, resources: *moves}}
+              total: {$ref: "#/components/schemas/RequestChange"}
     Usage:
       description: Groups of pods
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices, from, until]
             properties:
-              items:
-                type: array
-                items:
-                  properties:
-                    name: {<<: *maybeString, description: Null for the pods that lack the label.}
-                    pods: *integer
-                    podHours: {type: number, description: How long its pods had a node.}
-                    measuredPodHours: {type: number, description: How long their use was measured.}
-                    requestedCoreHours: *maybeNumber
-                    usedCoreHours: *maybeNumber
-                    requestedGiBHours: *maybeNumber
-                    usedGiBHours: *maybeNumber
-                    otherRequestedHours: {type: object, additionalProperties: *number}
+              items: {type: array, items: {$ref: "#/components/schemas/Consumption"}}
               warnings: *strings
+              notices: *notices
               from: *time
               until: *time
     Recommendations:
@@ -746,42 +921,11 @@ components:
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices, freed]
             properties:
-              items:
-                type: array
-                items:
-                  properties:
-                    namespace: *string
-                    kind: *string
-                    workload: *string
-                    container: *string
-                    pods: *integer
-                    state: {enum: [ready, too-little-data]}
-                    observedSeconds: {type: number, description: Over all its pods.}
-                    resources:
-                      type: object
-                      additionalProperties:
-                        properties:
-                          request: *maybeInteger
-                          limit: *maybeInteger
-                          recommendedRequest: *maybeInteger
-                          recommendedLimit: *maybeInteger
-                          p95: *maybeInteger
-                          peak: *maybeInteger
-                          lowerBound: {type: boolean, description: A limit cut its use short.}
-                          freed: {<<: *maybeInteger, description: Over its placed pods. Negative where it needs more.}
-                    notes: *strings
-                    patch: {type: [object, "null"], description: A strategic merge patch for the workload.}
-                    backTest:
-                      description: How the last day went against what the days before it would have recommended.
-                      type: [object, "null"]
-                      properties:
-                        heldOutSeconds: *number
-                        cpuAboveRequest: {type: number, description: A share of the reports.}
-                        memoryAboveRequest: *number
-                        memoryAboveLimit: *boolean
+              items: {type: array, items: {$ref: "#/components/schemas/Recommendation"}}
               warnings: *strings
+              notices: *notices
               freed: {<<: *amounts, description: The sum over this page.}
               continue: *string
     Storage:
@@ -789,189 +933,183 @@ components:
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
-              items:
-                type: array
-                items:
-                  properties:
-                    state: {enum: [ok, full]}
-                    format: *integer
-                    fileBytes: *integer
-                    usedBytes: {type: integer, description: Less the free pages in it.}
-                    maxBytes: *maybeInteger
-                    retentionSeconds: *number
-                    oldest: {<<: *maybeString, description: The earliest time that `at` takes.}
-                    oldestSamples: {<<: *maybeString, description: From when each report is kept.}
-                    unsealedHours: {type: integer, description: Nodes' past hours that are not compressed yet.}
-                    queuedReports: {type: integer, description: Those that wait for the remote store.}
+              items: {type: array, items: {$ref: "#/components/schemas/Storage"}}
               warnings: *strings
+              notices: *notices
     Kills:
       description: Kills
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices, cursor]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Kill"}}
               warnings: *strings
-              continue: *string
+              notices: *notices
               cursor: *integer
+              continue: *string
     Findings:
       description: Findings
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Finding"}}
               warnings: *strings
+              notices: *notices
     Resources:
       description: Extended resources
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/ExtendedResource"}}
               warnings: *strings
+              notices: *notices
     Receipt:
       description: The report is stored
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
-              items:
-                type: array
-                items:
-                  properties:
-                    duplicate: *boolean
-                    extendedResources: {properties: {set: *amounts, remove: *strings}}
-                    sendDelaySeconds: {type: number, description: How long after a measurement to send it.}
+              items: {type: array, items: {$ref: "#/components/schemas/Receipt"}}
               warnings: *strings
+              notices: *notices
     Caller:
       description: One item
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
-              items:
-                type: array
-                items:
-                  properties:
-                    name: *string
-                    role:
-                      enum: [administrator, reader, node, limited]
-                      description: limited is whoever Kubernetes doesn't let list all nodes and pods.
-                    mayRegisterResources: *boolean
+              items: {type: array, items: {$ref: "#/components/schemas/Caller"}}
               warnings: *strings
+              notices: *notices
     Placements:
       description: One item for each workload
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices, fits]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Placement"}}
               warnings: *strings
+              notices: *notices
               fits: {type: boolean, description: Nothing stays Pending or blocks the drain.}
               addedNodes: *strings
               nodesNeeded: *maybeInteger
               drained: *strings
-              blockers: {type: array, items: {properties: {object: *string, reason: *string}}}
+              blockers: {type: array, items: {$ref: "#/components/schemas/Blocker"}}
     Why:
-      description: "Nodes. `reasons` are those that kube-scheduler reports, and `obstacles` all"
+      description: "Nodes, nearest first"
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices, fits, summary, subset, nearest, change, events]
             properties:
-              items:
-                type: array
-                items:
-                  {properties: {node: *string, fits: *boolean, reasons: *strings, obstacles: *strings, missing: *amounts}}
+              items: {type: array, items: {$ref: "#/components/schemas/NodeFit"}}
               warnings: *strings
+              notices: *notices
               fits: *boolean
               summary: *string
               subset: *maybeString
               nearest: *maybeString
               change: *maybeString
-              events:
-                type: array
-                items: {properties: {time: *maybeString, source: *string, reason: *string, message: *string}}
+              events: {type: array, items: {$ref: "#/components/schemas/PodEvent"}}
     Policies:
       description: Policies
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Policy"}}
               warnings: *strings
+              notices: *notices
     Domains:
       description: Domains
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Domain"}}
               warnings: *strings
+              notices: *notices
     Decisions:
       description: Decisions
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Decision"}}
               warnings: *strings
+              notices: *notices
     Checks:
       description: One item for each object
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
-              items:
-                type: array
-                items:
-                  {properties: {file: *maybeString, object: *string, valid: *boolean, error: *maybeString}}
+              items: {type: array, items: {$ref: "#/components/schemas/Check"}}
               warnings: *strings
+              notices: *notices
     Released:
       description: The pods
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
-              items:
-                type: array
-                items:
-                  {properties: {namespace: *string, name: *string}}
+              items: {type: array, items: {$ref: "#/components/schemas/ReleasedPod"}}
               warnings: *strings
+              notices: *notices
     Firings:
-      description: Firings
+      description: Coming firings
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Firing"}}
               warnings: *strings
+              notices: *notices
               continue: *string
-              fits: {type: boolean, description: "In a forecast, whether all do."}
+    PastFirings:
+      description: Past firings
+      content:
+        application/json:
+          schema:
+            required: [items, warnings, notices]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/PastFiring"}}
+              warnings: *strings
+              notices: *notices
+    Forecast:
+      description: "Coming firings, each with its verdict"
+      content:
+        application/json:
+          schema:
+            required: [items, warnings, notices, fits]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/ForecastFiring"}}
+              warnings: *strings
+              notices: *notices
+              fits: {type: boolean, description: Whether all of them fit.}
     Schedules:
       description: Schedules
       content:
         application/json:
           schema:
-            required: [items, warnings]
+            required: [items, warnings, notices]
             properties:
-              items:
-                type: array
-                items:
-                  properties: {namespace: *string, name: *string, storedIn: *storedIn, spec: *spec, status: {type: object}}
+              items: {type: array, items: {$ref: "#/components/schemas/CronHpa"}}
               warnings: *strings
+              notices: *notices
