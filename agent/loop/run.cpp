@@ -13,7 +13,7 @@
 #include "shared/base/log.h"
 #include "shared/json/writer.h"
 #include "shared/program/process.h"
-#include "shared/program/supervisor.h"
+#include "shared/program/systemd.h"
 
 namespace allot::agent {
 namespace {
@@ -27,7 +27,7 @@ constexpr Duration kFarewell = 2s;
 Descriptor lockFolder(const std::string& folder) {
   makeDirectory(folder);
   Descriptor lock = openForReading(folder);
-  if (!lockSoon(lock)) refuse("--state-dir: another agent is using {}", folder);
+  if (!tryLockFile(lock)) refuse("--state-dir: another agent is using {}", folder);
   return lock;
 }
 
@@ -71,7 +71,7 @@ class Agent {
     const Duration step = this->step();
     Moment sampled = Moment::now(), reported = sampled;
     tree_.sample(sampled);
-    for (Supervisor supervisor; !wait(stop, floorTo(now(), step) + step - now());) {
+    for (SystemdNotifier supervisor; !wait(stop, floorTo(now(), step) + step - now());) {
       supervisor.alive();
       tree_.refresh();
       reportKills(false);

@@ -7,7 +7,7 @@
 #include "shared/base/time.h"
 #include "shared/http/url.h"
 #include "shared/model/units.h"
-#include "shared/program/link.h"
+#include "shared/program/endpoint.h"
 
 namespace allot::agent {
 

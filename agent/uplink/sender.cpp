@@ -24,13 +24,13 @@ bool isMalformed(const http::Response& response) {
 }  // namespace
 
 Sender::Sender(Spool& spool, Options options) : spool_(spool), options_(std::move(options)) {
-  if (Link(server(), options_.credentials).exposesToken())
+  if (Endpoint(server(), options_.credentials).exposesToken())
     log::warning("{} is plain HTTP, so the token crosses the network unencrypted", server().url());
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
 
 void Sender::run(const std::stop_token& stop) {
-  std::optional<Link> link;
+  std::optional<Endpoint> link;
   Backoff backoff(kLongestBackoff);
   std::string lastFailure;
   while (auto item = spool_.next(options_.number, stop)) {
@@ -53,7 +53,7 @@ void Sender::run(const std::stop_token& stop) {
   }
 }
 
-void Sender::send(Link& link, Spool::Item item) {
+void Sender::send(Endpoint& link, Spool::Item item) {
   http::Request request{"POST", "/api/v1/reports", {{"content-type", "application/json"}}, std::move(item.body)};
   request.headers[std::string(kSentAtHeader)] = formatTime(now());
   const http::Response response = link.prepare(request).send(request);

@@ -6,7 +6,7 @@
 
 #include "agent/uplink/spool.h"
 #include "shared/model/extended.h"
-#include "shared/program/link.h"
+#include "shared/program/endpoint.h"
 
 namespace allot::uplink {
 
@@ -29,7 +29,7 @@ class Sender {
 
  private:
   void run(const std::stop_token& stop);
-  void send(Link& link, Spool::Item item);
+  void send(Endpoint& link, Spool::Item item);
 
   Spool& spool_;
   const Options options_;

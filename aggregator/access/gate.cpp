@@ -6,7 +6,7 @@
 namespace allot::access {
 namespace {
 
-using http::Patience;
+using http::Blocking;
 
 constexpr Duration kCheckStreamsEvery = 10s;
 
@@ -76,7 +76,7 @@ Gate::Gate(api::Service& service, const Options& options)
   if (options.kubernetes) reviews_.emplace(service.cluster);
 }
 
-http::Admitted Gate::admit(const http::Request& head, Patience patience) {
+http::Admitted Gate::admit(const http::Request& head, Blocking patience) {
   Asked asked(head);
   if (asked.isPublic()) return {[this](const http::Request& request) { return api::handle(service_, request); }};
   auto verdict = judge(head, asked, patience);
@@ -92,7 +92,7 @@ http::Admitted Gate::admit(const http::Request& head, Patience patience) {
           report};
 }
 
-std::optional<Verdict> Gate::judge(const http::Request& head, const Asked& asked, Patience patience) {
+std::optional<Verdict> Gate::judge(const http::Request& head, const Asked& asked, Blocking patience) {
   if (open_) {
     refuseOtherSites(head);
     return Verdict{};
@@ -130,7 +130,7 @@ void Gate::keepChecking(http::Response& response, const http::Request& request, 
   response.stream = [this, poll = std::move(response.stream), request, asked, confined,
                      checked = Clock::now()]() mutable {
     if (Clock::now() - checked > kCheckStreamsEvery) {
-      const auto verdict = judge(request, asked, Patience::MayWait);
+      const auto verdict = judge(request, asked, Blocking::Allowed);
       if (!verdict || !verdict->refusal.empty() || verdict->confined != confined)
         fail(Fault::Forbidden, "the caller's rights have changed");
       checked = Clock::now();

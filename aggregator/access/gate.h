@@ -21,13 +21,13 @@ class Gate {
   Gate(api::Service& service, const Options& options);
 
   /// As http::Server::Options::admit.
-  http::Admitted admit(const http::Request& head, http::Patience patience);
+  http::Admitted admit(const http::Request& head, http::Blocking patience);
 
  private:
   struct Asked;
 
   /// Empty where it would have to wait.
-  std::optional<Verdict> judge(const http::Request& head, const Asked& asked, http::Patience patience);
+  std::optional<Verdict> judge(const http::Request& head, const Asked& asked, http::Blocking patience);
   http::Response serve(const http::Request& request, const Asked& asked, const Verdict& verdict);
   /// Ends a stream once its caller has lost the right to it.
   void keepChecking(http::Response& response, const http::Request& request, const Asked& asked, bool confined);

@@ -35,7 +35,7 @@ std::string Action::text() const {
 std::string Reviews::post(const std::string& path, const std::string& body) {
   std::list<kube::Client> taken;
   std::unique_lock lock(mutex_);
-  if (idle_.empty()) idle_.emplace_back(cluster_, std::stop_token(), kube::Client::Pace::Hurried);
+  if (idle_.empty()) idle_.emplace_back(cluster_, std::stop_token(), kube::Client::RetryAfter::Ignore);
   taken.splice(taken.end(), idle_, idle_.begin());
   lock.unlock();
   try {
@@ -69,7 +69,7 @@ UserPtr Reviews::review(std::string_view token, const std::vector<std::string>& 
 }
 
 std::optional<UserPtr> Reviews::identify(const Asker& asker) {
-  if (auto known = users_.recall(keyOf(asker)); known || asker.patience == http::Patience::None) return known;
+  if (auto known = users_.recall(keyOf(asker)); known || asker.patience == http::Blocking::Forbidden) return known;
   // The likelier audience comes first, since the API server logs each miss.
   const std::vector<std::string> ours{std::string(kAudience)}, its;
   UserPtr user = review(asker.token, asker.report ? ours : its);
@@ -85,7 +85,7 @@ std::optional<bool> Reviews::allows(const Asker& asker, const User& user, const 
                                                                   {"namespace", action.ns},
                                                                   {"name", action.name}});
   const std::string key = digestOf(keyOf(asker) + attributes);
-  if (const auto known = verdicts_.recall(key); known || asker.patience == http::Patience::None) return known;
+  if (const auto known = verdicts_.recall(key); known || asker.patience == http::Blocking::Forbidden) return known;
   const std::string question = json::objectText([&](json::Writer& out) {
     out.key("spec").object([&] {
       out.field("user", user.name);

@@ -37,7 +37,7 @@ class Reviews {
   struct Asker {
     std::string_view token;
     std::string digest;
-    http::Patience patience;
+    http::Blocking patience;
     bool report = false;
   };
 

@@ -7,7 +7,7 @@
 
 #include "shared/base/log.h"
 #include "shared/json/encoding.h"
-#include "shared/program/link.h"
+#include "shared/program/endpoint.h"
 
 namespace allot::access {
 namespace {

@@ -47,7 +47,7 @@ Lease::~Lease() {
   thread_ = {};
   if (record_.holder != identity_) return;
   try {
-    kube::Client client(cluster_, {}, kube::Client::Pace::Hurried);
+    kube::Client client(cluster_, {}, kube::Client::RetryAfter::Ignore);
     look(client);  // A renewal that the stop cut short may have landed.
     if (record_.holder == identity_ && write(client, "")) log::info("gave up the Lease {}/{}", ns_, name_);
   } catch (const Error& error) {
@@ -66,7 +66,7 @@ bool Lease::holderPlaces() const {
 }
 
 void Lease::run(const std::stop_token& stop) {
-  kube::Client client(cluster_, stop, kube::Client::Pace::Hurried);
+  kube::Client client(cluster_, stop, kube::Client::RetryAfter::Ignore);
   log::info("bidding for the Lease {}/{} as {}", ns_, name_, identity_);
   std::string lastFailure;
   do {

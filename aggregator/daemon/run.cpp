@@ -11,7 +11,7 @@
 #include "aggregator/store/remote/forwarder.h"
 #include "shared/base/log.h"
 #include "shared/program/process.h"
-#include "shared/program/supervisor.h"
+#include "shared/program/systemd.h"
 
 namespace allot::aggregator {
 
@@ -61,7 +61,7 @@ void run(const Settings& settings) {
                              .keyFile = settings.keyFile,
                              .maxConnections = maxConnections()});
   log::info("listening on {}", server.url());
-  for (Supervisor supervisor; !stop.wait(500ms);) {
+  for (SystemdNotifier supervisor; !stop.wait(500ms);) {
     if (server.responsive()) supervisor.alive();
   }
   log::info("stopping");

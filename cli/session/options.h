@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "shared/kube/config.h"
+#include "shared/program/endpoint.h"
 #include "shared/program/flags.h"
-#include "shared/program/link.h"
 
 namespace allot::cli {
 

@@ -88,8 +88,9 @@ std::string Source::send(http::Request request, const std::string& onlyNamespace
     try {
       response = link_->prepare(request).send(request, 2min);
     } catch (const Error& error) {
-      fail(error.fault(), "{}{}", error.what(),
-           guessed_ ? "; start an aggregator here, or give --server, -f or --kubeconfig" : "");
+      if (!guessed_) throw;
+      throw error.withMessage(
+          fmt::format("{}; start an aggregator here, or give --server, -f or --kubeconfig", error.what()));
     }
     if (response.ok() && !response.body.starts_with("{\"items\":"))
       fail(Fault::Unreachable, "{} is not an aggregator", link_->server().url());

@@ -33,7 +33,7 @@ class Source {
   void load(const std::string& onlyNamespace);
 
   const Options& options_;
-  std::optional<Link> link_;
+  std::optional<Endpoint> link_;
   bool guessed_ = false;
   std::optional<kube::Config> config_;
   std::unique_ptr<api::Service> service_;

@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace allot {
@@ -25,6 +26,8 @@ class Error : public std::runtime_error {
       : std::runtime_error(message), fault_(fault), cause_(std::move(cause)) {}
   Fault fault() const { return fault_; }
   const Cause& cause() const { return cause_; }
+  /// The same failure in other words. Use this to add context when rethrowing, so that the cause is kept.
+  Error withMessage(const std::string& message) const { return {fault_, message, cause_}; }
 
  private:
   Fault fault_;
@@ -36,6 +39,7 @@ template <class... Args>
   throw Error(fault, fmt::format(format, std::forward<Args>(args)...));
 }
 
+/// Fails with Fault::BadInput.
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
   throw Error(Fault::BadInput, fmt::format(format, std::forward<Args>(args)...));
@@ -47,7 +51,7 @@ decltype(auto) within(std::string_view where, Work&& work) {
   try {
     return work();
   } catch (const Error& error) {
-    throw Error(error.fault(), fmt::format("{}: {}", where, error.what()), error.cause());
+    throw error.withMessage(fmt::format("{}: {}", where, error.what()));
   }
 }
 

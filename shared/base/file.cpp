@@ -61,7 +61,7 @@ std::optional<std::string> tryReadFile(const std::string& path) {
   }
 }
 
-bool lockSoon(const Descriptor& file) {
+bool tryLockFile(const Descriptor& file) {
   for (int tries = 0; tries < 20; ++tries, usleep(50'000)) {
     if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) return true;
   }

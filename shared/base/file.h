@@ -38,11 +38,12 @@ std::string readFile(const std::string& path, size_t limit = 16 * kMebibyte);
 /// Empty where the file can't be read.
 std::optional<std::string> tryReadFile(const std::string& path);
 
-/// Takes the file's advisory lock. Waits a second for it: that of a process just killed takes a moment to go.
-bool lockSoon(const Descriptor& file);
+/// Takes the file's advisory lock. It waits up to a second, because a process that was just killed holds its lock
+/// a moment longer.
+bool tryLockFile(const Descriptor& file);
 
 enum class Durability { Cached, Synced };
-/// A reader, or a crash, sees the old content or the new, never a part.
+/// Replaces the file atomically: a reader, even after a crash, sees either the old content or the new.
 void replaceFile(const std::string& path, std::string_view content, Durability durability);
 
 struct DirectoryEntry {

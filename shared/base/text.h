@@ -20,10 +20,10 @@ auto* lookup(Map& map, const Key& key) {
 }
 
 std::string_view trim(std::string_view text);
-/// The parts between separators, less the empty ones.
+/// The parts between separators. Empty parts are left out.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
-/// What stands between the first `open` and the next `close`, or the end where there is no `close`.
+/// The text between the first `open` and the next `close`. Without a `close`, it runs to the end.
 std::optional<std::string_view> between(std::string_view text, std::string_view open, std::string_view close);
 bool contains(std::string_view text, std::string_view part);
 std::string lowercase(std::string_view text);

@@ -9,7 +9,7 @@ namespace allot {
 /// Sleeps. Returns false, at once, when a stop is requested.
 bool sleepFor(Duration duration, const std::stop_token& stop);
 
-/// Pauses between tries that double up to a ceiling, with jitter so that many clients don't return together.
+/// Exponential backoff. The pause doubles up to a ceiling, with jitter so that many clients don't retry together.
 class Backoff {
  public:
   explicit Backoff(Duration ceiling) : ceiling_(ceiling) {}

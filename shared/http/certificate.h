@@ -14,13 +14,14 @@ class Certificate {
   /// Throws where they can't be used.
   Certificate(std::string certificateFile, std::string keyFile);
 
-  /// Of the last pair that matched: the two files are seldom replaced in the same instant.
+  /// Uses the last certificate and key that matched each other, because the two files are not replaced atomically.
   SSL_CTX* context();
 
  private:
   void load();
 
-  WatchedFile certificate_, key_;
+  WatchedFile certificate_;
+  WatchedFile key_;
   std::shared_ptr<SSL_CTX> context_;
 };
 

@@ -13,7 +13,8 @@ namespace allot::http {
 /// Certificates and keys are PEM text.
 struct TlsOptions {
   std::string authority;  ///< Empty: the system's authorities.
-  std::string certificate, key;
+  std::string certificate;
+  std::string key;
   std::string serverName;  ///< Empty: the origin's host.
   bool skipVerify = false;
   bool operator==(const TlsOptions&) const = default;

@@ -9,13 +9,13 @@
 namespace allot::http {
 namespace {
 
-struct Meaning {
+struct FaultMapping {
   Fault fault;
   int status;
   std::string_view code;
 };
 
-constexpr std::array<Meaning, 8> kMeanings{{
+constexpr std::array<FaultMapping, 8> kFaultMappings{{
     {Fault::BadInput, 400, "bad_request"},
     {Fault::Unauthorized, 401, "unauthorized"},
     {Fault::Forbidden, 403, "forbidden"},
@@ -28,8 +28,17 @@ constexpr std::array<Meaning, 8> kMeanings{{
 
 Fault faultOf(int status) {
   if (status == 422) return Fault::BadInput;
-  const auto* meaning = std::ranges::find(kMeanings, status, &Meaning::status);
-  return meaning == kMeanings.end() ? Fault::Unreachable : meaning->fault;
+  const auto* mapping = std::ranges::find(kFaultMappings, status, &FaultMapping::status);
+  return mapping == kFaultMappings.end() ? Fault::Unreachable : mapping->fault;
+}
+
+/// A Status about a whole collection has a kind but no name, and so names no object.
+Error::Cause causeOfStatus(const json::Value& status) {
+  Error::Cause cause{.reason = status["reason"].string()};
+  const std::string_view kind = status["details"]["kind"].text();
+  const std::string_view name = status["details"]["name"].text();
+  if (!kind.empty() && !name.empty()) cause.object = fmt::format("{}/{}", kind, name);
+  return cause;
 }
 
 }  // namespace
@@ -47,31 +56,46 @@ Response textResponse(std::string body, int status) {
   return {status, {{"content-type", "text/plain; charset=utf-8"}}, std::move(body)};
 }
 
-Response errorResponse(int status, std::string_view code, std::string_view message) {
+Response errorResponse(int status, std::string_view code, std::string_view message, const Error::Cause& cause) {
   const auto members = [&](json::Writer& out) {
     out.key("error").object([&] {
       out.field("code", code);
       out.field("message", message);
+      out.fieldOrNull("reason", cause.reason);
+      out.fieldOrNull("object", cause.object);
     });
   };
   return jsonResponse(json::objectText(members) + "\n", status);
 }
 
 Response errorResponse(const Error& error) {
-  const auto* meaning = std::ranges::find(kMeanings, error.fault(), &Meaning::fault);
-  return errorResponse(meaning->status, meaning->code, error.what());
+  const auto* mapping = std::ranges::find(kFaultMappings, error.fault(), &FaultMapping::fault);
+  return errorResponse(mapping->status, mapping->code, error.what(), error.cause());
 }
 
 Error errorOf(const Response& response) {
-  std::string message;
+  const Fault fault = faultOf(response.status);
   try {
     json::Parser parser;
     const json::Value root = parser.parse(response.body);
-    message = (root["error"] ? root["error"] : root)["message"].required().string();
+    if (const json::Value ours = root["error"]) {
+      return {fault,
+              ours["message"].required().string(),
+              {.reason = ours["reason"].string(), .object = ours["object"].string()}};
+    }
+    return {fault, root["message"].required().string(), causeOfStatus(root)};
   } catch (const Error&) {
-    message = fmt::format("HTTP {} {}", response.status, quote(trim(response.body)));
+    return {fault, fmt::format("HTTP {} {}", response.status, quote(trim(response.body)))};
   }
-  return {faultOf(response.status), message};
+}
+
+std::string errorCodeOf(const Response& response) {
+  try {
+    json::Parser parser;
+    return parser.parse(response.body)["error"]["code"].string();
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 }  // namespace allot::http

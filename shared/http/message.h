@@ -40,10 +40,13 @@ using Handler = std::function<Response(const Request&)>;
 
 Response jsonResponse(std::string body, int status = 200);
 Response textResponse(std::string body, int status = 200);
-/// `{"error": {"code", "message"}}`.
-Response errorResponse(int status, std::string_view code, std::string_view message);
+/// `{"error": {"code", "message", "reason", "object"}}`. The last two come from `cause`, and are null when empty.
+Response errorResponse(int status, std::string_view code, std::string_view message, const Error::Cause& cause = {});
 Response errorResponse(const Error& error);
-/// The failure that a response of ours, or a Kubernetes Status, describes.
+/// The failure that a response of ours, or a Kubernetes Status, describes, with its cause. A Status names its object by
+/// `details.kind` and `details.name`, where the kind is usually the resource, as in "pods/web-0".
 Error errorOf(const Response& response);
+/// The `error.code` of a response of ours. It is empty for any other response, such as a proxy's.
+std::string errorCodeOf(const Response& response);
 
 }  // namespace allot::http

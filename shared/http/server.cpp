@@ -18,7 +18,7 @@ namespace asio = boost::asio;
 using asio::use_awaitable;
 using Tcp = asio::ip::tcp;
 using Code = boost::system::error_code;
-using Clock = Wire::Clock;
+using Clock = Transport::Clock;
 
 /// So many connections past the limit are told why at one time. More are closed without a word.
 constexpr size_t kMaxRefused = 128;
@@ -30,68 +30,67 @@ Task<> serve(std::unique_ptr<Session> session) { co_await session->run(); }
 
 class Server::Listener {
  public:
-  explicit Listener(Options options) : commons_(std::move(options)) {
-    const ListenAddress& address = commons_.options.address;
+  explicit Listener(Options options) : server_(std::move(options)) {
+    const ListenAddress& address = server_.options.address;
     try {
       acceptor_ = Tcp::acceptor(io_, Tcp::endpoint(asio::ip::make_address(address.ip), address.port));
     } catch (const boost::system::system_error& error) {
       refuse("can't listen on {} port {}: {}", address.ip, address.port, error.code().message());
     }
-    url_ =
-        Origin{commons_.certificate.has_value(), address.ip, std::to_string(acceptor_.local_endpoint().port())}.url();
+    url_ = Origin{server_.certificate.has_value(), address.ip, std::to_string(acceptor_.local_endpoint().port())}.url();
     asio::co_spawn(io_, accept(), asio::detached);
-    asio::co_spawn(io_, keepTime(), asio::detached);
+    asio::co_spawn(io_, enforceDeadlines(), asio::detached);
     thread_ = std::thread([this] { io_.run(); });
   }
 
   ~Listener() {
     asio::post(io_, [this] {
-      commons_.draining = true;
+      server_.draining = true;
       Code ignored;
       acceptor_.close(ignored);
       tick_.cancel();
     });
     thread_.join();
-    commons_.usual.close();
-    if (commons_.bulk) commons_.bulk->close();
-    if (commons_.doormen) commons_.doormen->join();
+    server_.defaultPool.close();
+    if (server_.bulkPool) server_.bulkPool->close();
+    if (server_.admissionThreads) server_.admissionThreads->join();
   }
 
   const std::string& url() const { return url_; }
-  bool responsive() const { return Clock::now() - worked_.load() < kStuckAfter; }
+  bool responsive() const { return Clock::now() - lastProgress_.load() < kStuckAfter; }
 
  private:
   Task<> accept() {
     asio::steady_timer pause(io_);
-    while (!commons_.draining) {
+    while (!server_.draining) {
       Code code;
       Tcp::socket socket = co_await acceptor_.async_accept(asio::redirect_error(use_awaitable, code));
       if (code) {  // Out of descriptors, most likely: trying again at once would spin.
         pause.expires_after(100ms);
         co_await pause.async_wait(use_awaitable);
-      } else if (commons_.sessions.size() < commons_.options.maxConnections + kMaxRefused) {
-        asio::co_spawn(io_, serve(std::make_unique<Session>(std::move(socket), commons_)), asio::detached);
+      } else if (server_.sessions.size() < server_.options.maxConnections + kMaxRefused) {
+        asio::co_spawn(io_, serve(std::make_unique<Session>(std::move(socket), server_)), asio::detached);
       }
     }
   }
 
   /// Enforces every connection's deadline, and ends the network thread once the server has drained.
-  Task<> keepTime() {
+  Task<> enforceDeadlines() {
     for (auto lastServed = Clock::now();;) {
       const auto present = Clock::now();
-      if (!commons_.draining) lastServed = present;
-      if (commons_.draining && (commons_.sessions.empty() || present - lastServed > kDrainTimeout + kSweepEvery)) break;
-      for (Session* session : commons_.sessions) session->sweep(present);
-      asio::post(commons_.usual.workers(), [this] { worked_ = Clock::now(); });
+      if (!server_.draining) lastServed = present;
+      if (server_.draining && (server_.sessions.empty() || present - lastServed > kDrainTimeout + kSweepEvery)) break;
+      for (Session* session : server_.sessions) session->cancelIfExpired(present);
+      asio::post(server_.defaultPool.threads(), [this] { lastProgress_ = Clock::now(); });
       Code ignored;
-      tick_.expires_after(commons_.draining ? 10ms : kSweepEvery);
+      tick_.expires_after(server_.draining ? 10ms : kSweepEvery);
       co_await tick_.async_wait(asio::redirect_error(use_awaitable, ignored));
     }
     io_.stop();
   }
 
-  std::atomic<Clock::time_point> worked_ = Clock::now();
-  Commons commons_;  ///< Outlives `io_`, whose end destroys the sessions that are left.
+  std::atomic<Clock::time_point> lastProgress_ = Clock::now();
+  ServerState server_;  ///< Outlives `io_`, whose end destroys the sessions that are left.
   asio::io_context io_{1};
   Tcp::acceptor acceptor_{io_};
   asio::steady_timer tick_{io_};

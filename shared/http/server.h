@@ -10,10 +10,13 @@ namespace allot::http {
 
 constexpr size_t kLargestRequestBody = size_t{8} << 20;
 constexpr size_t kLargestRequestHeader = size_t{16} << 10;
-constexpr size_t kMaxBodyBytes = size_t{64} << 20;  ///< Of all bulk requests together, and of all others.
+/// The memory for all request bodies in progress. Bulk requests have as much again for themselves.
+constexpr size_t kMaxBodyBytes = size_t{64} << 20;
 constexpr size_t kMaxStreams = 128;
-/// For a header; for a body, or each MiB of an answer; between requests; and for what is under way at the end.
-constexpr Duration kHeaderTimeout = 10s, kTransferTimeout = 30s, kIdleTimeout = 120s, kDrainTimeout = 5s;
+constexpr Duration kHeaderTimeout = 10s;
+constexpr Duration kTransferTimeout = 30s;  ///< For a request's body, and for each MiB of a response.
+constexpr Duration kIdleTimeout = 120s;     ///< Between the requests of one connection.
+constexpr Duration kDrainTimeout = 5s;      ///< For the requests that are under way at shutdown.
 
 struct ListenAddress {
   std::string ip;
@@ -25,7 +28,8 @@ struct ListenAddress {
 ListenAddress parseListenAddress(std::string_view text);
 bool isLoopback(std::string_view host);
 
-enum class Patience { None, MayWait };
+/// Whether `Server::Options::admit` may wait for another server. On the network thread it may not.
+enum class Blocking { Forbidden, Allowed };
 
 struct Admitted {
   Handler handler;
@@ -40,9 +44,12 @@ class Server {
     size_t workers = 1;  ///< So many handlers run at once, and as many again for bulk requests.
     Handler handler;
     /// Takes the place of `handler`. Sees a request before its body is read, and returns its handler or throws an
-    /// Error. Where it would have to wait and may not, it returns none, and is asked again on another thread.
-    std::function<Admitted(const Request&, Patience)> admit;
-    std::string certificateFile, keyFile;  ///< With them it serves HTTPS. They are read again as they change.
+    /// Error. If it needs to block and that is forbidden, it returns no handler. It is then called again on a thread
+    /// where blocking is allowed.
+    std::function<Admitted(const Request&, Blocking)> admit;
+    /// With a certificate and a key it serves HTTPS. The files are read again when they change.
+    std::string certificateFile;
+    std::string keyFile;
     size_t maxConnections = 1024;
   };
 
@@ -51,7 +58,7 @@ class Server {
   /// Takes no more connections, and first answers the requests that are under way.
   ~Server();
   std::string url() const;
-  /// Whether work has lately got through the network thread and a worker. Thread-safe.
+  /// Whether both the network thread and a worker have made progress lately. It is thread-safe.
   bool responsive() const;
 
  private:

@@ -17,7 +17,7 @@ namespace beast = boost::beast;
 using asio::use_awaitable;
 using Problem = beast::http::error;
 
-constexpr size_t kDoormen = 8, kMaxAdmissions = 512;
+constexpr size_t kAdmissionThreads = 8, kMaxAdmissions = 512;
 constexpr Duration kStreamPoll = 100ms, kStreamHeartbeat = 10s, kLinger = 2s;
 
 /// Ends a connection with this answer.
@@ -27,11 +27,11 @@ struct Refusal : std::exception {
 };
 
 /// A part of something that is limited, held until its destruction.
-class Share {
+class ScopedCount {
  public:
-  Share(size_t& used, size_t amount) : used_(used += amount), amount_(amount) {}
-  Share(Share&&) = delete;
-  ~Share() { used_ -= amount_; }
+  ScopedCount(size_t& used, size_t amount) : used_(used += amount), amount_(amount) {}
+  ScopedCount(ScopedCount&&) = delete;
+  ~ScopedCount() { used_ -= amount_; }
 
  private:
   size_t& used_;
@@ -91,17 +91,17 @@ Task<> runOn(asio::thread_pool& pool, const std::function<void()>& work) {
 
 }  // namespace
 
-Commons::Commons(Server::Options given) : options(std::move(given)), usual(options.workers) {
+ServerState::ServerState(Server::Options given) : options(std::move(given)), defaultPool(options.workers) {
   if (!options.certificateFile.empty()) certificate.emplace(options.certificateFile, options.keyFile);
   if (!options.admit) return;
-  bulk.emplace(options.workers);
-  doormen.emplace(kDoormen);
+  bulkPool.emplace(options.workers);
+  admissionThreads.emplace(kAdmissionThreads);
 }
 
 /// One request on its way in.
-class Session::Reading {
+class Session::IncomingRequest {
  public:
-  explicit Reading(Session& session) : session_(session) {
+  explicit IncomingRequest(Session& session) : session_(session) {
     parser.header_limit(kLargestRequestHeader);
     parser.body_limit(kLargestRequestBody);
   }
@@ -110,17 +110,17 @@ class Session::Reading {
   Task<> readPart(std::string_view part, Duration limit) {
     const bool body = parser.is_header_done();
     std::string& input = session_.input_;
-    session_.wire_.allow(limit);
+    session_.transport_.setTimeout(limit);
     try {
       while (body ? !parser.is_done() : !parser.is_header_done()) {
         boost::system::error_code code = Problem::need_more;
         if (!input.empty()) input.erase(0, parser.put(asio::buffer(input), code));
         if (code == Problem::need_more && input.size() > kLargestRequestHeader) code = Problem::header_limit;
         if (code && code != Problem::need_more) throw Refusal(refusalFor(code));
-        if (code) co_await session_.wire_.read(input);
+        if (code) co_await session_.transport_.read(input);
       }
-    } catch (const Wire::Ended& ended) {
-      if (ended.late) throw Refusal(tooSlow(part, limit));
+    } catch (const Transport::Closed& closed) {
+      if (closed.timedOut) throw Refusal(tooSlow(part, limit));
       throw;
     }
   }
@@ -135,38 +135,38 @@ class Session::Reading {
   }
 
   beast::http::request_parser<beast::http::string_body> parser;
-  std::optional<Lane::Room> room;
+  std::optional<WorkerPool::BodyReservation> reservation;
 
  private:
   Session& session_;
 };
 
-Session::Session(Wire::Socket socket, Commons& commons) : wire_(std::move(socket)), commons_(commons) {
-  commons_.sessions.insert(this);
+Session::Session(Transport::Socket socket, ServerState& server) : transport_(std::move(socket)), server_(server) {
+  server_.sessions.insert(this);
 }
 
-Session::~Session() { commons_.sessions.erase(this); }
+Session::~Session() { server_.sessions.erase(this); }
 
-void Session::sweep(Wire::Clock::time_point present) {
-  wire_.sweep(idle_ && commons_.draining ? Wire::Clock::time_point::max() : present);
+void Session::cancelIfExpired(Transport::Clock::time_point present) {
+  transport_.cancelIfExpired(idle_ && server_.draining ? Transport::Clock::time_point::max() : present);
 }
 
 Task<> Session::run() {
-  const bool tooMany = commons_.sessions.size() > commons_.options.maxConnections;
+  const bool tooMany = server_.sessions.size() > server_.options.maxConnections;
   Response refusal;
   try {
-    wire_.allow(tooMany ? kLinger : kHeaderTimeout);
+    transport_.setTimeout(tooMany ? kLinger : kHeaderTimeout);
     idle_ = true;
-    const bool tls = co_await wire_.beginsWithTls();
+    const bool tls = co_await transport_.beginsWithTls();
     idle_ = false;
-    if (tls != commons_.certificate.has_value()) refuse("this port speaks {}", tls ? "plain HTTP" : "HTTPS");
-    if (tls) co_await wire_.handshake(commons_.certificate->context());
-    if (tooMany) throw Refusal(busy(fmt::format("{} connections are open", commons_.options.maxConnections)));
+    if (tls != server_.certificate.has_value()) refuse("this port speaks {}", tls ? "plain HTTP" : "HTTPS");
+    if (tls) co_await transport_.handshake(server_.certificate->context());
+    if (tooMany) throw Refusal(busy(fmt::format("{} connections are open", server_.options.maxConnections)));
     while (true) {
-      const bool stays = co_await exchange();
+      const bool stays = co_await serveRequest();
       if (!stays) co_return;
       input_.shrink_to_fit();
-      wire_.allow(kIdleTimeout);
+      transport_.setTimeout(kIdleTimeout);
     }
   } catch (const Refusal& given) {
     refusal = given.response;
@@ -176,60 +176,60 @@ Task<> Session::run() {
   co_await refuseAndClose(refusal);
 }
 
-Task<bool> Session::exchange() {
+Task<bool> Session::serveRequest() {
   idle_ = true;
-  if (input_.empty()) co_await wire_.read(input_);
+  if (input_.empty()) co_await transport_.read(input_);
   idle_ = false;
-  const auto reading = std::make_unique<Reading>(*this);
-  co_await reading->readPart("header", kHeaderTimeout);
-  Request request = reading->head();
+  const auto incoming = std::make_unique<IncomingRequest>(*this);
+  co_await incoming->readPart("header", kHeaderTimeout);
+  Request request = incoming->head();
   const bool headOnly = request.method == "HEAD";
   if (headOnly) request.method = "GET";
   // Else anybody could take up the memory for bodies, by way of a probe.
-  if (request.method == "GET" && !reading->parser.is_done()) refuse("a GET can't have a body");
+  if (request.method == "GET" && !incoming->parser.is_done()) refuse("a GET can't have a body");
   const Admitted admitted = co_await admit(request);
-  Lane& lane = admitted.bulk ? *commons_.bulk : commons_.usual;
-  if (!reading->parser.is_done()) co_await readBody(*reading, lane, request);
+  WorkerPool& pool = admitted.bulk ? *server_.bulkPool : server_.defaultPool;
+  if (!incoming->parser.is_done()) co_await readBody(*incoming, pool, request);
 
   Response response;
   const std::function<void()> handle = [&] { response = answer(admitted.handler, request); };
-  co_await runOn(lane.workers(), handle);
-  reading->room.reset();
+  co_await runOn(pool.threads(), handle);
+  incoming->reservation.reset();
   std::string().swap(request.body);
-  if (response.stream && commons_.streams >= kMaxStreams)
+  if (response.stream && server_.streams >= kMaxStreams)
     response = busy(fmt::format("{} streams are open", kMaxStreams));
-  const Share stream(commons_.streams, response.stream ? 1 : 0);
-  const bool keepAlive = reading->parser.keep_alive() && !response.stream && !commons_.draining;
+  const ScopedCount stream(server_.streams, response.stream ? 1 : 0);
+  const bool keepAlive = incoming->parser.keep_alive() && !response.stream && !server_.draining;
   co_await send(response, keepAlive, headOnly);
-  if (response.stream && !headOnly) co_await pump(response);
+  if (response.stream && !headOnly) co_await sendStream(response);
   co_return keepAlive;
 }
 
 Task<Admitted> Session::admit(const Request& head) {
-  const Server::Options& options = commons_.options;
-  Admitted admitted = options.admit ? options.admit(head, Patience::None) : Admitted{options.handler};
+  const Server::Options& options = server_.options;
+  Admitted admitted = options.admit ? options.admit(head, Blocking::Forbidden) : Admitted{options.handler};
   if (admitted.handler) co_return admitted;
-  if (commons_.admissions >= kMaxAdmissions)
+  if (server_.pendingAdmissions >= kMaxAdmissions)
     throw Refusal(busy(fmt::format("{} callers wait to be checked", kMaxAdmissions)));
-  const Share place(commons_.admissions, 1);
-  const auto asked = Wire::Clock::now();
+  const ScopedCount place(server_.pendingAdmissions, 1);
+  const auto asked = Transport::Clock::now();
   const std::function<void()> ask = [&] {
-    if (Wire::Clock::now() - asked > kHeaderTimeout) fail(Fault::Unreachable, "callers can't be checked in time");
-    admitted = options.admit(head, Patience::MayWait);
+    if (Transport::Clock::now() - asked > kHeaderTimeout) fail(Fault::Unreachable, "callers can't be checked in time");
+    admitted = options.admit(head, Blocking::Allowed);
   };
-  co_await runOn(*commons_.doormen, ask);
+  co_await runOn(*server_.admissionThreads, ask);
   co_return admitted;
 }
 
-Task<> Session::readBody(Reading& reading, Lane& lane, Request& request) {
-  const size_t size = reading.parser.content_length().value_or(kLargestRequestBody);
+Task<> Session::readBody(IncomingRequest& incoming, WorkerPool& pool, Request& request) {
+  const size_t size = incoming.parser.content_length().value_or(kLargestRequestBody);
   const auto executor = co_await asio::this_coro::executor;
-  reading.room.emplace(lane, size, executor);
-  const bool given = co_await reading.room->await(kHeaderTimeout);
+  incoming.reservation.emplace(pool, size, executor);
+  const bool given = co_await incoming.reservation->waitUntilGranted(kHeaderTimeout);
   if (!given) throw Refusal(busy(fmt::format("{} MiB of requests are under way", kMaxBodyBytes / kMebibyte)));
   if (header(request.headers, "expect") == "100-continue") co_await sendBytes("HTTP/1.1 100 Continue\r\n\r\n");
-  co_await reading.readPart("body", kTransferTimeout);
-  request.body = std::move(reading.parser.get().body());
+  co_await incoming.readPart("body", kTransferTimeout);
+  request.body = std::move(incoming.parser.get().body());
 }
 
 Task<> Session::send(const Response& response, bool keepAlive, bool headOnly) {
@@ -244,8 +244,8 @@ Task<> Session::send(const Response& response, bool keepAlive, bool headOnly) {
 
 Task<> Session::sendBytes(std::string_view bytes) {
   for (size_t sent = 0; sent < bytes.size(); sent += kMebibyte) {
-    wire_.allow(kTransferTimeout);
-    co_await wire_.write(bytes.substr(sent, kMebibyte));
+    transport_.setTimeout(kTransferTimeout);
+    co_await transport_.write(bytes.substr(sent, kMebibyte));
   }
 }
 
@@ -256,18 +256,18 @@ Task<> Session::sendChunks(const Response& response) {
       piece = response.pieces();
     } catch (const std::exception& error) {
       log::error("cutting an answer short: {}", error.what());
-      throw Wire::Ended(false);
+      throw Transport::Closed(false);
     }
   };
   do {
-    co_await runOn(commons_.usual.workers(), fetch);
+    co_await runOn(server_.defaultPool.threads(), fetch);
     const std::string chunk = fmt::format("{:x}\r\n{}\r\n", piece.size(), piece);
     co_await sendBytes(chunk);
   } while (!piece.empty());
 }
 
 /// Ends when a write fails. The heartbeat, a comment in an event stream, brings that about once the client is gone.
-Task<> Session::pump(const Response& response) {
+Task<> Session::sendStream(const Response& response) {
   asio::steady_timer timer(co_await asio::this_coro::executor);
   std::optional<std::string> piece;
   const std::function<void()> poll = [&] {
@@ -278,8 +278,8 @@ Task<> Session::pump(const Response& response) {
       piece.reset();
     }
   };
-  for (Duration quiet{}; !commons_.draining; quiet += kStreamPoll) {
-    co_await runOn(commons_.usual.workers(), poll);
+  for (Duration quiet{}; !server_.draining; quiet += kStreamPoll) {
+    co_await runOn(server_.defaultPool.threads(), poll);
     if (!piece) break;
     if (piece->empty() && quiet >= kStreamHeartbeat) piece = ":\n\n";
     if (!piece->empty()) quiet = {};
@@ -292,12 +292,12 @@ Task<> Session::pump(const Response& response) {
 /// Closing with unread input resets the connection, and the client would never see why. So listen a little longer.
 Task<> Session::refuseAndClose(const Response& refusal) {
   co_await send(refusal, false, false);
-  wire_.endOutput();
-  wire_.allow(kLinger);
+  transport_.shutdownOutput();
+  transport_.setTimeout(kLinger);
   idle_ = true;
   while (true) {
     input_.clear();
-    co_await wire_.read(input_);
+    co_await transport_.read(input_);
   }
 }
 

@@ -3,54 +3,55 @@
 #include <set>
 
 #include "shared/http/certificate.h"
-#include "shared/http/lane.h"
 #include "shared/http/server.h"
+#include "shared/http/worker_pool.h"
 
 namespace allot::http {
 
 class Session;
 
 /// What a server's connections share. Only its network thread touches it.
-struct Commons {
-  explicit Commons(Server::Options given);
+struct ServerState {
+  explicit ServerState(Server::Options given);
 
   const Server::Options options;
   std::optional<Certificate> certificate;
-  Lane usual;
-  std::optional<Lane> bulk;
-  /// For admissions that must ask another server, so that its silence holds up no worker and no probe.
-  std::optional<boost::asio::thread_pool> doormen;
+  WorkerPool defaultPool;
+  std::optional<WorkerPool> bulkPool;
+  /// Runs the admissions that must ask another server. If that server hangs, handlers and probes still run.
+  std::optional<boost::asio::thread_pool> admissionThreads;
   std::set<Session*> sessions;
-  size_t streams = 0, admissions = 0;
+  size_t streams = 0;
+  size_t pendingAdmissions = 0;
   bool draining = false;
 };
 
 /// The requests of one connection.
 class Session {
  public:
-  Session(Wire::Socket socket, Commons& commons);
+  Session(Transport::Socket socket, ServerState& server);
   Session(Session&&) = delete;
   ~Session();
 
   Task<> run();
-  /// Also ends a connection that is between requests while the server drains.
-  void sweep(Wire::Clock::time_point present);
+  /// Ends a wait that is past its deadline. While the server drains, it also ends an idle connection.
+  void cancelIfExpired(Transport::Clock::time_point present);
 
  private:
-  class Reading;
+  class IncomingRequest;
 
-  /// Returns whether the connection stays.
-  Task<bool> exchange();
+  /// Returns whether the connection stays open for another request.
+  Task<bool> serveRequest();
   Task<Admitted> admit(const Request& head);
-  Task<> readBody(Reading& reading, Lane& lane, Request& request);
+  Task<> readBody(IncomingRequest& incoming, WorkerPool& pool, Request& request);
   Task<> send(const Response& response, bool keepAlive, bool headOnly);
   Task<> sendBytes(std::string_view bytes);
   Task<> sendChunks(const Response& response);
-  Task<> pump(const Response& response);
+  Task<> sendStream(const Response& response);
   Task<> refuseAndClose(const Response& refusal);
 
-  Wire wire_;
-  Commons& commons_;
+  Transport transport_;
+  ServerState& server_;
   std::string input_;
   bool idle_ = false;
 };

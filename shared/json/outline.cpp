@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "shared/base/error.h"
+#include "shared/json/value.h"
 
 namespace allot::json {
 namespace {
@@ -27,7 +28,7 @@ class Cursor {
   }
 
   void expect(char wanted) {
-    if (!take(wanted)) refuse("broken JSON: found '{}' where '{}' or a comma belongs", *at_, wanted);
+    if (!take(wanted)) failBrokenJson(fmt::format("found '{}' where '{}' or a comma belongs", *at_, wanted));
   }
 
   std::string_view value() {
@@ -55,7 +56,7 @@ class Cursor {
 
  private:
   char current() const {
-    if (at_ >= end_) refuse("broken JSON: it ends before its last bracket or quote is closed; was it cut off?");
+    if (at_ >= end_) failBrokenJson("it ends before its last bracket or quote is closed; was it cut off?");
     return *at_;
   }
 

@@ -248,6 +248,10 @@ std::string Reading::text() const {
   return out;
 }
 
+void failBrokenJson(std::string_view problem) {
+  throw Error(Fault::BadInput, fmt::format("broken JSON: {}", problem), {.reason = std::string(kBrokenJson)});
+}
+
 struct Parser::State {
   simdjson::dom::parser parser;
 };
@@ -268,9 +272,9 @@ Value Parser::parse(std::string_view text) {
     case simdjson::UTF8_ERROR:
       refuse("not UTF-8: save the text as UTF-8");
     case simdjson::TAPE_ERROR:
-      refuse("broken JSON: a comma, colon, quote or bracket is missing or out of place");
+      failBrokenJson("a comma, colon, quote or bracket is missing or out of place");
     default:
-      refuse("broken JSON: {}", simdjson::error_message(error));
+      failBrokenJson(simdjson::error_message(error));
   }
 }
 

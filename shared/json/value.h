@@ -78,6 +78,10 @@ class Value {
 
 constexpr size_t kMaxDepth = 100;
 
+/// The reason of the Error for text whose syntax is not JSON. Such text may still be YAML.
+constexpr std::string_view kBrokenJson = "broken-json";
+[[noreturn]] void failBrokenJson(std::string_view problem);
+
 /// Owns the memory of the document that it parsed last, and reuses it for the next.
 class Parser {
  public:

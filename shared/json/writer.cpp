@@ -39,14 +39,14 @@ void appendString(std::string& out, std::string_view text) {
   }
 }
 
-char* Writer::room(size_t bytes) {
-  constexpr size_t kFirstRoom = 64, kMaxRoom = 16'384;  // More would touch pages that may never be used.
-  if (size_ + bytes > out_.size()) out_.resize(size_ + bytes + std::clamp(size_, kFirstRoom, kMaxRoom));
+char* Writer::reserve(size_t bytes) {
+  constexpr size_t kMinGrowth = 64, kMaxGrowth = 16'384;  // More would touch pages that may never be used.
+  if (size_ + bytes > out_.size()) out_.resize(size_ + bytes + std::clamp(size_, kMinGrowth, kMaxGrowth));
   return out_.data() + size_;
 }
 
-char* Writer::begin(size_t bytes) {
-  char* at = room(bytes + 1);
+char* Writer::beginValue(size_t bytes) {
+  char* at = reserve(bytes + 1);
   if (size_ == 0 || at[-1] == '{' || at[-1] == '[' || at[-1] == ':') return at;
   *at = ',';
   ++size_;
@@ -60,7 +60,7 @@ std::string Writer::take() {
 
 Writer& Writer::key(std::string_view name) {
   value(name);
-  *room(1) = ':';
+  *reserve(1) = ':';
   ++size_;
   return *this;
 }
@@ -70,15 +70,15 @@ void Writer::fieldOrNull(std::string_view name, std::string_view text) {
   text.empty() ? null() : value(text);
 }
 
-void Writer::raw(std::string_view json) { end(std::copy(json.begin(), json.end(), begin(json.size()))); }
+void Writer::raw(std::string_view json) { endValue(std::copy(json.begin(), json.end(), beginValue(json.size()))); }
 
 void Writer::value(std::string_view text) {
   if (!isPlain(text)) return raw(escaped(text));
-  char* at = begin(text.size() + 2);
+  char* at = beginValue(text.size() + 2);
   *at = '"';
   at = std::copy(text.begin(), text.end(), at + 1);
   *at = '"';
-  end(at + 1);
+  endValue(at + 1);
 }
 
 void Writer::real(double number) {
@@ -88,12 +88,12 @@ void Writer::real(double number) {
   if (millionths == 0) return raw("0");
   if (millionths < 100 || millionths >= 1e15) return raw(fmt::format("{}", millionths / kMillion));
   const auto count = static_cast<int64_t>(millionths);
-  char* at = begin(kLongestNumber);
+  char* at = beginValue(kLongestNumber);
   char* point = std::to_chars(at, at + kLongestNumber, count / kMillion).ptr;
   at = std::to_chars(point, at + kLongestNumber, kMillion + count % kMillion).ptr;
   *point = '.';  // In place of the leading 1.
   while (at[-1] == '0') --at;
-  end(at[-1] == '.' ? at - 1 : at);
+  endValue(at[-1] == '.' ? at - 1 : at);
 }
 
 }  // namespace allot::json

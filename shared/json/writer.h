@@ -49,8 +49,8 @@ class Writer {
     if constexpr (std::same_as<T, bool>) {
       raw(content ? "true" : "false");
     } else if constexpr (std::integral<T>) {
-      char* at = begin(kLongestNumber);
-      end(std::to_chars(at, at + kLongestNumber, content).ptr);
+      char* at = beginValue(kLongestNumber);
+      endValue(std::to_chars(at, at + kLongestNumber, content).ptr);
     } else if constexpr (std::floating_point<T>) {
       real(content);
     } else if constexpr (std::convertible_to<T, std::string_view>) {
@@ -61,7 +61,11 @@ class Writer {
   }
   template <class T>
   void value(const std::optional<T>& content) {
-    content ? value(*content) : null();
+    if (content) {
+      value(*content);
+    } else {
+      null();
+    }
   }
   template <class T>
   void value(const std::vector<T>& items) {
@@ -83,21 +87,21 @@ class Writer {
 
   template <class Content>
   void nest(char open, Content& content, char close) {
-    *begin(1) = open;
+    *beginValue(1) = open;
     ++size_;
     content();
-    *room(1) = close;
+    *reserve(1) = close;
     ++size_;
   }
-  /// The end of the text, with room for so many bytes more.
-  char* room(size_t bytes);
-  /// As `room`, after the comma that the next value may need.
-  char* begin(size_t bytes);
-  void end(const char* at) { size_ = static_cast<size_t>(at - out_.data()); }
+  /// Makes space for `bytes` more, and returns the end of the text.
+  char* reserve(size_t bytes);
+  /// As `reserve`, but first writes the comma that the next value may need.
+  char* beginValue(size_t bytes);
+  void endValue(const char* at) { size_ = static_cast<size_t>(at - out_.data()); }
   /// Rounded to six places.
   void real(double number);
 
-  std::string out_;  ///< The text, and room after it.
+  std::string out_;  ///< The first `size_` bytes are the text, and the rest is spare.
   size_t size_ = 0;
 };
 

@@ -64,7 +64,7 @@ http::Response Client::send(http::Request request, Duration timeout,
       continue;
     }
     const auto wait = requestedWait(response);
-    if (!wait || pace_ == Pace::Hurried || ++waits > kMaxWaits || !sleepFor(*wait, stop_)) return response;
+    if (!wait || retryAfter_ == RetryAfter::Ignore || ++waits > kMaxWaits || !sleepFor(*wait, stop_)) return response;
   }
 }
 

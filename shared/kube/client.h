@@ -7,17 +7,18 @@
 
 namespace allot::kube {
 
-/// A cluster, and the credential of the moment for it. Thread-safe: all clients share one, so a plugin runs once.
+/// A cluster's configuration and current credential. It is thread-safe. All clients share one, so that an exec plugin
+/// runs only once.
 class Cluster {
  public:
-  /// Each write, and each new try of one, is sent only while `mayWrite` says so.
+  /// `mayWrite` is asked before every write and every retry of one. If it says no, the write fails unsent.
   explicit Cluster(Config config, std::function<bool()> mayWrite = {})
       : config_(std::move(config)), mayWrite_(std::move(mayWrite)) {}
   const Config& config() const { return config_; }
   bool mayWrite() const { return !mayWrite_ || mayWrite_(); }
 
   Credential credential(const std::stop_token& stop);
-  /// The server refused `stale`: the next call gets a fresh one.
+  /// Call this when the server has refused `stale`. The next call of `credential` then gets a fresh one.
   void discard(const Credential& stale);
 
  private:
@@ -31,15 +32,15 @@ class Cluster {
 /// For one thread at a time.
 class Client {
  public:
-  /// Hurried is for those who have their own deadline, and so take a request to wait as the answer.
-  enum class Pace { Patient, Hurried };
-  explicit Client(std::shared_ptr<Cluster> cluster, std::stop_token stop = {}, Pace pace = Pace::Patient)
-      : cluster_(std::move(cluster)), stop_(std::move(stop)), pace_(pace) {}
+  /// What to do when the server asks us to wait. A caller with its own deadline ignores that, and gets the response.
+  enum class RetryAfter { Wait, Ignore };
+  explicit Client(std::shared_ptr<Cluster> cluster, std::stop_token stop = {}, RetryAfter retryAfter = RetryAfter::Wait)
+      : cluster_(std::move(cluster)), stop_(std::move(stop)), retryAfter_(retryAfter) {}
 
-  /// With `onLine`, as http::Client::stream.
+  /// With `onLine`, the body is streamed, as by http::Client::stream.
   http::Response send(http::Request request, Duration timeout = http::kClientTimeout,
                       const std::function<bool(std::string_view)>& onLine = {});
-  /// The body of a successful answer. Anything else throws with the API server's own words.
+  /// Returns the body of a successful response. Any other response is thrown, as by http::errorOf.
   std::string call(std::string method, std::string target, std::string body = {},
                    std::string contentType = "application/json");
 
@@ -48,7 +49,7 @@ class Client {
 
   std::shared_ptr<Cluster> cluster_;
   std::stop_token stop_;
-  Pace pace_;
+  RetryAfter retryAfter_;
   http::TlsOptions tls_;
   std::optional<http::Client> connection_;
 };

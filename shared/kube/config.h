@@ -23,8 +23,10 @@ struct Config {
   http::TlsOptions tls;
   std::string ns = "default";
   std::string token;
-  std::string tokenFile;  ///< Read again as it rotates, as are the two below.
-  std::string certificateFile, keyFile;
+  /// These three files are read again as they rotate.
+  std::string tokenFile;
+  std::string certificateFile;
+  std::string keyFile;
   std::optional<ExecPlugin> exec;
   std::string impersonate;
 };

@@ -8,7 +8,8 @@ namespace allot::kube {
 
 struct Credential {
   std::string token;
-  std::string certificate, key;
+  std::string certificate;
+  std::string key;
   Time expires = Time::max();
 };
 

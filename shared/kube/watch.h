@@ -10,7 +10,7 @@ struct Collection {
   std::string fieldSelector;
 };
 
-/// Is told of a collection's objects, on the thread that lists or watches. None of its methods may throw.
+/// Receives a collection's objects, on the thread that lists or watches. None of its methods may throw.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -18,9 +18,9 @@ class Observer {
   /// A list begins, or begins again: forget what `listed` gave since the last `listEnded`.
   virtual void listBegan() = 0;
   virtual void listed(const json::Value& object) = 0;
-  /// An object of the list is not even JSON that we can parse.
+  /// An object in the list could not be parsed.
   virtual void unreadable(std::string_view /*why*/) {}
-  /// What was listed now replaces all that came before.
+  /// The objects that were listed since `listBegan` now replace all earlier ones.
   virtual void listEnded() = 0;
   virtual void changed(const json::Value& object) = 0;
   virtual void deleted(const json::Value& object) = 0;
@@ -31,7 +31,7 @@ class Observer {
 /// Lists in pages, starting over where a page's token expires. Returns the list's resource version.
 std::string list(Client& client, const Collection& collection, Observer& observer);
 
-/// Lists, then watches, through every failure, until `stop`.
+/// Lists and then watches until `stop`. It retries after every failure.
 void watch(const std::shared_ptr<Cluster>& cluster, const Collection& collection, Observer& observer,
            const std::stop_token& stop);
 

@@ -21,16 +21,17 @@ Amount parseExtendedAmount(std::string_view text);
 /// The annotation in which an agent records, on its Node, the resources that it added.
 constexpr std::string_view kOwnedAnnotation = "allot.dev/extended-resources";
 
+/// An extended resource that the agent added to its Node, and so may change or remove.
 struct Owned {
   Amount amount;
   bool fromFlag = false;  ///< Set by the agent's own flag, so no aggregator may change it.
   bool operator==(const Owned&) const = default;
 };
 
-/// A damaged annotation owns nothing: that errs on the side of not touching.
+/// A damaged annotation gives an empty result, so that the agent leaves every resource alone.
 ByName<Owned> parseOwned(std::string_view annotation);
 
-/// What an aggregator tells an agent. A resource in neither list is left as it is, so silence never removes one.
+/// What an aggregator tells an agent. A resource that is in neither list is left as it is.
 struct Instruction {
   ByName<Amount> set;
   std::vector<std::string> remove;

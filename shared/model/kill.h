@@ -28,7 +28,10 @@ struct MemorySample {
 };
 
 struct MemoryUser {
-  std::string cgroup, ns, pod, container;
+  std::string cgroup;
+  std::string ns;
+  std::string pod;
+  std::string container;
   Bytes used;
 };
 
@@ -37,7 +40,13 @@ struct Kill {
   std::string id;  ///< Unique on its node, and the same however often the kill is read.
   KillKind kind = KillKind::Oom;
   Time time;
-  std::string node, cgroup, podUid, containerId, ns, pod, container;
+  std::string node;
+  std::string cgroup;
+  std::string podUid;
+  std::string containerId;
+  std::string ns;
+  std::string pod;
+  std::string container;
   std::string process;
   std::optional<int64_t> pid;
   std::optional<int64_t> processes;  ///< More than one where a cgroup was killed as a group.

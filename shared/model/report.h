@@ -23,13 +23,17 @@ std::string_view nameOf(CgroupKind kind);
 
 /// The mean and the highest of the one-second samples of an interval.
 struct Usage {
-  std::optional<Millicores> cpu, cpuPeak;
-  std::optional<Bytes> memory, memoryPeak;  ///< The working set.
+  std::optional<Millicores> cpu;
+  std::optional<Millicores> cpuPeak;
+  std::optional<Bytes> memory;      ///< The working set.
+  std::optional<Bytes> memoryPeak;  ///< The working set.
 };
 
 /// The share of the interval in which some task stalled for the resource.
 struct Pressure {
-  std::optional<double> cpu, memory, io;
+  std::optional<double> cpu;
+  std::optional<double> memory;
+  std::optional<double> io;
 };
 
 /// Memory that has risen steadily for `window`.
@@ -49,8 +53,11 @@ struct Enforced {
 struct CgroupReport {
   std::string path;
   CgroupKind kind = CgroupKind::Other;
-  std::string podUid, containerId;
-  std::string ns, pod, container;  ///< From the kubelet's log folders.
+  std::string podUid;
+  std::string containerId;
+  std::string ns;         ///< From the kubelet's log folders.
+  std::string pod;        ///< From the kubelet's log folders.
+  std::string container;  ///< From the kubelet's log folders.
   Enforced enforced;
   Usage usage;
   Pressure pressure;
@@ -97,8 +104,13 @@ struct Report {
   std::vector<Kill> kills;
 };
 
-/// The header in which an agent states its clock, so that a report's age can be told without trusting that clock.
+/// The header in which an agent states its clock, so that a report's age is known even if that clock is wrong.
 constexpr std::string_view kSentAtHeader = "allot-sent-at";
+
+/// The `error.reason` with which an aggregator refuses a report that it can never accept (status 400 or 413).
+constexpr std::string_view kMalformedReport = "malformed-report";
+/// The `error.reason` for a report about another node than the one that the token belongs to (status 403).
+constexpr std::string_view kWrongNode = "wrong-node";
 
 void writeFields(json::Writer& out, const Usage& usage);
 void writeFields(json::Writer& out, const Enforced& enforced);

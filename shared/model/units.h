@@ -33,7 +33,7 @@ struct Unit {
 
 using Millicores = Unit<struct MillicoresTag>;
 using Bytes = Unit<struct BytesTag>;
-/// So much of a resource that is named beside it, in that resource's unit: millicores, bytes, devices or pods.
+/// An amount of any resource, in that resource's unit: millicores, bytes, devices or pods.
 using Amount = Unit<struct AmountTag>;
 
 template <class Tag>
@@ -50,7 +50,7 @@ constexpr std::optional<U> unitOf(std::optional<int64_t> count) {
   return count ? std::optional(U(*count)) : std::nullopt;
 }
 
-/// Adds what is known: the total stays unknown until some part is.
+/// Adds `part` if it is known. The total stays unknown until a known part has been added.
 template <class U>
 constexpr void addKnown(std::optional<U>& total, std::optional<U> part) {
   if (part) total = total.value_or(U()) + *part;

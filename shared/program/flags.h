@@ -24,7 +24,7 @@ class Flags {
   ~Flags();
 
   void text(const std::string& names, std::string& target, const std::string& help);
-  /// Repeats.
+  /// A flag that may be given several times.
   void list(const std::string& names, std::vector<std::string>& target, const std::string& help);
   void toggle(const std::string& names, bool& target, const std::string& help);
   void duration(const std::string& names, Duration& target, Duration least, const std::string& help);

@@ -42,7 +42,7 @@ TEST(Yaml, AnyTextGivesJsonOrAnError) {
     try {
       asJson(text);
     } catch (const Error& error) {
-      RC_ASSERT(!contains(error.what(), "broken JSON"));
+      RC_ASSERT(error.cause().reason != json::kBrokenJson);
     }
   }));
 }

@@ -47,7 +47,7 @@ class Reader {
       readJson(text);
     } catch (const Error& notJson) {
       // JSON with comments, a trailing comma or `---` between documents is still YAML.
-      if (text.size() > 16 * kMebibyte || !contains(notJson.what(), "broken JSON")) throw;
+      if (text.size() > 16 * kMebibyte || notJson.cause().reason != json::kBrokenJson) throw;
       found_ = {};
       try {
         readYaml(text);
@@ -64,8 +64,8 @@ class Reader {
       try {
         readDocument(rest);
       } catch (const Error& error) {
-        fail(error.fault(), "{}{}", offset == 0 ? "" : fmt::format("line {}: ", json::lineAt(text, offset)),
-             error.what());
+        if (offset == 0) throw;
+        throw error.withMessage(fmt::format("line {}: {}", json::lineAt(text, offset), error.what()));
       }
     }
   }
@@ -128,7 +128,7 @@ class Reader {
         const json::Value object = parser.parse(items[i]);
         batch.push_back(isList(object) ? Item(items[i]) : Item(readObject(object, kind)));
       } catch (const Error& error) {
-        fail(error.fault(), "items[{}]: {}", i, error.what());
+        throw error.withMessage(fmt::format("items[{}]: {}", i, error.what()));
       }
     }
     return batch;

@@ -159,7 +159,7 @@ class Forwarder {
 
   const Store& store_;
   history::Database& db_;
-  Link link_;
+  Endpoint link_;
   json::Parser parser_;
   bool warned_ = false;
 };

@@ -90,7 +90,7 @@ class Query {
   std::string_view thing() const { return q_.pod.empty() ? "node" : "namespace, container"; }
 
   const history::Question& q_;
-  Link link_;
+  Endpoint link_;
   json::Parser parser_;
   std::string window_, common_, selector_;
 };

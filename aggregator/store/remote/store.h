@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shared/program/link.h"
+#include "shared/program/endpoint.h"
 
 namespace allot::remote {
 

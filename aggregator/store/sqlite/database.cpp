@@ -28,7 +28,7 @@ Descriptor lockFile(const std::string& path) {
   makeDirectory(parentOf(path));
   Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!file) refuse("{}", systemError());
-  if (!lockSoon(file)) refuse("another aggregator is using it");
+  if (!tryLockFile(file)) refuse("another aggregator is using it");
   return file;
 }
 

@@ -1,4 +1,4 @@
-#include "shared/program/supervisor.h"
+#include "shared/program/systemd.h"
 
 #include <systemd/sd-daemon.h>
 
@@ -6,11 +6,11 @@
 
 namespace allot {
 
-Supervisor::Supervisor() : watched_(sd_watchdog_enabled(0, nullptr) > 0) { sd_notify(0, "READY=1"); }
+SystemdNotifier::SystemdNotifier() : watched_(sd_watchdog_enabled(0, nullptr) > 0) { sd_notify(0, "READY=1"); }
 
-Supervisor::~Supervisor() { sd_notify(0, "STOPPING=1"); }
+SystemdNotifier::~SystemdNotifier() { sd_notify(0, "STOPPING=1"); }
 
-void Supervisor::alive() {
+void SystemdNotifier::alive() {
   const auto present = std::chrono::steady_clock::now();
   if (!watched_ || present - fed_ < 500ms) return;
   fed_ = present;

@@ -1,4 +1,4 @@
-#include "shared/program/link.h"
+#include "shared/program/endpoint.h"
 
 #include "shared/http/server.h"
 #include "shared/json/encoding.h"
@@ -13,7 +13,7 @@ std::string tokenIn(const WatchedFile& file) {
   return std::string(text);
 }
 
-Link::Link(http::Origin server, const Credentials& credentials, std::stop_token stop)
+Endpoint::Endpoint(http::Origin server, const Credentials& credentials, std::stop_token stop)
     : server_(std::move(server)),
       serverName_(credentials.serverName),
       stop_(std::move(stop)),
@@ -24,7 +24,7 @@ Link::Link(http::Origin server, const Credentials& credentials, std::stop_token 
     refuse("--ca-file: {} holds no PEM certificate", credentials.caFile);
 }
 
-http::Client& Link::prepare(http::Request& request) {
+http::Client& Endpoint::prepare(http::Request& request) {
   if (tokenFile_.changed()) token_ = tokenIn(tokenFile_);
   if (!token_.empty()) request.headers["authorization"] = "Bearer " + token_;
   // A file that is emptied as it is rewritten must not bring in the system's authorities.
@@ -33,6 +33,6 @@ http::Client& Link::prepare(http::Request& request) {
   return *client_;
 }
 
-bool Link::exposesToken() const { return !token_.empty() && !server_.tls && !http::isLoopback(server_.host); }
+bool Endpoint::exposesToken() const { return !token_.empty() && !server_.tls && !http::isLoopback(server_.host); }
 
 }  // namespace allot

@@ -7,17 +7,21 @@ namespace allot {
 
 /// What `--token`, `--token-file`, `--ca-file` and `--tls-server-name` say.
 struct Credentials {
-  std::string token, tokenFile, caFile, serverName;
+  std::string token;
+  std::string tokenFile;
+  std::string caFile;
+  std::string serverName;
 };
 
 /// The token in a file of one line.
 std::string tokenIn(const WatchedFile& file);
 
-/// The way to one aggregator, with the token and the authority of the moment. For one thread at a time.
-class Link {
+/// An aggregator or a remote store that we call. Its token and certificate authority are read again when their files
+/// change. For one thread at a time.
+class Endpoint {
  public:
   /// Throws where a file can't be read.
-  Link(http::Origin server, const Credentials& credentials, std::stop_token stop = {});
+  Endpoint(http::Origin server, const Credentials& credentials, std::stop_token stop = {});
 
   /// Gives `request` the token, and returns the client to send it with.
   http::Client& prepare(http::Request& request);
@@ -29,7 +33,8 @@ class Link {
   const http::Origin server_;
   const std::string serverName_;
   const std::stop_token stop_;
-  WatchedFile tokenFile_, authority_;
+  WatchedFile tokenFile_;
+  WatchedFile authority_;
   std::string token_;
   std::optional<http::Client> client_;
 };

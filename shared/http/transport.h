@@ -19,36 +19,36 @@ using Task = boost::asio::awaitable<T>;
 ///
 /// It drives OpenSSL on the socket itself. Asio's TLS stream keeps four 17 KiB buffers for each connection, and
 /// thousands of agents keep theirs open.
-class Wire {
+class Transport {
  public:
   using Socket = boost::asio::ip::tcp::socket;
   using Clock = std::chrono::steady_clock;
   /// What every operation throws once the peer is gone or the time is up.
-  struct Ended : std::exception {
-    explicit Ended(bool timedOut) : late(timedOut) {}
-    bool late;
+  struct Closed : std::exception {
+    explicit Closed(bool byTimeout) : timedOut(byTimeout) {}
+    bool timedOut;
   };
 
-  explicit Wire(Socket socket);
-  Wire(Wire&&) = delete;
-  ~Wire();
+  explicit Transport(Socket socket);
+  Transport(Transport&&) = delete;
+  ~Transport();
 
   /// Sets one deadline for all that follows.
-  void allow(Duration patience) { deadline_ = Clock::now() + patience; }
-  /// Ends a wait that is past its deadline. The server calls it for all connections, which need no timer then.
-  void sweep(Clock::time_point present);
+  void setTimeout(Duration timeout) { deadline_ = Clock::now() + timeout; }
+  /// Ends a wait that is past its deadline. The server calls this for every connection, so none needs a timer.
+  void cancelIfExpired(Clock::time_point present);
 
   Task<bool> beginsWithTls();
   Task<> handshake(SSL_CTX* context);
   /// Appends at least one byte.
   Task<> read(std::string& input);
   Task<> write(std::string_view bytes);
-  void endOutput();
+  void shutdownOutput();
 
  private:
   Task<> wait(Socket::wait_type what);
-  /// What a call that returned `result` must wait for before it is made again. Throws where it failed.
-  Socket::wait_type needOf(ssize_t result, Socket::wait_type usual);
+  /// What to wait for before repeating a socket or TLS call that returned `result`. Throws if the call failed.
+  Socket::wait_type waitNeededAfter(ssize_t result, Socket::wait_type withoutTls);
 
   Socket socket_;
   SSL* tls_ = nullptr;

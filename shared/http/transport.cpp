@@ -1,4 +1,4 @@
-#include "shared/http/wire.h"
+#include "shared/http/transport.h"
 
 #include <openssl/err.h>
 
@@ -12,60 +12,60 @@ using Code = boost::system::error_code;
 
 static constexpr size_t kPiece = size_t{64} << 10;
 
-Wire::Wire(Socket socket) : socket_(std::move(socket)) {
+Transport::Transport(Socket socket) : socket_(std::move(socket)) {
   Code ignored;
   socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
   socket_.non_blocking(true, ignored);
 }
 
-Wire::~Wire() {
-  endOutput();
+Transport::~Transport() {
+  shutdownOutput();
   SSL_free(tls_);
 }
 
-void Wire::sweep(Clock::time_point present) {
+void Transport::cancelIfExpired(Clock::time_point present) {
   Code ignored;
   if (deadline_ <= present) socket_.cancel(ignored);
 }
 
-Task<> Wire::wait(Socket::wait_type what) {
+Task<> Transport::wait(Socket::wait_type what) {
   Code code;
-  if (Clock::now() >= deadline_) throw Ended(true);
+  if (Clock::now() >= deadline_) throw Closed(true);
   co_await socket_.async_wait(what, asio::redirect_error(asio::use_awaitable, code));
-  if (code) throw Ended(code == asio::error::operation_aborted);
+  if (code) throw Closed(code == asio::error::operation_aborted);
 }
 
-Wire::Socket::wait_type Wire::needOf(ssize_t result, Socket::wait_type usual) {
+Transport::Socket::wait_type Transport::waitNeededAfter(ssize_t result, Socket::wait_type withoutTls) {
   if (tls_ == nullptr) {
-    if (result < 0 && (errno == EAGAIN || errno == EINTR)) return usual;
-    throw Ended(false);
+    if (result < 0 && (errno == EAGAIN || errno == EINTR)) return withoutTls;
+    throw Closed(false);
   }
   const int problem = SSL_get_error(tls_, static_cast<int>(result));
   if (problem == SSL_ERROR_WANT_READ) return Socket::wait_read;
   if (problem == SSL_ERROR_WANT_WRITE) return Socket::wait_write;
   SSL_set_quiet_shutdown(tls_, 1);
-  throw Ended(false);
+  throw Closed(false);
 }
 
-Task<bool> Wire::beginsWithTls() {
+Task<bool> Transport::beginsWithTls() {
   char first = 0;
   for (ssize_t got = 0; (got = recv(socket_.native_handle(), &first, 1, MSG_PEEK)) <= 0;)
-    co_await wait(needOf(got, Socket::wait_read));
+    co_await wait(waitNeededAfter(got, Socket::wait_read));
   co_return first == SSL3_RT_HANDSHAKE;
 }
 
-Task<> Wire::handshake(SSL_CTX* context) {
+Task<> Transport::handshake(SSL_CTX* context) {
   tls_ = SSL_new(context);
-  if (tls_ == nullptr || SSL_set_fd(tls_, socket_.native_handle()) != 1) throw Ended(false);
+  if (tls_ == nullptr || SSL_set_fd(tls_, socket_.native_handle()) != 1) throw Closed(false);
   while (true) {
     ERR_clear_error();  // The queue is the thread's, and so is shared with all other connections.
     const int result = SSL_accept(tls_);
     if (result == 1) co_return;
-    co_await wait(needOf(result, Socket::wait_read));
+    co_await wait(waitNeededAfter(result, Socket::wait_read));
   }
 }
 
-Task<> Wire::read(std::string& input) {
+Task<> Transport::read(std::string& input) {
   static thread_local std::string scratch;
   scratch.resize(kPiece);
   // Waiting first gives other connections their turn, however fast this one sends.
@@ -78,11 +78,11 @@ Task<> Wire::read(std::string& input) {
       input.append(scratch, 0, static_cast<size_t>(got));
       co_return;
     }
-    co_await wait(needOf(got, Socket::wait_read));
+    co_await wait(waitNeededAfter(got, Socket::wait_read));
   }
 }
 
-Task<> Wire::write(std::string_view bytes) {
+Task<> Transport::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const size_t size = std::min(bytes.size(), kPiece);
     if (tls_ != nullptr) ERR_clear_error();
@@ -91,12 +91,12 @@ Task<> Wire::write(std::string_view bytes) {
     if (sent > 0) {
       bytes.remove_prefix(static_cast<size_t>(sent));
     } else {
-      co_await wait(needOf(sent, Socket::wait_write));
+      co_await wait(waitNeededAfter(sent, Socket::wait_write));
     }
   }
 }
 
-void Wire::endOutput() {
+void Transport::shutdownOutput() {
   if (tls_ != nullptr && SSL_is_init_finished(tls_) == 1 && SSL_get_shutdown(tls_) == 0) SSL_shutdown(tls_);
   Code ignored;
   socket_.shutdown(Socket::shutdown_send, ignored);

@@ -5,13 +5,13 @@
 namespace allot {
 
 /// Tells systemd how a `Type=notify` service is doing. Under anything else it does nothing.
-class Supervisor {
+class SystemdNotifier {
  public:
   /// Says that the service is ready.
-  Supervisor();
-  Supervisor(Supervisor&&) = delete;
+  SystemdNotifier();
+  SystemdNotifier(SystemdNotifier&&) = delete;
   /// Says that it is stopping.
-  ~Supervisor();
+  ~SystemdNotifier();
 
   /// Feeds the watchdog, if there is one. Call it at least once a second while all is well.
   void alive();
