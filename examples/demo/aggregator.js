@@ -5,14 +5,14 @@ import { Agent, request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 
-const PROGRAM = fileURLToPath(new URL('../../build/bin/allot-aggregator', import.meta.url));
+const PROGRAMS = process.env.PROGRAMS ?? fileURLToPath(new URL('../../build/bin', import.meta.url));
 
 /**
  * Resolves once it listens. It gets none of this process's environment, which could point it at a real cluster.
  * @param {string[]} flags @param {Record<string, string>} [env]
  */
 export async function startAggregator(flags, env = {}) {
-  const child = spawn(PROGRAM, flags, { env, stdio: ['ignore', 'ignore', 'pipe'] });
+  const child = spawn(`${PROGRAMS}/allot-aggregator`, flags, { env, stdio: ['ignore', 'ignore', 'pipe'] });
   const abandon = () => child.kill();
   process.once('exit', abandon);
   let log = '';
@@ -28,7 +28,7 @@ export async function startAggregator(flags, env = {}) {
   });
   const agent = new Agent({ keepAlive: true, maxSockets: 4 });
 
-  /** A body makes it a POST. @param {string} route @param {object} [body] */
+  /** Sends a GET, or a POST if there is a body. @param {string} route @param {object} [body] */
   async function call(route, body) {
     const sent = request(`${url}/api/v1/${route}`, { agent, method: body ? 'POST' : 'GET' });
     const [response] = await once(sent.end(JSON.stringify(body)), 'response');

@@ -1,7 +1,7 @@
 // node main.js FOLDER ADDRESS: serves the example cluster from an empty folder, and prints its URL once it is ready.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startAggregator } from './aggregator.js';
-import { recordPast, stage } from './past.js';
+import { recordPast, writeCluster } from './past.js';
 import { reportsOf } from './reports.js';
 import { MINUTE } from './story.js';
 
@@ -22,7 +22,8 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
 
 try {
   let time = await recordPast(folder, start);
-  const { call, url } = aggregator = await startAggregator([...stage(folder, start, 0), '--listen', address]);
+  aggregator = await startAggregator([...writeCluster(folder, start, 0), '--listen', address]);
+  const { call, url } = aggregator;
   const report = () => {
     const from = time;
     time = Date.now();

@@ -26,7 +26,8 @@ function nodeObject({ name, pool, zone, allocatable }, creationTimestamp) {
 
 /** @param {import('./story.js').Workload} workload */
 function podSpec({ pods, containers }) {
-  const [pool, ...others] = Object.keys(pods), taint = POOLS.find((it) => it.name === pool)?.taint;
+  const [pool, ...others] = Object.keys(pods);
+  const taint = POOLS.find((it) => it.name === pool)?.taint;
   return {
     ...pool && !others.length && { nodeSelector: { pool } },
     ...taint && { tolerations: [{ key: taint, operator: 'Exists' }] },
@@ -48,8 +49,8 @@ function podObject({ namespace, name, app, hash, uid, node, age, workload }, sta
   const statusOf = (/** @type {import('./story.js').Container} */ it) => ({
     name: it.name,
     containerID: `containerd://${digest(uid + it.name)}`,
-    restartCount: it.lasts ? Math.floor(age / it.lasts) : 0,
-    ...it.lasts && it.lasts < HOUR
+    restartCount: it.killedAfter ? Math.floor(age / it.killedAfter) : 0,
+    ...it.killedAfter && it.killedAfter < HOUR
       ? { state: { waiting: { reason: 'CrashLoopBackOff' } },
         lastState: { terminated: { reason: 'OOMKilled', exitCode: 137 } } }
       : { state: { running: { startedAt: timeText(start - age) } } },
@@ -71,7 +72,7 @@ function podObject({ namespace, name, app, hash, uid, node, age, workload }, sta
   };
 }
 
-/** @param {import('./pods.js').Pod} pod Its first. */
+/** @param {import('./pods.js').Pod} pod The workload's first pod. */
 const workloadObject = ({ namespace, app, workload }) => ({
   apiVersion: 'apps/v1',
   kind: workload.kind ?? 'Deployment',
@@ -84,16 +85,19 @@ const workloadObject = ({ namespace, app, workload }) => ({
 });
 
 /** @param {string} kind @param {string} id NAME or NAMESPACE/NAME @param {number} created @param {object} spec */
-function rule(kind, id, created, spec) {
+function allotObject(kind, id, created, spec) {
   const [name, namespace] = id.split('/').reverse();
   const metadata = { namespace, name, creationTimestamp: timeText(created) };
   return { apiVersion: 'allot.dev/v1alpha1', kind, metadata, spec };
 }
 
-/** Whatever the day, a rebuild that won't fit is due within one, and a sale in four. @param {number} start */
+/**
+ * Whenever the demo starts, two firings that won't fit are ahead: a rebuild within a day, and a sale in four days.
+ * @param {number} start
+ */
 function schedules(start) {
   const schedule = (/** @type {string} */ id, /** @type {[string, string, number][]} */ ...jobs) =>
-    rule('CronHorizontalPodAutoscaler', id, start - SCHEDULES_AGE, {
+    allotObject('CronHorizontalPodAutoscaler', id, start - SCHEDULES_AGE, {
       scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: id.split('/')[1] },
       timeZone: 'UTC',
       jobs: jobs.map(([name, when, targetSize]) => ({ name, schedule: when, targetSize })),
@@ -103,7 +107,7 @@ function schedules(start) {
   return [
     schedule('shop/web', ['morning', '0 0 7 * * *', 28], ['night', '0 0 21 * * *', 12],
       ['sale', `0 0 13 * * ${new Date(start + 4 * DAY).getUTCDay()}`, 70]),
-    schedule('search/crawler', ['rebuild', weekly(start + 18 * HOUR), 24], ['done', weekly(start + 26 * HOUR), 4]),
+    schedule('search/crawler', ['rebuild', weekly(start + 18 * HOUR), 36], ['done', weekly(start + 26 * HOUR), 4]),
     schedule('data/etl', ['load', '0 30 1 * * *', 7], ['rest', '0 30 9 * * *', 2]),
   ];
 }
@@ -114,18 +118,19 @@ const subset = (name, maxReplicas, pool) => ({
   ...pool === 'spot' && { tolerations: [{ key: 'spot', operator: 'Exists', effect: 'NoSchedule' }] },
 });
 
-/** The cluster as it was so long before the demo's start. @param {number} start @param {number} age */
+/** The cluster as it was `age` before the demo's start. @param {number} start @param {number} age */
 export function objectsAt(start, age) {
-  const pods = PODS.filter((pod) => pod.age >= age), born = start - AGE;
+  const pods = PODS.filter((pod) => pod.age >= age);
+  const born = start - AGE;
   const items = [
     ...NODES.map((node) => nodeObject(node, timeText(born))),
     ...pods.map((pod) => podObject(pod, start)),
     ...pods.filter((pod, i) => pod.workload !== pods[i - 1]?.workload).map(workloadObject),
-    rule('ResourcePolicy', 'shop/web', born,
+    allotObject('ResourcePolicy', 'shop/web', born,
       { selector: { app: 'web' }, subsets: [subset('on-demand', 8, 'general'), subset('spot', 100, 'spot')] }),
-    rule('SchedulerDomain', 'batch', born,
+    allotObject('SchedulerDomain', 'batch', born,
       { schedulerNames: ['batch'], nodeSelector: ['pool:batch'], exclusive: true, enforce: true }),
-    rule('ExtendedResource', 'gpu', born, { resource: GPU, quantity: 4, nodeSelector: { pool: 'gpu' } }),
+    allotObject('ExtendedResource', 'gpu', born, { resource: GPU, quantity: 4, nodeSelector: { pool: 'gpu' } }),
     ...age <= SCHEDULES_AGE ? schedules(start) : [],
   ];
   return { apiVersion: 'v1', kind: 'List', items };

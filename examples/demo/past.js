@@ -9,11 +9,18 @@ import { reportsOf } from './reports.js';
 import { AGE, DAY, HOUR, MINUTE, WORKLOADS } from './story.js';
 
 /** Reports are as far apart as the steps of the dashboard's plots of that age. @param {number} age */
-const intervalAt = (age) =>
-  (age > DAY + 3 * HOUR ? HOUR : age > 6.5 * HOUR ? 15 * MINUTE : age > 70 * MINUTE ? 5 * MINUTE : MINUTE);
+function intervalAt(age) {
+  if (age > DAY + 3 * HOUR) return HOUR;
+  if (age > 6.5 * HOUR) return 15 * MINUTE;
+  if (age > 70 * MINUTE) return 5 * MINUTE;
+  return MINUTE;
+}
 
-/** @param {string} folder @param {number} start @param {number} age @returns {string[]} The aggregator's flags. */
-export function stage(folder, start, age) {
+/**
+ * Writes the cluster's objects as they were `age` before `start`, and returns the flags for an aggregator on them.
+ * @param {string} folder @param {number} start @param {number} age
+ */
+export function writeCluster(folder, start, age) {
   writeFileSync(`${folder}/cluster.json`, JSON.stringify(objectsAt(start, age)));
   return ['--db', `${folder}/allot.db`, '-f', `${folder}/cluster.json`];
 }
@@ -32,7 +39,7 @@ function fakeClock(file) {
 }
 
 /**
- * The clock waits for what has come due, or the next step would make it a missed firing.
+ * Waits until the firings that have come due are recorded. Moving the clock on before that would make them missed.
  * @param {Awaited<ReturnType<startAggregator>>} aggregator @param {number} from @param {number} until
  */
 async function awaitFirings(aggregator, from, until) {
@@ -48,20 +55,23 @@ export async function recordPast(folder, start) {
   // Files are read once, so each change to the cluster is a restart.
   const ages = [...new Set(WORKLOADS.map((workload) => workload.age ?? AGE))];
   let time = start - AGE;
-  for (const [chapter, age] of ages.entries()) {
+  for (const [period, age] of ages.entries()) {
     clock.set(time);
-    const aggregator = await startAggregator([...stage(folder, start, age), '--listen', '127.0.0.1:0'], clock.env);
-    await sleep(200); // For it to record the specs before the clock moves on.
-    const end = () => (chapter + 1 < ages.length ? start - (ages[chapter + 1] ?? 0) : Date.now() - 1000);
+    const flags = [...writeCluster(folder, start, age), '--listen', '127.0.0.1:0'];
+    const aggregator = await startAggregator(flags, clock.env);
+    await sleep(200); // This lets it record the specs before the clock moves on.
+    const end = () => (period + 1 < ages.length ? start - (ages[period + 1] ?? 0) : Date.now() - 1000);
     for (let last = false; !last;) {
-      const from = time, interval = intervalAt(start - time), next = (Math.floor(time / interval) + 1) * interval;
+      const from = time;
+      const interval = intervalAt(start - time);
+      const next = (Math.floor(time / interval) + 1) * interval;
       time = Math.min(next, end());
       last = time < next || time === end();
       clock.set(time);
       await Promise.all(reportsOf(start, from, time).map((report) => aggregator.call('reports', report)));
       await Promise.all([aggregator.call('findings'), awaitFirings(aggregator, from, time)]);
     }
-    // Once a second it notes that it is running, and the next run trusts the specs only up to there.
+    // The aggregator records once a second that it is running, and the next run trusts the specs only up to that time.
     await sleep(1200);
     await aggregator.stop();
   }

@@ -24,29 +24,32 @@ export const NODES = POOLS.flatMap((pool) => Array.from({ length: pool.nodes }, 
  * @property {import('./story.js').Workload} workload
  */
 
-/** Each goes to the node of its pool that has the most CPU left. */
+/** Puts each pod on the node of its pool that has the most CPU left. A pod that fits on none gets no node. */
 function placePods() {
-  const rooms = NODES.map(({ name, pool, allocatable }) => ({ name, pool, ...allocatable, gpus: pool.gpus ?? 0 }));
+  const free = NODES.map(({ name, pool, allocatable }) => ({ name, pool, ...allocatable, gpus: pool.gpus ?? 0 }));
   return WORKLOADS.flatMap((workload) => {
-    const [namespace = '', app = ''] = workload.id.split('/'), hash = digest(workload.id).slice(0, 9);
+    const [namespace = '', app = ''] = workload.id.split('/');
+    const hash = digest(workload.id).slice(0, 9);
     const needs = workload.containers.reduce((sum, it) => ({
       cpu: sum.cpu + it.cpu[0], memory: sum.memory + it.memory[0] * MI, gpus: sum.gpus + (it.gpus ?? 0),
     }), { cpu: 0, memory: 0, gpus: 0 });
+    // For each pod, the nodes that it may go to.
     const choices = workload.kind === 'DaemonSet'
-      ? rooms.map((room) => [room])
+      ? free.map((node) => [node])
       : Object.entries(workload.pods).flatMap(([pool, count]) =>
-        Array.from({ length: count }, () => rooms.filter((room) => room.pool.name === pool)));
-    return choices.map((some, i) => {
-      const [room] = some.filter((it) => it.cpu >= needs.cpu && it.memory >= needs.memory && it.gpus >= needs.gpus)
+        Array.from({ length: count }, () => free.filter((node) => node.pool.name === pool)));
+    return choices.map((candidates, i) => {
+      const [node] = candidates
+        .filter((it) => it.cpu >= needs.cpu && it.memory >= needs.memory && it.gpus >= needs.gpus)
         .sort((a, b) => b.cpu - a.cpu);
       for (const resource of /** @type {const} */ (['cpu', 'memory', 'gpus'])) {
-        if (room) room[resource] -= needs[resource];
+        if (node) node[resource] -= needs[resource];
       }
       const id = digest(`${workload.id}${i}`);
       const suffix = workload.kind === 'StatefulSet' ? i : id.slice(0, 5);
       const name = workload.kind ? `${app}-${suffix}` : `${app}-${hash}-${suffix}`;
       const uid = id.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
-      return { namespace, name, app, hash, uid, node: room?.name, age: workload.age ?? AGE, workload };
+      return { namespace, name, app, hash, uid, node: node?.name, age: workload.age ?? AGE, workload };
     });
   });
 }

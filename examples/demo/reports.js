@@ -6,7 +6,7 @@ import { DAY, GI, HOST, HOUR, MI, MINUTE, SILENT } from './story.js';
 /** @typedef {import('./story.js').Container} Container @typedef {import('./pods.js').Pod} Pod */
 
 /** A number from 0 to 1 that is always the same for one text. @param {string} text */
-const chance = (text) => parseInt(digest(text).slice(0, 6), 16) / 2 ** 24;
+const seedOf = (text) => parseInt(digest(text).slice(0, 6), 16) / 2 ** 24;
 
 /** Wanders between -1 and 1. @param {number} time @param {number} seed */
 const wobble = (time, seed) => [3.1, 23, 71, 260].reduce((sum, minutes, i) =>
@@ -18,23 +18,28 @@ function busyness(load, time) {
   return 1 + (load === 'daily' ? 0.45 : load === 'nightly' ? -0.5 : 0) * afternoon;
 }
 
-/** How long a leaking container has run since it was last killed. @param {Pod} pod @param {number} lasts */
-const uptime = (pod, lasts, /** @type {number} */ time) => (time + Math.round(chance(pod.uid) * lasts)) % lasts;
+/** How long a leaking container has run since it was last killed. @param {Pod} pod @param {number} period */
+const uptime = (pod, period, /** @type {number} */ time) => (time + Math.round(seedOf(pod.uid) * period)) % period;
 
 /** @param {Pod} pod @param {Container} container @param {number} time */
-function memoryOf(pod, { memory: [, limit, usual], lasts, load }, time) {
-  if (!lasts) return Math.round(MI * usual * (0.9 + 0.1 * busyness(load, time) + 0.02 * wobble(time, chance(pod.uid))));
+function memoryOf(pod, { memory: [, limit, usual], killedAfter, load }, time) {
+  if (!killedAfter) {
+    return Math.round(MI * usual * (0.9 + 0.1 * busyness(load, time) + 0.02 * wobble(time, seedOf(pod.uid))));
+  }
   // A slow leak, and then a large allocation in its last 40 seconds.
-  const run = uptime(pod, lasts, time), burst = Math.floor(Math.max(0, run - lasts + 40_000) / 4000 + 0.9) / 10;
-  return Math.round(MI * (usual + (limit - usual) * (0.65 * run / lasts + 0.345 * burst)));
+  const run = uptime(pod, killedAfter, time);
+  const burst = Math.floor(Math.max(0, run - killedAfter + 40_000) / 4000 + 0.9) / 10;
+  return Math.round(MI * (usual + (limit - usual) * (0.65 * run / killedAfter + 0.345 * burst)));
 }
 
 /** @param {Pod} pod @param {Container} container @param {number} time */
 function containerCgroup(pod, container, time) {
-  const { name, cpu: [request, limit, usual], load } = container, seed = chance(pod.uid);
+  const { name, cpu: [request, limit, usual], load } = container;
+  const seed = seedOf(pod.uid);
   const cpuUsed = Math.min(limit || Infinity, Math.round(usual * busyness(load, time)
-    * (0.9 + 0.2 * seed + 0.15 * wobble(time, seed) + 0.2 * wobble(time, chance(pod.namespace)))));
-  const memoryUsed = memoryOf(pod, container, time), containerId = digest(pod.uid + name);
+    * (0.9 + 0.2 * seed + 0.15 * wobble(time, seed) + 0.2 * wobble(time, seedOf(pod.namespace)))));
+  const memoryUsed = memoryOf(pod, container, time);
+  const containerId = digest(pod.uid + name);
   return {
     path: `/kubepods/burstable/pod${pod.uid}/${containerId}`,
     kind: 'container',
@@ -66,8 +71,10 @@ function killsOf(pod, neighbours, from, until) {
   const cgroupsAt = (/** @type {number} */ time) =>
     neighbours.flatMap((it) => it.workload.containers.map((container) => containerCgroup(it, container, time)));
   return pod.workload.containers.flatMap((container) => {
-    const { lasts } = container, kills = [];
-    for (let time = lasts ? until - uptime(pod, lasts, until) : from; time > from; time -= lasts ?? 0) {
+    const { killedAfter } = container;
+    if (!killedAfter) return [];
+    const kills = [];
+    for (let time = until - uptime(pod, killedAfter, until); time > from; time -= killedAfter) {
       const { path, containerId, memoryLimit, memoryUsed } = containerCgroup(pod, container, time - 1);
       kills.push({
         id: `${pod.uid}-${time}`, kind: 'oom-kill', time: timeText(time), scope: 'own',
@@ -114,7 +121,7 @@ function nodeReport({ name, pool }, pods, from, until) {
 /** @param {number} time */
 function hostReport(time) {
   const cgroups = Object.entries({ backup: 900, 'nfs-server': 250, ssh: 5 }).map(([name, cpu]) => {
-    const cpuUsed = Math.round(cpu * busyness('nightly', time) * (1 + 0.3 * wobble(time, chance(name))));
+    const cpuUsed = Math.round(cpu * busyness('nightly', time) * (1 + 0.3 * wobble(time, seedOf(name))));
     return {
       path: `/system.slice/${name}.service`, kind: 'service', memoryLimit: name === 'backup' ? 4 * GI : null,
       cpuUsed, cpuPeak: Math.round(1.3 * cpuUsed), memoryUsed: (cpu + cpuUsed) * MI, memoryPeak: (cpu + cpuUsed) * MI,

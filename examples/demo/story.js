@@ -1,11 +1,16 @@
 // The example cluster: what it has, and how each thing behaves. Nothing here is real.
+// The manual shows answers from this cluster, and tests/e2e/test_manual.py names those that a change here alters.
 
-export const MINUTE = 60_000, HOUR = 60 * MINUTE, DAY = 24 * HOUR;
-export const MI = 2 ** 20, GI = 2 ** 30;
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+export const MI = 2 ** 20;
+export const GI = 2 ** 30;
 /** How far back its history goes. */
 export const AGE = 7 * DAY;
 export const SCHEDULES_AGE = 3 * DAY;
 export const CORDONED = 'general-8';
+/** This node's agent stopped reporting so long before the demo's start. */
 export const SILENT = { node: 'spot-6', age: 40 * MINUTE };
 /** A plain host beside the cluster. */
 export const HOST = { name: 'backup-1', cpu: 4000, memory: 8 * GI };
@@ -25,17 +30,17 @@ export const POOLS = [
  * @property {string} name
  * @property {[request: number, limit: number, usual: number]} cpu In millicores. A limit of 0 is none.
  * @property {[request: number, limit: number, usual: number]} memory In mebibytes.
- * @property {'daily' | 'nightly'} [load] When it is busy; else always.
- * @property {number} [lasts] Its memory rises to the limit in so long, and it is killed.
+ * @property {'daily' | 'nightly'} [load] When it is busy. Without this, its load is even.
+ * @property {number} [killedAfter] It leaks memory, and is killed at its limit after this many milliseconds.
  * @property {number} [gpus]
- * @property {number} [throttled]
+ * @property {number} [throttled] The share of periods in which it is throttled.
  *
  * @typedef {object} Workload
  * @property {string} id NAMESPACE/NAME
- * @property {'StatefulSet' | 'DaemonSet'} [kind] Else a Deployment.
+ * @property {'StatefulSet' | 'DaemonSet'} [kind] The default is a Deployment.
  * @property {Record<string, number>} pods How many in each pool. Those that find no room are Pending.
  * @property {Container[]} containers
- * @property {number} [age] Else it has always been there.
+ * @property {number} [age] How long before the demo's start it was created. The default is AGE.
  */
 
 /** @type {Container} */
@@ -55,7 +60,7 @@ export const WORKLOADS = [
     containers: [{ name: 'web', cpu: [1000, 2000, 420], memory: [1536, 2048, 760], load: 'daily' }, proxy] },
   { id: 'shop/checkout', pods: { general: 3 },
     containers: [
-      { name: 'checkout', cpu: [500, 1000, 310], memory: [1024, 2048, 700], load: 'daily', lasts: 19 * HOUR },
+      { name: 'checkout', cpu: [500, 1000, 310], memory: [1024, 2048, 700], load: 'daily', killedAfter: 19 * HOUR },
       proxy,
     ] },
   { id: 'shop/cart', pods: { general: 3 },
@@ -71,7 +76,7 @@ export const WORKLOADS = [
   { id: 'shop/recommender', age: 15 * HOUR, pods: { general: 6 },
     containers: [{ name: 'recommender', cpu: [2000, 3000, 900], memory: [4096, 6144, 2900], load: 'daily' }] },
   { id: 'shop/thumbnails', age: 2 * HOUR, pods: { general: 1 },
-    containers: [{ name: 'resize', cpu: [200, 1000, 350], memory: [256, 256, 60], lasts: 20 * MINUTE }] },
+    containers: [{ name: 'resize', cpu: [200, 1000, 350], memory: [256, 256, 60], killedAfter: 20 * MINUTE }] },
   { id: 'ml/trainer', age: 2 * HOUR, kind: 'StatefulSet', pods: { gpu: 3 },
     containers: [{ name: 'trainer', cpu: [4000, 8000, 3800], memory: [16384, 24576, 14000], gpus: 2 }] },
 ];
