@@ -199,6 +199,7 @@ def test_from_install_to_uninstall_by_the_manual(lab, tmp_path, figure):
     create(user.web, pod("web-0", container(requests={"cpu": "3"}), namespace="shop", nodeSelector={"disk": "none"}))
     *operating, uninstall, remove_the_rest = blocks("operations.md")
     typed = [*blocks("install.md", "Connect"), *[block for page in PAGES for block in blocks(page)], *operating]
+    typed += blocks("upgrading.md")
     assert "node-1" in user.types(*typed)
     figure(f"{sum(len(lines(block)) for block in typed)} more lines of the manual ran")
 
