@@ -84,7 +84,8 @@ class Agent {
     }
     reportKills(true);
     if (sampled.steady > reported.steady) reportMeasurement(sampled);
-    if (std::ranges::any_of(senders_, &uplink::Sender::connected) || status_.kills > 0) spool_.awaitUrgent(kFarewell);
+    if (std::ranges::any_of(senders_, &uplink::Sender::connected) || status_.kills > 0)
+      spool_.waitUntilUrgentSent(kFarewell);
   }
 
  private:

@@ -10,7 +10,7 @@ std::vector<Metric> metricsOf(const Status& status, const uplink::Spool::Totals&
                               const std::list<uplink::Sender>& senders) {
   using enum Metric::Type;
   const auto single = [](int64_t value) { return std::vector<Metric::Sample>{{{}, static_cast<double>(value)}}; };
-  Metric connected{"allot_agent_connected", Gauge, "Whether the last report reached this aggregator."};
+  Metric connected{"allot_agent_connected", Gauge, "Whether reports reach this aggregator."};
   for (const auto& sender : senders)
     connected.samples.push_back({{{"server", sender.server().url()}}, sender.connected() ? 1.0 : 0.0});
   return {
@@ -21,7 +21,8 @@ std::vector<Metric> metricsOf(const Status& status, const uplink::Spool::Totals&
        single(static_cast<int64_t>(spool.reports))},
       {"allot_agent_spool_bytes", Gauge, "Disk space of the reports that wait.", single(spool.size.value)},
       {"allot_agent_reports_dropped_total", Counter, "Reports lost to the spool's limit.", single(spool.dropped)},
-      {"allot_agent_reports_rejected_total", Counter, "Reports set aside as malformed.", single(spool.rejected)},
+      {"allot_agent_reports_rejected_total", Counter, "Reports set aside as damaged or refused for good.",
+       single(spool.rejected)},
       connected,
   };
 }

@@ -1,6 +1,9 @@
 #include "agent/uplink/sender.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
@@ -10,15 +13,24 @@ namespace allot::uplink {
 namespace {
 
 /// Short, so that a kill arrives soon after the aggregator is back.
-constexpr Duration kLongestBackoff = 2s;
-constexpr Duration kLongestDelay = 1min;
+constexpr Duration kMaxBackoff = 2s;
+constexpr Duration kMaxSendDelay = 1min;
 
-/// Whether an aggregator has read the report and will never take it. Any other 400, a proxy's or
-/// one for plain HTTP on a TLS port, says nothing about the report.
-bool isMalformed(const http::Response& response) {
-  if (!response.body.starts_with("{\"error\":")) return false;
-  return response.status == 413 ||
-         (response.status == 400 && std::string_view(http::errorOf(response).what()).starts_with("report: "));
+/// The reason with which http::Client fails after it has connected. The request may then have caused the failure, as
+/// when a proxy hangs up on a large body.
+constexpr std::string_view kConnectionLost = "connection-lost";
+
+/// The aggregator's answer to a report that it has stored.
+struct Receipt {
+  Duration sendDelay{};
+  std::optional<Instruction> extendedResources;
+};
+
+Receipt readReceipt(const json::Value& item) {
+  const double seconds = item["sendDelaySeconds"].number().value_or(0);
+  Receipt receipt{.sendDelay = fromSeconds(std::clamp(seconds, 0.0, inSeconds(kMaxSendDelay)))};
+  if (const json::Value resources = item["extendedResources"]) receipt.extendedResources = readInstruction(resources);
+  return receipt;
 }
 
 }  // namespace
@@ -30,48 +42,82 @@ Sender::Sender(Spool& spool, Options options) : spool_(spool), options_(std::mov
 }
 
 void Sender::run(const std::stop_token& stop) {
-  std::optional<Endpoint> link;
-  Backoff backoff(kLongestBackoff);
-  std::string lastFailure;
+  std::optional<Endpoint> endpoint;
+  Backoff backoff(kMaxBackoff);
   while (auto item = spool_.next(options_.number, stop)) {
-    const Duration wait = item->measured ? std::min(*item->measured + delay_ - now(), delay_) : 0s;
-    if (wait > 0s && spool_.awaitKill(options_.number, wait, stop)) continue;
+    const Duration wait = item->measured ? std::min(*item->measured + sendDelay_ - now(), sendDelay_) : 0s;
+    if (wait > 0s && spool_.waitForKill(options_.number, wait, stop)) continue;
     try {
-      if (!link) link.emplace(server(), options_.credentials, stop);
-      send(*link, std::move(*item));
-      if (!connected_.exchange(true)) log::info("reporting to {}", server().url());
-      lastFailure.clear();
-      backoff.reset();
+      if (!endpoint) endpoint.emplace(server(), options_.credentials, stop);
+      if (deliver(*endpoint, std::move(*item), stop)) {
+        backoff.reset();
+        continue;
+      }
     } catch (const Error& error) {
       if (stop.stop_requested()) return;
-      connected_ = false;
-      if (std::exchange(lastFailure, error.what()) != error.what()) {
-        log::warning("keeping reports for {}: {}", server().url(), error.what());
-      }
-      sleepFor(backoff.next(), stop);
+      markDisconnected(error);
     }
+    sleepFor(backoff.next(), stop);
   }
 }
 
-void Sender::send(Endpoint& link, Spool::Item item) {
-  http::Request request{"POST", "/api/v1/reports", {{"content-type", "application/json"}}, std::move(item.body)};
+bool Sender::deliver(Endpoint& endpoint, Spool::Item item, const std::stop_token& stop) {
+  http::Request request{.method = "POST",
+                        .target = "/api/v1/reports",
+                        .headers = {{"content-type", "application/json"}},
+                        .body = std::move(item.body)};
   request.headers[std::string(kSentAtHeader)] = formatTime(now());
-  const http::Response response = link.prepare(request).send(request);
-  if (isMalformed(response)) {
-    log::warning("setting {} aside, as {} refused it: {}", item.name, server().url(), http::errorOf(response).what());
-    return spool_.reject(options_.number, item.name);
+  http::Response response;
+  try {
+    response = endpoint.prepare(request).send(request);
+  } catch (const Error& error) {
+    if (error.cause().reason != kConnectionLost || stop.stop_requested()) throw;
+    return handleFailure(item.name, Refusal::Temporary, error);
   }
-  if (!response.ok()) throw http::errorOf(response);
+  if (!response.ok()) return handleFailure(item.name, classifyRefusal(response), http::errorOf(response));
 
-  // Only a receipt counts: some other server's "200 OK" must not make us drop a report.
+  // Only a receipt counts. Some other server's "200 OK" must not make us drop a report.
   json::Parser parser;
-  const auto receipts =
-      within("not an aggregator's answer", [&] { return parser.parse(response.body)["items"].required().items(); });
+  std::vector<json::Value> receipts;
+  try {
+    receipts =
+        within("not an aggregator's answer", [&] { return parser.parse(response.body)["items"].required().items(); });
+  } catch (const Error& error) {
+    return handleFailure(item.name, Refusal::Temporary, error);
+  }
   spool_.acknowledge(options_.number, item.name);
-  for (const auto& receipt : receipts) {
-    if (item.measured)
-      delay_ = fromSeconds(std::clamp(receipt["sendDelaySeconds"].number().value_or(0), 0.0, inSeconds(kLongestDelay)));
-    if (const auto told = receipt["extendedResources"]) options_.onInstruction(readInstruction(told));
+  for (const json::Value& value : receipts) {
+    const Receipt receipt = readReceipt(value);
+    if (item.measured) sendDelay_ = receipt.sendDelay;
+    if (receipt.extendedResources) options_.onInstruction(*receipt.extendedResources);
+  }
+  if (!connected_.exchange(true)) log::info("reporting to {}", server().url());
+  lastLogged_.clear();
+  return true;
+}
+
+bool Sender::handleFailure(const std::string& name, Refusal refusal, const Error& error) {
+  switch (spool_.recordFailure(options_.number, name, refusal)) {
+    case Spool::Outcome::Rejected:
+      log::warning("setting {} aside, as {} refused it: {}", name, server().url(), error.what());
+      return true;
+    case Spool::Outcome::Postponed:
+      if (std::exchange(lastPostponedLogged_, error.what()) != error.what()) {
+        log::warning("keeping {} for later, as {} takes other reports but not this one: {}", name, server().url(),
+                     error.what());
+      }
+      return false;
+    case Spool::Outcome::Kept:
+      markDisconnected(error);
+      return false;
+  }
+  return false;
+}
+
+void Sender::markDisconnected(const Error& error) {
+  connected_ = false;
+  if (std::exchange(lastLogged_, error.what()) != error.what()) {
+    log::warning("keeping reports for {}: {}", server().url(), error.what());
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <string>
 #include <thread>
 
 #include "agent/uplink/spool.h"
@@ -10,12 +11,12 @@
 
 namespace allot::uplink {
 
-/// Sends a spool's reports to one aggregator, on a thread of its own, through every failure.
+/// Sends a spool's reports to one aggregator, on a thread of its own. It retries after every failure.
 class Sender {
  public:
   struct Options {
     http::Origin server;
-    size_t number = 0;  ///< The server's, in the spool.
+    size_t number = 0;  ///< The number by which the spool knows this server.
     Credentials credentials;
     std::function<void(const Instruction&)> onInstruction;
   };
@@ -24,17 +25,25 @@ class Sender {
   Sender(Spool& spool, Options options);
 
   const http::Origin& server() const { return options_.server; }
-  /// Whether the last report got through.
+  /// Whether the last report got through. A report that fails while others are accepted doesn't count.
   bool connected() const { return connected_; }
 
  private:
   void run(const std::stop_token& stop);
-  void send(Endpoint& link, Spool::Item item);
+  /// Returns whether the next report may follow at once.
+  bool deliver(Endpoint& endpoint, Spool::Item item, const std::stop_token& stop);
+  /// Returns whether the report is off the spool, so that the next may follow at once.
+  bool handleFailure(const std::string& name, Refusal refusal, const Error& error);
+  /// Logs a failure of the server as a whole, unless it is the same as the last one.
+  void markDisconnected(const Error& error);
 
   Spool& spool_;
   const Options options_;
   std::atomic<bool> connected_ = false;
-  Duration delay_{};  ///< After a measurement, as the aggregator asks, so that not all agents send at once.
+  /// How long to hold back a new measurement. The aggregator sets it, so that not all agents send at once.
+  Duration sendDelay_{};
+  std::string lastLogged_;
+  std::string lastPostponedLogged_;
   std::jthread thread_;
 };
 

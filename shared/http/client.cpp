@@ -73,14 +73,17 @@ class Client::Connection {
     // The server may have closed a connection that sat idle; that shows only once it is used.
     for (bool reused = socket_.is_open();; reused = false) {
       ResponseParser parser;
+      bool connected = reused;
       try {
-        if (!reused) connect(std::min(timeout, kConnectTimeout));
+        if (!connected) connect(std::min(timeout, kConnectTimeout));
+        connected = true;
         write(request, timeout);
         return read(parser, timeout, onBody);
       } catch (const boost::system::system_error& error) {
         closeSocket();
         if (reused && !parser.got_some() && error.code() != asio::error::timed_out) continue;
-        fail(Fault::Unreachable, "can't reach {}: {}", origin_.url(), describe(error.code()));
+        throw Error(Fault::Unreachable, fmt::format("can't reach {}: {}", origin_.url(), describe(error.code())),
+                    {.reason = connected ? "connection-lost" : ""});
       } catch (...) {
         closeSocket();
         throw;
@@ -142,7 +145,8 @@ class Client::Connection {
     socket_.set_option(Tcp::no_delay(true));
     // A quiet watch whose server lost power would otherwise look alive until its own timeout.
     socket_.set_option(Tcp::socket::keep_alive(true));
-    const int idleSeconds = 15, probes = 3;
+    const int idleSeconds = 15;
+    const int probes = 3;
     setsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_KEEPIDLE, &idleSeconds, sizeof idleSeconds);
     setsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_KEEPINTVL, &idleSeconds, sizeof idleSeconds);
     setsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_KEEPCNT, &probes, sizeof probes);
@@ -165,7 +169,11 @@ class Client::Connection {
     const std::string head = headOf(request, origin_);
     const std::array parts{asio::buffer(head), asio::buffer(request.body)};
     const auto start = [&](Done done) {
-      tls_ ? asio::async_write(*tls_, parts, done) : asio::async_write(socket_, parts, done);
+      if (tls_) {
+        asio::async_write(*tls_, parts, done);
+      } else {
+        asio::async_write(socket_, parts, done);
+      }
     };
     check(await(timeout, start).code);
   }
@@ -179,8 +187,13 @@ class Client::Connection {
     if (buffer_.size() > kMebibyte) return check(beast::http::error::header_limit);
 
     const auto space = buffer_.prepare(kReadSize);
-    const auto got = await(
-        timeout, [&](Done done) { tls_ ? tls_->async_read_some(space, done) : socket_.async_read_some(space, done); });
+    const auto got = await(timeout, [&](Done done) {
+      if (tls_) {
+        tls_->async_read_some(space, done);
+      } else {
+        socket_.async_read_some(space, done);
+      }
+    });
     buffer_.commit(got.size);
     code = got.code;
     if (code == asio::error::eof && parser.got_some()) parser.put_eof(code);

@@ -1,15 +1,19 @@
-"""Agents and aggregators of different releases. tests/samples has a report and its answer from each release."""
+"""Agents and aggregators of different releases.
+
+For each release, tests/samples has a report, its receipt, and the aggregator's refusals. test_delivery.py plays those
+refusals to the agent.
+"""
 import copy
 import json
 import re
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from harness.objects import SEQUENCE, stamp
 from harness.programs import ROOT, eventually
+from harness.roles import bearer
+from harness.stub_aggregator import StubAggregator, refusal
 from harness.tree import Tree
 
 RELEASES = sorted((ROOT / "tests/samples").glob("[0-9]*"))
@@ -66,28 +70,6 @@ def assert_keeps(old, new):
         ), path
 
 
-class OtherRelease(ThreadingHTTPServer):
-    """Stands in for an aggregator of another release, and keeps what it is sent."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            self.server.reports.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
-            body = json.dumps(self.server.answer).encode()
-            self.send_response(400 if "error" in self.server.answer else 200)
-            self.send_header("content-length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-    def __init__(self, answer):
-        super().__init__(("127.0.0.1", 0), self.Handler)
-        self.answer, self.reports, self.url = answer, [], f"http://127.0.0.1:{self.server_port}"
-        threading.Thread(target=self.serve_forever, daemon=True).start()
-
-    def __exit__(self, *details):
-        self.shutdown()
-        super().__exit__(*details)
-
-
 @pytest.fixture
 def tree(tmp_path):
     made = Tree(tmp_path / "tree")
@@ -112,25 +94,54 @@ def test_the_aggregator_reads_older_and_newer_reports(release, programs):
 @each_release
 def test_the_agent_writes_what_older_aggregators_read_and_takes_their_answers(release, programs, tree):
     receipt = sample(release, "receipt")
-    with OtherRelease(receipt) as other:
+    with StubAggregator() as other:
+        other.receipt = receipt
         agent = programs.agent(other, "--cgroup-root", tree.root, "--no-kernel-log", interval="100ms")
         lacking = [without(receipt, path) for path, _ in fields(receipt) if path != ("items",)]
-        for other.answer in [receipt, from_the_future(receipt), *lacking]:
-            count = len(other.reports)
-            eventually(lambda: len(other.reports) > count + 1)
+        for other.receipt in [receipt, from_the_future(receipt), *lacking]:
+            count = len(other.accepted)
+            eventually(lambda: len(other.accepted) > count + 1)
         tree.count_kills("/db.service", 1)
-        kills = eventually(lambda: [each["kills"] for each in other.reports if each["kills"]])[0]
+        kills = eventually(lambda: [each["kills"] for each in other.accepted if each["kills"]])[0]
         assert agent.stop() == 0 and "keeping reports" not in agent.log
-    assert len({each["sequence"] for each in other.reports}) == len(other.reports)
-    assert_keeps(sample(release, "report"), other.reports[0] | {"kills": kills})
+    assert len({each["sequence"] for each in other.accepted}) == len(other.accepted)
+    assert_keeps(sample(release, "report"), other.accepted[0] | {"kills": kills})
 
 
-def test_a_report_that_one_aggregator_cant_read_still_reaches_the_other(programs, tree):
+def test_agents_of_release_0_1_still_recognise_each_refusal(programs, tmp_path):
+    def is_malformed_for_0_1(status, text):
+        """This is the rule by which those agents give a report up, and it can no longer be changed."""
+        if not text.startswith('{"error":'):
+            return False
+        return status == 413 or (status == 400 and json.loads(text)["error"]["message"].startswith("report: "))
+
+    node, reader = "node-0123456789abcd", "reader-0123456789ab"
+    release = ROOT / "tests/samples/0.1"
+    report = sample(release, "report")
+    (tmp_path / "tokens").write_text(f"node {report['node']} {node}\nreader rita {reader}\n")
+    aggregator = programs.aggregator("--tokens", tmp_path / "tokens")
+    old = sample(release, "refusals")
+    for name, body, token, malformed in (
+        ("malformed", {"node": report["node"]}, node, True),
+        ("too-large", b" " * (9 << 20), node, True),
+        ("wrong-node", report | {"node": "another"}, node, False),
+        ("wrong-role", report, reader, False),
+        ("wrong-token", report, "wrong", False),
+    ):
+        response = aggregator.open("POST", "/api/v1/reports", body, bearer(token))
+        text = response.read().decode()
+        assert response.status == old[name]["status"], name
+        assert json.loads(text)["error"]["code"] == old[name]["body"]["error"]["code"], name
+        assert is_malformed_for_0_1(response.status, text) == malformed, name
+
+
+def test_a_report_that_one_aggregator_cant_read_still_reaches_the_other(programs, tree, tmp_path):
     aggregator = programs.aggregator()
     aggregator.stop()
-    with OtherRelease({"error": {"code": "bad_request", "message": "report: too new"}}) as other:
-        agent = programs.agent(other, "--server", aggregator.url, "--cgroup-root", tree.root, "--no-kernel-log")
+    with StubAggregator() as other:
+        other.refuse = lambda _: refusal(400, "bad_request", "malformed-report")
+        programs.agent(other, "--server", aggregator.url, "--cgroup-root", tree.root, "--no-kernel-log")
         tree.count_kills("/db.service", 1)
-        eventually(lambda: any(each["kills"] for each in other.reports) and "setting k-" in agent.log)
+        eventually(lambda: list((tmp_path / "state-host/spool/rejected").glob("k-*")))
         aggregator.start()
         assert len(eventually(lambda: aggregator.items("ooms"))) == 1
