@@ -1,3 +1,5 @@
+import contextlib
+
 import pytest
 
 from harness.programs import Programs
@@ -7,6 +9,13 @@ from harness.programs import Programs
 def programs(tmp_path):
     with Programs(tmp_path) as started:
         yield started
+
+
+@pytest.fixture
+def cleanup():
+    """An ExitStack that is closed after the test, whether it passed or failed."""
+    with contextlib.ExitStack() as stack:
+        yield stack
 
 
 @pytest.fixture

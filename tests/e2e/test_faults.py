@@ -36,6 +36,10 @@ class Reporter(threading.Thread):
         self.name, self.began, self.done = name, int(time.time()) - 6 * 3600, False
         self.connection = http.client.HTTPConnection(url.split("//")[1], timeout=30)
         self.acknowledged, self.outcomes = 0, Counter()
+        self.abandoned = False
+
+    def abandon(self):
+        self.abandoned = True
 
     def send(self, number):
         when = self.began + number
@@ -57,7 +61,7 @@ class Reporter(threading.Thread):
 
     def run(self):
         outcome = "stored"
-        while not (self.done and outcome in ("stored", "duplicate")):
+        while not self.abandoned and not (self.done and outcome in ("stored", "duplicate")):
             outcome = self.send(self.acknowledged + 1)
             self.outcomes[outcome] += 1
             if outcome in ("stored", "duplicate"):
@@ -93,9 +97,9 @@ def kill_ids(aggregator, name):
     return sorted(ids)
 
 
-def test_no_acknowledged_report_is_lost_or_doubled(disk, tmp_path, figure):
+def test_no_acknowledged_report_is_lost_or_doubled(disk, tmp_path, figure, cleanup):
     rng = random.Random(int(os.environ.get("FAULT_SEED", 1)))
-    api = ApiServer()
+    api = cleanup.enter_context(ApiServer())
     api.lists["/api/v1/nodes"] = [node(name) for name in NODES]
     api.lists["/api/v1/pods"] = [pod("p", namespace=name, uid=f"uid-{name}", nodeName=name) for name in NODES]
     clock = tmp_path / "clock"
@@ -127,6 +131,7 @@ def test_no_acknowledged_report_is_lost_or_doubled(disk, tmp_path, figure):
             eventually(lambda: total(outcome) > before, 60, 0.005)
 
         for each in reporters:
+            cleanup.callback(each.abandon)
             each.start()
         faults = Counter()
         for round_ in range(KILLS):

@@ -3,6 +3,7 @@ import contextlib
 import http.client
 import json
 import resource
+import select
 import signal
 import socket
 import time
@@ -47,6 +48,7 @@ def resident(daemon):
 
 def test_slow_clients_are_told_and_hold_up_nobody(programs, connect):
     aggregator = programs.aggregator()
+    connected = time.monotonic()
     silent, dripping = connect(aggregator), connect(aggregator, b"GET /healthz HTTP/1.1\r\nx: ")
     # These take all the memory for reports' bodies.
     for _ in range(8):
@@ -54,7 +56,7 @@ def test_slow_clients_are_told_and_hold_up_nobody(programs, connect):
     assert aggregator.items("nodes") == []
     queued = connect(aggregator, REPORT % 2 + b"{}")
     assert aggregator.request("POST", "/api/v1/checks", b"{}")[0] != 503
-    for _ in range(8):
+    while time.monotonic() < connected + 8:  # Stop before the server's limit, however slow the steps above were.
         dripping.sendall(b"y")
         time.sleep(1)
     status, text = answer_on(dripping)
@@ -70,7 +72,7 @@ def test_a_report_that_waits_for_memory_gets_its_turn(programs, connect):
     aggregator.items("nodes")
     body = json.dumps(report("n", time.time())).encode()
     queued = connect(aggregator, REPORT % len(body) + body)
-    time.sleep(0.3)
+    assert not select.select([queued], [], [], 0.3)[0], "it was answered while no memory was free"
     assert aggregator.items("nodes") == []
     large[0].close()
     assert answer_on(queued)[0] == 200

@@ -25,7 +25,7 @@ def pragma(path, name):
         return db.execute(f"PRAGMA {name}").fetchone()[0]
 
 
-def test_a_backup_under_load_is_one_moment(programs, tmp_path):
+def test_a_backup_under_load_is_one_moment(programs, tmp_path, cleanup):
     aggregator, first, sent = programs.start("allot-aggregator", "--db", tmp_path / "live.db"), hours_ago(4), []
     done = threading.Event()
 
@@ -35,6 +35,8 @@ def test_a_backup_under_load_is_one_moment(programs, tmp_path):
 
     loader = threading.Thread(target=load)
     loader.start()
+    cleanup.callback(loader.join)
+    cleanup.callback(done.set)
     copies = {}
     for name, source in ("asked.db", ["-s", aggregator.url]), ("read.db", ["--db", tmp_path / "live.db"]):
         eventually(lambda: len(sent) > 50 * (len(copies) + 1))

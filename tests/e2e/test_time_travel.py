@@ -96,12 +96,13 @@ def test_findings_and_kills_stop_at_that_time(programs, tmp_path):
 def test_a_time_without_the_aggregator_says_so(programs, tmp_path):
     aggregator = programs.aggregator("-f", save(tmp_path / "c.yaml", node("n")))
     eventually(lambda: aggregator.items("history"))
-    time.sleep(0.3)
+    eventually(lambda: aggregator.items("nodes", at=moment()))
     aggregator.stop()
     at = moment()
-    time.sleep(5)
+    time.sleep(5)  # This is the outage.
+    during = stamp(time.time() - 1)
     aggregator.start()
-    eventually(lambda: "were not seen" in aggregator.get("nodes", at=stamp(time.time() - 3))["warnings"][0])
+    eventually(lambda: "were not seen" in aggregator.get("nodes", at=during)["warnings"][0])
     assert len(aggregator.items("nodes", at=at)) == 1
 
 

@@ -19,6 +19,10 @@ class ApiServer(ThreadingHTTPServer):
         self.requests = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
+    def __exit__(self, *details):
+        self.shutdown()
+        super().__exit__(*details)
+
     def kubeconfig(self, path, user=None):
         path.write_text(
             json.dumps(

@@ -88,7 +88,17 @@ class Guest:
             stdout=subprocess.PIPE,
             bufsize=0,
         )
-        self.read_answer()
+        try:
+            self.read_answer()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
 
     def close(self):
         self.qemu.kill()

@@ -1,4 +1,5 @@
 """Runs the three programs as their users do."""
+import contextlib
 import json
 import os
 import re
@@ -77,8 +78,12 @@ class Daemon:
     def start(self):
         with open(self.log_path, "w") as log:
             self.process = subprocess.Popen(self.command, stdout=log, stderr=log, env={**ENVIRONMENT, **self.env})
-        eventually(lambda: "listening on" in self.log or self.process.poll() is not None, pause=0.02)
-        assert "listening on" in self.log, self.log
+        try:
+            eventually(lambda: "listening on" in self.log or self.process.poll() is not None, pause=0.02)
+            assert "listening on" in self.log, self.log
+        except BaseException:
+            self.kill()
+            raise
         self.url = re.search(r"listening on (\S+)", self.log)[1]
         self.command[self.command.index("--listen") + 1] = self.url.split("//")[1]
         self.tls, self.opener = None, DIRECT
@@ -94,7 +99,12 @@ class Daemon:
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
-        return self.process.wait(20)
+        try:
+            return self.process.wait(20)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+            raise
 
     def kill(self):
         self.stop(signal.SIGKILL)
@@ -130,9 +140,15 @@ class Daemon:
         lines = [line for line in self.request("GET", "/metrics")[1].splitlines() if re.match(name + "[ {]", line)]
         return sum(float(line.split()[-1]) for line in lines if all(f'{k}="{v}"' in line for k, v in labels.items()))
 
+    def wait_for_reports(self, count):
+        """Waits until this agent has made `count` more measurements, and has delivered everything."""
+        wanted = self.metric("allot_agent_reports_total") + count
+        eventually(lambda: self.metric("allot_agent_reports_total") >= wanted, 30 + count)
+        eventually(lambda: self.metric("allot_agent_spool_reports") == 0)
+
 
 class Programs:
-    """Starts daemons on free ports, and stops them at the end."""
+    """Starts daemons on free ports. At the end it stops them all, even if one has crashed or hangs."""
 
     def __init__(self, folder):
         self.folder, self.started = folder, []
@@ -141,12 +157,17 @@ class Programs:
         return self
 
     def __exit__(self, *_):
-        for daemon in reversed(self.started):
-            running = daemon.process.poll() is None
-            code = daemon.stop() if running else daemon.process.returncode
+        with contextlib.ExitStack() as stack:
+            for daemon in self.started:
+                stack.callback(self.finish, daemon)
+
+    @staticmethod
+    def finish(daemon):
+        try:
+            assert daemon.stop() in (0, -signal.SIGKILL), "it crashed"
+        finally:
             if "PYTEST_CURRENT_TEST" in os.environ:
                 print(daemon.log[-3000:])
-            assert code in (0, -signal.SIGKILL), "it crashed"
 
     def start(self, program, *args, env=None):
         log = self.folder / f"{program}-{len(self.started)}.log"

@@ -25,12 +25,20 @@ class Store:
     def start(self):
         with open(f"{self.folder}.log", "a") as log:
             self.process = subprocess.Popen(self.command, stderr=log, env={"PATH": "/usr/bin"})
-        eventually(lambda: self.query("1"))
+        try:
+            eventually(lambda: self.query("1"))
+        except BaseException:
+            self.process.kill()
+            self.process.wait()
+            raise
         return self
 
     def stop(self):
         self.process.terminate()
-        self.process.wait(120)
+        try:
+            self.process.wait(120)
+        finally:
+            self.process.kill()
 
     __enter__ = start
 

@@ -55,12 +55,11 @@ def host(unpacked, tmp_path):
         (root / name).write_text(steps)
     (root / "usr/lib/sysusers.d/base.conf").write_text("u root 0\ng systemd-journal\n")
     (root / "shell").write_text(INIT[INIT.index("stty") :])
-    guest = Guest(tmp_path)
-    guest.sh("mkdir -p /run /var/tmp /var/lib && chmod 755 / && systemd-sysusers && sysctl kernel.dmesg_restrict=1")
-    guest.sh("exec /bin/systemd --unit shell.service --show-status=no")
-    yield guest
-    print(guest.sh("journalctl --no-pager -n 40 -o cat | cat", check=False))
-    guest.close()
+    with Guest(tmp_path) as guest:
+        guest.sh("mkdir -p /run /var/tmp /var/lib && chmod 755 / && systemd-sysusers && sysctl kernel.dmesg_restrict=1")
+        guest.sh("exec /bin/systemd --unit shell.service --show-status=no")
+        yield guest
+        print(guest.sh("journalctl --no-pager -n 40 -o cat | cat", check=False))
 
 
 def test_the_units_start_catch_a_kill_and_are_watched(host):

@@ -1,12 +1,16 @@
 import pytest
 
-from harness.programs import MI, by
+from harness.programs import MI, by, eventually
 
 BUSY = "while :; do :; done"
 
 
 def once(host):
     return host.json("allot-agent --once")
+
+
+def wait_until_running(host, path):
+    eventually(lambda: host.sh(f"cat {host.folders[-1]}{path}/cgroup.procs"))
 
 
 def test_settings_and_use_equal_the_kernels(host):
@@ -17,7 +21,8 @@ def test_settings_and_use_equal_the_kernels(host):
     host.make(pod, memory=64 * MI)
     host.make(path, memory=64 * MI, quota=200, shares=204)
     host.sh(host.inside(path, f"head -c {20 * MI} /dev/zero >/tmp/held"))
-    host.sh(host.inside(path, BUSY) + " & busy=$!; sleep 1")
+    host.sh(host.inside(path, BUSY) + " & busy=$!")
+    wait_until_running(host, path)
     report = once(host)
     host.sh("kill $busy; rm /tmp/held")
 
@@ -43,7 +48,9 @@ def test_contention_is_as_predicted(host, figure):
     host.make("/core", cores="1", shares=200000)
     host.make("/core/a", shares=204)
     host.make("/core/b", shares=409)
-    host.sh(f"{host.inside('/core/a', BUSY)} & a=$!; {host.inside('/core/b', BUSY)} & b=$!; sleep 1")
+    host.sh(f"{host.inside('/core/a', BUSY)} & a=$!; {host.inside('/core/b', BUSY)} & b=$!")
+    wait_until_running(host, "/core/a")
+    wait_until_running(host, "/core/b")
     reports = [by("path", once(host)["cgroups"]) for _ in range(3)]
     host.sh("kill $a $b")
     for path, share in (("/core/a", 333), ("/core/b", 667)):

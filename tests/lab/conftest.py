@@ -17,7 +17,10 @@ def clean_cluster():
     yield
     for hold in LAB.glob("*.hold"):
         hold.unlink()
+    for manifest in LAB.glob("static-pods/*.yaml"):
+        manifest.unlink()
     await_api_server()
+    kubectl("delete", "mutatingwebhookconfigurations", "--all")
     kubectl("delete", "deployments,replicasets,daemonsets,hpa,quota,limitranges,pdb", "--all", "--all-namespaces")
     for namespace in get("namespaces")["items"]:
         kubectl("delete", "--raw", f"/api/v1/namespaces/{namespace['metadata']['name']}/pods?gracePeriodSeconds=0")

@@ -2,7 +2,6 @@
 import base64
 import json
 import sqlite3
-import time
 
 import yaml
 
@@ -116,9 +115,9 @@ def test_kills_of_both_programs_and_the_api_server_lose_nothing(aggregator, agen
     create(pod("before", container(requests={"cpu": "100m"})))
     eventually(lambda: node()["resources"]["cpu"]["requested"] == 100)
     for _ in range(3):
-        time.sleep(1.3)
+        agent.wait_for_reports(1)
         aggregator.kill()
-        time.sleep(1)
+        eventually(lambda: agent.metric("allot_agent_spool_reports") > 0 and not agent.metric("allot_agent_connected"))
         aggregator.start()
     assert node()["resources"]["cpu"]["requested"] == 100  # This waits for the new aggregator's first list.
     (LAB / "apiserver.hold").touch()

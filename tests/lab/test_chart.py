@@ -143,14 +143,14 @@ def test_an_agent_may_change_only_its_own_nodes_extended_resources():
         kubectl("delete", "-f", "-", stdin=manifest)
 
 
-def test_the_certificate_command_fills_a_secret_once():
+def test_the_certificate_command_fills_a_secret_once(cleanup):
     def certify(hosts):
         flags = ["--kubeconfig", KUBECONFIG, "-n", "allot", "--secret", "made", "--hosts", hosts]
         return run("allot", "certificate", *flags)
 
     assert (certify("a.example").returncode, certify("a.example").stderr.count("not found")) == (2, 1)
     kubectl("create", "secret", "generic", "made", "-n", "allot")
+    cleanup.callback(kubectl, "delete", "secret", "made", "-n", "allot")
     assert certify("a.example").stdout.startswith("Made")
     first = get("secret", "made", "-n", "allot")
     assert certify("a.example").stdout.startswith("Kept") and get("secret", "made", "-n", "allot") == first
-    kubectl("delete", "secret", "made", "-n", "allot")

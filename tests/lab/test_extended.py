@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 
@@ -35,16 +34,17 @@ def is_clean(name="node-1"):
 def paper_node():
     create(node("paper", labels={"disk": "ssd"}))
     yield "paper"
-    kubectl("delete", "node", "paper")
+    kubectl("delete", "node", "paper", "--ignore-not-found")
 
 
-def test_a_pending_pod_runs_once_its_resource_is_registered(crds, aggregator, agent):
+def test_a_pending_pod_runs_once_its_resource_is_registered(crds, aggregator, agent, cleanup):
     def resource(*args):
         return run("allot", "resource", *args, "--server", aggregator.url)
 
     create(pod("user", container(limits={YSJ: "200Gi"})))
     eventually(lambda: f"Insufficient {YSJ}" in get("pod", "user")["status"]["conditions"][0]["message"])
     kubectl("label", "node", "node-1", "disk=ssd", "--overwrite")
+    cleanup.callback(kubectl, "label", "node", "node-1", "disk-")
     eventually(lambda: aggregator.items("nodes", labelSelector="disk=ssd"))
     assert (
         '"path":"/status/capacity/example.com~1ysj","value":"800Gi"'
@@ -59,7 +59,9 @@ def test_a_pending_pod_runs_once_its_resource_is_registered(crds, aggregator, ag
         "nodeSelector": {"disk": "ssd"},
     }
     await_ready("user")
-    (state,) = eventually(lambda: aggregator.items("extendedresources")[0]["nodes"])
+    eventually(lambda: aggregator.items("extendedresources")[0]["nodes"][0]["requested"])
+    eventually(lambda: aggregator.items("extendedresources")[0]["nodes"][0]["state"] == "ready")
+    (state,) = aggregator.items("extendedresources")[0]["nodes"]
     assert [state[key] for key in ("state", "wanted", "applied", "allocatable", "requested")] == [
         "ready",
         800 * GI,
@@ -80,8 +82,8 @@ def test_a_pending_pod_runs_once_its_resource_is_registered(crds, aggregator, ag
     cluster("restart", "kubelet")
     aggregator.start()
     eventually(lambda: get("lease", "node-1", "-n", "kube-node-lease")["spec"]["renewTime"] != started)
-    time.sleep(12)
-    assert capacity() == get("node", "node-1")["status"]["allocatable"][YSJ] == "800Gi"
+    agent.wait_for_reports(12)  # The kubelet writes the Node's status every ten seconds.
+    eventually(lambda: capacity() == get("node", "node-1")["status"]["allocatable"][YSJ] == "800Gi")
     assert get("pod", "user")["status"]["phase"] == "Running"
     assert '"remove"' not in agent.log
 
@@ -95,7 +97,7 @@ def test_a_pending_pod_runs_once_its_resource_is_registered(crds, aggregator, ag
 
 
 def test_the_object_follows_labels_and_a_recreated_node(crds, programs, aggregator, paper_node):
-    programs.agent(aggregator, "--kubeconfig", KUBECONFIG, node=paper_node)
+    agent = programs.agent(aggregator, "--kubeconfig", KUBECONFIG, node=paper_node)
     scratch = "example.com/scratch"
     kubectl("apply", "-f", ROOT / "examples/extended-resource.yaml")
     eventually(lambda: capacity(paper_node, scratch) == "800Gi")
@@ -107,7 +109,7 @@ def test_the_object_follows_labels_and_a_recreated_node(crds, programs, aggregat
 
     kubectl("patch", "extendedresource", "scratch", "--type", "merge", "-p", '{"spec":{"quantity":"100m"}}')
     eventually(lambda: "whole numbers" in aggregator.get("extendedresources")["warnings"][0])
-    time.sleep(3)
+    agent.wait_for_reports(3)
     assert capacity(paper_node, scratch) == "800Gi"
     refused = kubectl(
         "patch", "extendedresource", "scratch", "--type", "merge", "-p", '{"spec":{"resource":"x"}}', check=False
@@ -125,14 +127,12 @@ def test_without_the_crd_a_lost_database_removes_nothing(programs, aggregator, p
         assert status == 200 and "lacks the ExtendedResource CRD" in answer["warnings"][0]
     eventually(lambda: capacity(paper_node) == "4")
     assert capacity(paper_node, "example.com/plugin") == "2"
-    assert (
-        "device plugin" in aggregator.items("extendedresources", resource="example.com/plugin")[0]["nodes"][-1]["error"]
-    )
+    plugin = {"resource": "example.com/plugin"}
+    eventually(lambda: "device plugin" in aggregator.items("extendedresources", **plugin)[0]["nodes"][-1]["error"])
 
     agent.stop()
     fresh = programs.aggregator("--kubeconfig", KUBECONFIG)
-    programs.agent(fresh, "--kubeconfig", KUBECONFIG, node=paper_node)
-    time.sleep(4)
+    programs.agent(fresh, "--kubeconfig", KUBECONFIG, node=paper_node).wait_for_reports(4)
     assert capacity(paper_node) == "4"
     allot("resource", "remove", YSJ, "--server", fresh.url)
     eventually(lambda: capacity(paper_node) is None)

@@ -1,4 +1,3 @@
-import time
 from pathlib import Path
 
 from harness.lab import LAB, await_ready, cluster, create, kubectl
@@ -35,7 +34,7 @@ def test_drift_opens_on_a_change_by_hand_and_only_then(aggregator, agent):
         '{"spec":{"containers":[{"name":"main","resources":{"requests":{"cpu":"250m"},"limits":{"cpu":"250m"}}}]}}',
     )
     eventually(lambda: aggregator.items("pods", pod="resized")[0]["containers"][0]["enforced"]["cpuLimit"] == 250)
-    time.sleep(10)
+    agent.wait_for_reports(10)  # A finding would open after two.
     assert [f for f in aggregator.items("findings", state="all") if f["type"] in ("drift", "orphan-cgroup")] == []
 
     path = aggregator.items("pods", pod="guaranteed")[0]["containers"][0]["cgroup"]

@@ -1,6 +1,6 @@
 import json
+import select
 import subprocess
-import threading
 import time
 from collections import Counter
 from pathlib import Path
@@ -66,7 +66,7 @@ def test_each_kill_of_a_mix_is_one_record(aggregator, agent, figure):
     expected = Counter({"parent": 12, "burst": 35, "loop": 3, **{f"brief-{i}": 1 for i in range(5)}})
     eventually(lambda: len(aggregator.items("ooms", kind="oom-kill")) >= expected.total())
     (eviction,) = eventually(lambda: aggregator.items("ooms", kind="eviction"), 150, 1)
-    time.sleep(3)
+    agent.wait_for_reports(3)  # A surplus record would have arrived by now.
 
     kills = aggregator.items("ooms", kind="oom-kill")
     by_status = allot("ooms", "--kind", "oom-kill", "--kubeconfig", KUBECONFIG)["items"]
@@ -87,33 +87,35 @@ def test_each_kill_of_a_mix_is_one_record(aggregator, agent, figure):
 
     aggregator.kill()
     aggregator.start()
-    time.sleep(3)
+    agent.wait_for_reports(3)
     assert len(aggregator.items("ooms")) == expected.total() + 1
-    events = get("events", "--field-selector", "source=allot,reason=OOMKilled")["items"]
     uids = {kill["podUid"] for kill in aggregator.items("ooms")}  # Events outlive the pods of earlier tests.
-    assert Counter(it["involvedObject"]["name"] for it in events if it["involvedObject"]["uid"] in uids) == expected
+
+    def events_by_pod():
+        events = get("events", "--field-selector", "source=allot,reason=OOMKilled")["items"]
+        return Counter(it["involvedObject"]["name"] for it in events if it["involvedObject"]["uid"] in uids)
+
+    eventually(lambda: events_by_pod().total() >= expected.total())
+    assert events_by_pod() == expected
     assert "Process dd in container main was OOM-killed at its memory limit of 24Mi" in kubectl(
         "describe", "pod", "parent"
     )
 
 
-def test_watch_shows_a_kill_at_once_and_events_are_opt_in(programs, figure):
+def test_watch_shows_a_kill_at_once_and_events_are_opt_in(programs, figure, cleanup):
     aggregator = programs.aggregator("--kubeconfig", KUBECONFIG)
     programs.agent(aggregator, node="node-1", interval="1h")  # A kill doesn't wait for a report.
     create(pod("watched", container(limits=LIMIT)))
     await_ready("watched")
-    time.sleep(3)
-    with subprocess.Popen(
-        [BIN / "allot", "ooms", "-w", "-o", "json", "--server", aggregator.url], stdout=subprocess.PIPE
-    ) as cli:
-        deadline = threading.Timer(30, cli.kill)
-        deadline.start()
-        hog_in("watched")
-        kill = json.loads(cli.stdout.readline())
-        figure(f"shown {time.time() - seconds_of(kill['time']):.2f} s after the kill")
-        deadline.cancel()
-        cli.kill()
+    time.sleep(3)  # The kill should come with some seconds of samples, and this agent sends no reports to wait for.
+    command = [BIN / "allot", "ooms", "-w", "-o", "json", "--server", aggregator.url]
+    cli = cleanup.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
+    cleanup.callback(cli.kill)
+    hog_in("watched")
+    assert select.select([cli.stdout], [], [], 30)[0], "no kill was shown"
+    kill = json.loads(cli.stdout.readline())
+    figure(f"shown {time.time() - seconds_of(kill['time']):.2f} s after the kill")
     assert (kill["pod"], kill["process"]) == ("watched", "dd")
     assert len(kill["memory"]) >= 2 and kill["largest"]
-    time.sleep(2)
+    time.sleep(2)  # Nothing signals that an Event will not be written.
     assert not get("events", "--field-selector", "source=allot,involvedObject.name=watched")["items"]

@@ -32,7 +32,9 @@ def test_fits_and_reasons_agree_with_the_scheduler(aggregator, tmp_path, figure)
                     api("DELETE", f"/api/v1/namespaces/{namespace}/pods")
                 remove_nodes()
                 add_nodes(*[random_node(rng, f"n{case}-{i}") for i in range(12)])
-                time.sleep(1)
+                names = {"node-1", *(f"n{case}-{i}" for i in range(12))}
+                eventually(lambda: {each["name"] for each in aggregator.items("nodes")} == names)
+                time.sleep(1)  # The scheduler must see the nodes too, and it can't be asked.
                 bound = set()
             eventually(lambda: {p["name"] for p in aggregator.items("pods") if p["node"]} == bound, pause=0.005)
             manifest = random_pod(rng, f"p{case}", "oracle")

@@ -4,7 +4,7 @@ import subprocess
 import time
 
 from harness.lab import KUBECONFIG, await_ready, create, get, kubectl
-from harness.objects import container, deployment, pod, stamp
+from harness.objects import container, deployment, pod, seconds_of, stamp
 from harness.programs import allot, by, eventually, run
 
 BUSY = "dd if=/dev/zero of=/dev/null"
@@ -12,15 +12,25 @@ BUSY = "dd if=/dev/zero of=/dev/null"
 
 def test_deleted_pods_are_still_there_at_their_time(programs, tmp_path):
     aggregator = programs.start("allot-aggregator", "--db", tmp_path / "h.db", "--kubeconfig", KUBECONFIG)
-    programs.agent(aggregator, node="node-1")
+    agent = programs.agent(aggregator, node="node-1")
     eventually(lambda: aggregator.items("history", node="node-1"))
     before = stamp(time.time())
     busy = container(limits={"cpu": "200m"}, script=BUSY)
     create(pod("was-busy", busy), pod("was-stuck", container(requests={"cpu": "999"})))
     await_ready("was-busy")
-    eventually(lambda: 150 < aggregator.items("pods", pod="was-busy")[0]["resources"]["cpu"]["used"] < 250)
+
+    def busy_moment():
+        """A moment at which history has the container's own use. The pod's cgroup is measured a report earlier."""
+        moment = time.time()
+        # A report that is still on its way would change the answer for that moment.
+        eventually(lambda: seconds_of(aggregator.items("nodes", node="node-1")[0]["agent"]["lastReport"]) > moment + 1)
+        (then,) = aggregator.items("pods", pod="was-busy", at=stamp(moment))
+        assert 150 < then["containers"][0]["resources"]["cpu"]["used"] < 250
+        return stamp(moment)
+
     eventually(lambda: aggregator.items("diff", since=before))
-    at, why = stamp(time.time()), aggregator.get("namespaces/default/pods/was-stuck/why")
+    at = eventually(busy_moment, 60)
+    why = aggregator.get("namespaces/default/pods/was-stuck/why")
     requested = aggregator.items("nodes")[0]["resources"]["cpu"]["requested"]
     kubectl("delete", "pod", "was-busy", "was-stuck")
     eventually(lambda: not aggregator.items("pods", search="was-"))
@@ -39,7 +49,7 @@ def test_deleted_pods_are_still_there_at_their_time(programs, tmp_path):
     with sqlite3.connect(f"file:{tmp_path}/h.db?mode=ro", uri=True) as db:
         rows = db.execute(count).fetchall()
         kubectl("annotate", "node", "node-1", f"example.com/touched={time.time()}", "--overwrite")
-        time.sleep(2)
+        agent.wait_for_reports(3)
         assert db.execute(count).fetchall() == rows
 
 
@@ -48,14 +58,11 @@ def test_the_api_server_takes_the_recommended_patch(programs):
     programs.agent(aggregator, node="node-1")
     asking = container(requests={"cpu": "50m", "memory": "200Mi"}, limits={"cpu": "100m"}, script=BUSY)
     create(deployment("sized", 1, asking))
-    try:
-        flags = "recommend", "sized", "--min-history", "8s", "-s", aggregator.url
-        eventually(lambda: allot(*flags)["items"][0]["state"] == "ready", 60, 1)
-        (advice,) = allot(*flags)["items"]
-        assert advice["resources"]["cpu"]["lowerBound"] and advice["resources"]["memory"]["freed"] > 0
-        subprocess.run(run("allot", *flags, "--patch").stdout, shell=True, check=True)
-        (patched,) = get("deployment", "sized")["spec"]["template"]["spec"]["containers"]
-        assert patched["command"][-1] == BUSY and patched["resources"]["requests"]["memory"] == "16Mi"
-        assert int(patched["resources"]["limits"]["cpu"].removesuffix("m")) >= 200
-    finally:
-        kubectl("delete", "deployment", "sized")
+    flags = "recommend", "sized", "--min-history", "8s", "-s", aggregator.url
+    eventually(lambda: allot(*flags)["items"][0]["state"] == "ready", 60, 1)
+    (advice,) = allot(*flags)["items"]
+    assert advice["resources"]["cpu"]["lowerBound"] and advice["resources"]["memory"]["freed"] > 0
+    subprocess.run(run("allot", *flags, "--patch").stdout, shell=True, check=True)
+    (patched,) = get("deployment", "sized")["spec"]["template"]["spec"]["containers"]
+    assert patched["command"][-1] == BUSY and patched["resources"]["requests"]["memory"] == "16Mi"
+    assert int(patched["resources"]["limits"]["cpu"].removesuffix("m")) >= 200
