@@ -27,7 +27,6 @@ RUN_BY = {
         "kills.md",
         "moving-over.md",
         "operations.md",
-        "placement.md",
         "policies.md",
         "schedules.md",
         "upgrading.md",

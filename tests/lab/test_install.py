@@ -15,7 +15,7 @@ from harness.pools import GATE, admitted, await_split
 from harness.programs import BIN, MI, ROOT, allot, eventually, run
 
 PAGES = (
-    "how-to.md moving-over.md kills.md findings.md extended-resources.md placement.md policies.md schedules.md"
+    "how-to.md moving-over.md kills.md findings.md extended-resources.md policies.md schedules.md"
 ).split()
 HOG = "dd if=/dev/zero of=/dev/null bs=200M count=1"
 DONGLE = "example.com/dongle"
