@@ -120,7 +120,8 @@ http::Response Gate::serve(const http::Request& request, const Asked& asked, con
     throw;
   }
   asked.audit(verdict.caller, response.status);
-  if (verdict.confined) confine(response, *asked.rule->confinement, asked.ns, service_.state.snapshotOfRules().current);
+  if (verdict.confined)
+    confine(response, *asked.rule->confinement, asked.ns, service_.caches.snapshotOfObjects().current());
   if (response.stream && !open_) keepChecking(response, request, asked, verdict.confined);
   return response;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "aggregator/cluster/decode/rule.h"
+#include "aggregator/cluster/decode/kinds.h"
 
 namespace allot::access {
 namespace {
@@ -39,7 +39,7 @@ class Hearing {
     std::vector<std::string_view> groups{right.group};
     // What we create or patch is always in our own group.
     if (!vendors_ || (right.verb != "list" && right.verb != "delete")) return groups;
-    for (const RuleKind& kind : kVendorKinds) {
+    for (const ApiResource& kind : kVendorKinds) {
       if (kind.plural == right.resource) groups.push_back(kind.apiVersion.substr(0, kind.apiVersion.find('/')));
     }
     return groups;

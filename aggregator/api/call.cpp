@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/model/notice_codes.h"
+
 namespace allot::api {
 
 std::shared_ptr<void> Service::takeTurn() {
@@ -68,12 +70,12 @@ Selector Call::selector() const {
 
 Snapshot Call::snapshot(Parts parts) const {
   if (!isPast()) {
-    service.state.awaitListed(3s);
-    return service.state.snapshot();
+    service.caches.awaitListed(3s);
+    return service.caches.snapshot();
   }
   const Time at = present();
   const auto turn = service.takeTurn();
-  const Snapshot rules = service.state.snapshotOfRules();
+  const Snapshot rules = service.caches.snapshotOfObjects();
   if (!service.db.full()) {
     service.specs.noteStored(rules);
     service.specs.flush();
@@ -83,15 +85,15 @@ Snapshot Call::snapshot(Parts parts) const {
 
 Snapshot Call::snapshotOfNodes(Parts parts) const {
   if (isPast()) return snapshot(parts);
-  service.state.awaitListed(3s);
-  return service.state.snapshotOfNodes();
+  service.caches.awaitListed(3s);
+  return service.caches.snapshotOfNodes();
 }
 
-http::Response answer(const std::function<void(json::Writer&)>& items, const std::vector<std::string>& warnings,
+http::Response answer(const std::function<void(json::Writer&)>& items, const Notices& warnings,
                       const std::function<void(json::Writer&)>& more) {
   std::string body = json::objectText([&](json::Writer& out) {
     out.key("items").array([&] { items(out); });
-    out.field("warnings", warnings);
+    out.field("warnings", textsOf(warnings));
     if (more) more(out);
   });
   body += '\n';
@@ -102,11 +104,12 @@ http::Response answerNewest(const Call& call,
                             const std::function<std::vector<std::string>(Time, Time, int64_t)>& read) {
   const Time from = call.time("from").value_or(Time::min()), until = call.until().value_or(Time::max());
   const int64_t limit = call.count("limit", 1, 100'000).value_or(1000);
-  std::vector<std::string> records, warnings;
+  std::vector<std::string> records;
+  Notices warnings;
   call.service.db.transact([&] { records = read(from, until, limit + 1); });
   if (std::ssize(records) > limit) {
     records.erase(records.begin());
-    warnings.push_back(fmt::format("these are only the newest {}", limit));
+    warnings.push_back({notice::kTruncated, std::nullopt, fmt::format("these are only the newest {}", limit)});
   }
   const auto items = [&](json::Writer& out) {
     for (const auto& record : records) out.raw(record);

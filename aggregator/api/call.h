@@ -37,7 +37,7 @@ struct Call {
 };
 
 /// `{"items": [...], "warnings": [...]}`, with whatever members `more` writes.
-http::Response answer(const std::function<void(json::Writer&)>& items, const std::vector<std::string>& warnings,
+http::Response answer(const std::function<void(json::Writer&)>& items, const Notices& warnings,
                       const std::function<void(json::Writer&)>& more = {});
 
 /// The newest stored records, by `from`, `until` and `limit`. `read` runs in a transaction, and gives them oldest

@@ -24,7 +24,7 @@ http::Response postRelease(const Call& call) {
   const auto items = [&](json::Writer& out) {
     for (const Pod* pod : lifted) out.value(Labels{{"namespace", pod->ns}, {"name", pod->name}});
   };
-  return answer(items, snapshot.warnings);
+  return answer(items, snapshot.notices);
 }
 
 }  // namespace allot::api

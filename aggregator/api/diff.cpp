@@ -1,6 +1,7 @@
 #include "aggregator/api/call.h"
 #include "aggregator/store/records/changes.h"
 #include "aggregator/store/records/promises.h"
+#include "core/model/notice_codes.h"
 
 namespace allot::api {
 namespace {
@@ -23,13 +24,14 @@ http::Response getDiff(const Call& call) {
   const Time until = std::min(call.time("until").value_or(Time::max()), call.present());
   Time since = call.time("since").value_or(until - 24h);
   if (since >= until) refuse("since: must be before until, and in the past");
-  std::vector<std::string> warnings;
+  Notices warnings;
   std::vector<history::RequestChange> changes;
   history::RequestChange total;
   call.service.db.read([&](history::Database& db) {
     // All that there was at first would pass for new.
     if (const auto oldest = history::oldestPromise(db); oldest > since && oldest <= until) {
-      warnings.push_back(fmt::format("history begins at {}, so the changes are since then", formatTime(*oldest)));
+      warnings.push_back({notice::kHistoryBegins, std::nullopt,
+                          fmt::format("history begins at {}, so the changes are since then", formatTime(*oldest))});
       since = *oldest;
     }
     checkRecorded(db, until);

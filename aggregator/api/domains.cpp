@@ -3,6 +3,7 @@
 #include "aggregator/api/listing.h"
 #include "aggregator/api/objects.h"
 #include "core/accounting/nodes.h"
+#include "core/model/notice_codes.h"
 
 namespace allot::api {
 namespace {
@@ -16,7 +17,7 @@ void writeDomain(json::Writer& out, const Snapshot& snapshot, const Domain& doma
   for (const auto& [key, value] : domain.labels) labels.push_back(fmt::format("{}:{}", key, value));
   int64_t pods = 0, pending = 0;
   Amounts requested;
-  for (const PodPtr& pod : snapshot.inventory->pods) {
+  for (const PodPtr& pod : snapshot.pods()) {
     if (pod->finished() || !domain.serves(pod->constraints->schedulerName)) continue;
     ++pods;
     pending += pod->node.empty() ? 1 : 0;
@@ -43,11 +44,12 @@ http::Response describe(const Snapshot& snapshot, bool onlyObjects, const std::s
       out.object([&] { writeDomain(out, snapshot, domain, nodes); });
     }
   };
-  std::vector<std::string> warnings = warningsAbout(snapshot, kDomains);
+  Notices warnings = warningsAbout(snapshot, kDomains);
   std::vector<Finding> findings;
   checkDomains({snapshot, {}, {}}, findings);
   for (const Finding& it : findings) {
-    if (it.patience == 0s) warnings.push_back(fmt::format("{}: {}", it.subject.object, it.message));
+    if (it.patience == 0s)
+      warnings.push_back({notice::kDomainProblem, std::nullopt, fmt::format("{}: {}", it.subject.object, it.message)});
   }
   return answer(items, warnings);
 }

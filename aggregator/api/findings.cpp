@@ -1,15 +1,16 @@
 #include <algorithm>
 
 #include "aggregator/api/call.h"
+#include "core/model/notice_codes.h"
 
 namespace allot::api {
 
 static constexpr int64_t kMaxClosed = 10'000;
 
-static std::vector<history::Episode> openEpisodes(const Call& call, std::vector<std::string>& warnings) {
+static std::vector<history::Episode> openEpisodes(const Call& call, Notices& warnings) {
   if (!call.isPast()) {
     const Snapshot snapshot = call.snapshot();
-    warnings = snapshot.warnings;
+    warnings = snapshot.notices;
     return call.service.findings.update(snapshot);
   }
   std::vector<history::Episode> episodes;
@@ -31,7 +32,7 @@ http::Response getFindings(const Call& call) {
                              : within("severity", [&] { return parseSeverity(call.text("severity")); });
   const Time from = call.time("from").value_or(Time::min()), until = call.until().value_or(Time::max());
 
-  std::vector<std::string> warnings;
+  Notices warnings;
   std::vector<history::Episode> episodes = openEpisodes(call, warnings);
   if (state == "closed") episodes.clear();
   if (state == "closed" || state == "all") {
@@ -41,7 +42,8 @@ http::Response getFindings(const Call& call) {
       std::ranges::copy_if(closed, std::back_inserter(episodes),
                            [&](const history::Episode& it) { return it.closed <= present; });
       if (std::ssize(closed) == kMaxClosed)
-        warnings.push_back(fmt::format("only the last {} closed findings were read: narrow the range", kMaxClosed));
+        warnings.push_back({notice::kTruncated, std::nullopt,
+                            fmt::format("only the last {} closed findings were read: narrow the range", kMaxClosed)});
     });
   }
   std::erase_if(episodes, [&](const history::Episode& episode) {

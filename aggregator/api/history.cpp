@@ -1,6 +1,7 @@
 #include "aggregator/api/listing.h"
 #include "aggregator/store/remote/query.h"
 #include "aggregator/store/series/tiers.h"
+#include "core/model/notice_codes.h"
 
 namespace allot::api {
 namespace {
@@ -24,7 +25,7 @@ history::Question questionOf(const Call& call) {
     question.step = within("step", [&] { return parseDuration(call.text("step")); });
     if (question.step < 1s) refuse("step: must be at least 1s");
   }
-  question.reportInterval = call.service.state.reportInterval();
+  question.reportInterval = call.service.caches.usage.reportInterval();
   history::checkSteps(question);
   return question;
 }
@@ -42,7 +43,7 @@ history::Answer readAll(Service& service, history::Question question) {
     }
     found = question.from < question.until ? history::readPoints(db, question) : history::Answer{*question.step};
     if (!older && question.from < horizon && horizon > Time() && found.points.empty())
-      found.warnings.push_back("history is kept from " + formatTime(horizon));
+      found.warnings.push_back({notice::kHistoryBegins, std::nullopt, "history is kept from " + formatTime(horizon)});
   });
   try {
     if (older) {
@@ -50,10 +51,13 @@ history::Answer readAll(Service& service, history::Question question) {
       found.points.insert(found.points.begin(), points.begin(), points.end());
     }
   } catch (const Error& error) {
-    found.warnings.push_back(fmt::format("history before {} is in the remote store, which can't be read: {}",
-                                         formatTime(older->until), error.what()));
+    found.warnings.push_back(
+        {notice::kRemoteUnreadable, std::nullopt,
+         fmt::format("history before {} is in the remote store, which can't be read", formatTime(older->until)),
+         error.what()});
   }
-  if (!found.named && found.points.empty()) found.warnings.emplace_back("nothing of that name has been recorded");
+  if (!found.named && found.points.empty())
+    found.warnings.push_back({notice::kNothingRecorded, std::nullopt, "nothing of that name has been recorded"});
   return found;
 }
 

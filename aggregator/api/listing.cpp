@@ -97,8 +97,7 @@ void writeSource(json::Writer& out, UsageSource source) {
                                                                     : "");
 }
 
-http::Response listing(const Call& call, const std::vector<Row>& rows, Detail detail,
-                       const std::vector<std::string>& warnings) {
+http::Response listing(const Call& call, const std::vector<Row>& rows, Detail detail, const Notices& warnings) {
   const Order order = parseOrder(call.text("sort"));
   const auto limit =
       static_cast<size_t>(call.count("limit", 1, std::numeric_limits<int32_t>::max()).value_or(rows.size()));

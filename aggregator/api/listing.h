@@ -31,7 +31,6 @@ void writeSource(json::Writer& out, UsageSource source);
 
 /// Sorts and pages by `sort`, `limit` and `continue`. A page goes on from the last row of the one before, not from a
 /// count, so rows that come and go in between shift nothing.
-http::Response listing(const Call& call, const std::vector<Row>& rows, Detail detail,
-                       const std::vector<std::string>& warnings);
+http::Response listing(const Call& call, const std::vector<Row>& rows, Detail detail, const Notices& warnings);
 
 }  // namespace allot::api

@@ -39,8 +39,8 @@ void addNodes(const Snapshot& snapshot, std::vector<Metric>& metrics) {
 
 void addNamespaces(const Snapshot& snapshot, std::vector<Metric>& metrics) {
   std::vector<const Pod*> pods;
-  pods.reserve(snapshot.inventory->pods.size());
-  for (const PodPtr& pod : snapshot.inventory->pods) pods.push_back(pod.get());
+  pods.reserve(snapshot.pods().size());
+  for (const PodPtr& pod : snapshot.pods()) pods.push_back(pod.get());
   Metric requested{"allot_namespace_requested", Gauge,
                    "What a namespace's pods request: CPU in cores, memory in bytes."},
       used{"allot_namespace_used", Gauge, "What a namespace's pods use: CPU in cores, memory in bytes."},
@@ -115,9 +115,12 @@ Metric openFindings(FindingTracker& tracker) {
 }  // namespace
 
 http::Response getMetrics(const Call& call) {
-  const Snapshot snapshot = call.service.state.snapshot();
+  const Snapshot snapshot = call.service.caches.snapshot();
   std::vector<Metric> metrics{
-      {"allot_source_current", Gauge, "0 while the API server can't be watched.", {{{}, snapshot.current ? 1.0 : 0.0}}},
+      {"allot_source_current",
+       Gauge,
+       "0 while the API server can't be watched.",
+       {{{}, snapshot.current() ? 1.0 : 0.0}}},
       {"allot_leader", Gauge, "Whether this replica is the one that acts.", {{{}, call.service.leading ? 1.0 : 0.0}}},
       killCounters(call.service.db),
       openFindings(call.service.findings),

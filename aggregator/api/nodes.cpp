@@ -1,6 +1,7 @@
 #include "core/accounting/nodes.h"
 
 #include "aggregator/api/listing.h"
+#include "core/model/notice_codes.h"
 
 namespace allot::api {
 namespace {
@@ -20,19 +21,23 @@ std::vector<NodeView> selectNodes(const Call& call, const Snapshot& snapshot) {
   return nodes;
 }
 
-std::vector<std::string> warningsFor(const Snapshot& snapshot, const std::vector<NodeView>& nodes) {
-  std::vector<std::string> warnings = snapshot.warnings, stale;
+Notices warningsFor(const Snapshot& snapshot, const std::vector<NodeView>& nodes) {
+  Notices warnings = snapshot.notices;
+  std::vector<std::string> stale;
   for (const NodeView& node : nodes) {
     if (node.stale) stale.push_back(node.name);
   }
   if (!stale.empty())
-    warnings.push_back(fmt::format("stale: no recent report from the agent of {}{}", stale.front(),
-                                   stale.size() > 1 ? " and " + counted(std::ssize(stale) - 1, "other") : ""));
+    warnings.push_back({notice::kAgentStale, ObjectRef{"Node", "", stale.front()},
+                        fmt::format("stale: no recent report from the agent of {}{}", stale.front(),
+                                    stale.size() > 1 ? " and " + counted(std::ssize(stale) - 1, "other") : "")});
   int64_t strays = 0;
-  for (const auto& [node, pods] : snapshot.inventory->podsOn) {
+  for (const auto& [node, pods] : snapshot.podIndex->byNode) {
     if (snapshot.node(node) == nullptr) strays += pods->sums().pods;
   }
-  if (strays > 0) warnings.push_back(fmt::format("left out: {} on nodes that are not listed", counted(strays, "pod")));
+  if (strays > 0)
+    warnings.push_back({notice::kUnlistedNodes, std::nullopt,
+                        fmt::format("left out: {} on nodes that are not listed", counted(strays, "pod"))});
   return warnings;
 }
 
@@ -91,7 +96,7 @@ http::Response getCluster(const Call& call) {
   const std::string ns = call.text("namespace");
   int64_t pending = 0;
   Amounts waiting;
-  for (const PodPtr& pod : snapshot.inventory->pods) {
+  for (const PodPtr& pod : snapshot.pods()) {
     if (!pod->node.empty() || pod->finished() || (!ns.empty() && pod->ns != ns)) continue;
     ++pending;
     for (const auto& [resource, amount] : pod->effective->requests) waiting[resource] += amount;
@@ -120,8 +125,9 @@ http::Response getCgroups(const Call& call) {
                       }});
     }
   }
-  std::vector<std::string> warnings = warningsFor(snapshot, nodes);
-  if (snapshot.observations.empty()) warnings.emplace_back("cgroups come from allot-agent, and none has reported");
+  Notices warnings = warningsFor(snapshot, nodes);
+  if (snapshot.observations.empty())
+    warnings.push_back({notice::kAgentMissing, std::nullopt, "cgroups come from allot-agent, and none has reported"});
   return listing(call, rows, Detail::Demand, warnings);
 }
 

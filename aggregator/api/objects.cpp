@@ -3,6 +3,7 @@
 #include "aggregator/cluster/decode/policy.h"
 #include "aggregator/cluster/files/documents.h"
 #include "aggregator/controllers/apply.h"
+#include "core/model/notice_codes.h"
 #include "core/placement/policy_report.h"
 #include "shared/json/encoding.h"
 #include "shared/json/yaml.h"
@@ -11,7 +12,7 @@
 namespace allot::api {
 namespace {
 
-Meta metaIn(const Call& call, const RuleKind& kind) {
+Meta metaIn(const Call& call, const ApiResource& kind) {
   for (const auto& name : call.names) {
     if (!isDnsSubdomain(name)) refuse("{} must be lowercase letters, digits, '-' and '.'", quote(name));
   }
@@ -20,7 +21,7 @@ Meta metaIn(const Call& call, const RuleKind& kind) {
 
 }  // namespace
 
-void putObject(const Call& call, const RuleKind& kind) {
+void putObject(const Call& call, const ApiResource& kind) {
   const Meta meta = metaIn(call, kind);
   std::string body = call.request.body;
   std::vector<std::string> documents, warnings;
@@ -36,12 +37,12 @@ void putObject(const Call& call, const RuleKind& kind) {
   mustBe(given["kind"], kind.kind);
   mustBe(given["metadata"]["name"], meta.name);
   if (!meta.ns.empty()) mustBe(given["metadata"]["namespace"], meta.ns);
-  const Rule rule = readRule(parser.parse(objectOf(kind, meta, given["spec"].dump())), kind.kind);
-  if (const auto* invalid = std::get_if<Invalid>(&rule.body)) refuse("{}: {}", meta.key(), invalid->why);
-  call.service.catalog.put(kind, rule);
+  const ObjectPtr object = readObject(parser.parse(objectOf(kind, meta, given["spec"].dump())), kind.kind);
+  if (!object->error.empty()) refuse("{}: {}", meta.key(), object->error);
+  call.service.catalog.put(kind, *object);
 }
 
-http::Response removeObject(const Call& call, const RuleKind& kind) {
+http::Response removeObject(const Call& call, const ApiResource& kind) {
   call.service.catalog.remove(metaIn(call, kind));
   return answer([](json::Writer& /*out*/) {}, {});
 }
@@ -52,10 +53,11 @@ void writeObject(json::Writer& out, const Meta& meta) {
   out.key("spec").raw(meta.spec.empty() ? "null" : meta.spec);
 }
 
-std::vector<std::string> warningsAbout(const Snapshot& snapshot, const RuleKind& kind) {
-  std::vector<std::string> warnings = snapshot.warnings;
-  for (const Rule* rule : snapshot.rules->invalid) {
-    if (rule->meta.kind == kind.kind) warnings.push_back(errorIn(snapshot.rules->all.at(rule->meta.key())));
+Notices warningsAbout(const Snapshot& snapshot, const ApiResource& kind) {
+  Notices warnings = snapshot.notices;
+  const NoticeCode code = kind.kind == kSchedules.kind ? notice::kInvalidSchedule : notice::kInvalidObject;
+  for (const ObjectPtr& invalid : snapshot.kindNamed(kind.kind).invalid) {
+    warnings.push_back({code, invalid->meta.ref(), errorIn(*invalid)});
   }
   return warnings;
 }
@@ -65,17 +67,15 @@ http::Response postChecks(const Call& call) {
   std::string body = call.request.body;
   const Documents documents = readDocuments(json::toUtf8(body), "default");
   const std::string file = call.text("file");
-  std::vector<std::string> warnings = documents.warnings;
+  Notices warnings = documents.notices;
   const auto items = [&](json::Writer& out) {
     for (const Manifest& manifest : documents.objects) {
-      const auto* rule = std::get_if<RulePtr>(&manifest);
-      const auto* registration = std::get_if<Registration>(&manifest);
-      if (registration == nullptr && (rule == nullptr || (*rule)->meta.spec.empty())) continue;
-      const std::string object = rule == nullptr ? "ExtendedResource/" + registration->name : (*rule)->meta.key(),
-                        error = errorIn(manifest);
-      if (const auto* policy = rule == nullptr ? nullptr : std::get_if<Policy>(&(*rule)->body)) {
+      const auto* decoded = std::get_if<std::shared_ptr<Object>>(&manifest);
+      if (decoded == nullptr || !findKind((*decoded)->meta.kind)->own) continue;
+      const std::string object = (*decoded)->meta.key(), error = errorIn(manifest);
+      if (const auto* policy = as<Policy>(**decoded)) {
         for (const PolicyProblem& problem : problemsOfSpec(*policy))
-          warnings.push_back(object + ": " + problem.message);
+          warnings.push_back({notice::kPolicyProblem, policy->meta.ref(), object + ": " + problem.message});
       }
       out.object([&] {
         out.fieldOrNull("file", file);

@@ -3,6 +3,7 @@
 
 #include "aggregator/api/call.h"
 #include "aggregator/store/records/kills.h"
+#include "core/model/notice_codes.h"
 
 namespace allot::api {
 namespace {
@@ -22,7 +23,7 @@ history::KillFilter filterOf(const Call& call) {
 }
 
 /// What can be missed, with each reason given once however many nodes share it.
-std::vector<std::string> blindSpots(const Snapshot& snapshot, const std::string& only) {
+Notices blindSpots(const Snapshot& snapshot, const std::string& only) {
   ByName<std::vector<std::string>> nodes;
   for (const auto& [name, observation] : snapshot.observations) {
     if (!only.empty() && name != only) continue;
@@ -30,15 +31,16 @@ std::vector<std::string> blindSpots(const Snapshot& snapshot, const std::string&
     if (observation->staleAt(snapshot.time))
       nodes["the agent is silent, so kills arrive late or only from pod status"].push_back(name);
   }
-  for (const auto& entry : snapshot.inventory->nodes) {
+  for (const auto& entry : snapshot.nodes()) {
     if (snapshot.observations.contains(entry.first) || (!only.empty() && entry.first != only)) continue;
     nodes["no agent, so only what pod status shows: a container's last kill, and none of a child process"].push_back(
         entry.first);
   }
-  std::vector<std::string> warnings = snapshot.warnings;
-  for (const auto& [notice, names] : nodes) {
-    warnings.push_back(fmt::format("{}{}: {}", names.front(),
-                                   names.size() > 1 ? " and " + counted(std::ssize(names) - 1, "other") : "", notice));
+  Notices warnings = snapshot.notices;
+  for (const auto& [text, names] : nodes) {
+    warnings.push_back({notice::kAgentBlindSpot, ObjectRef{"Node", "", names.front()},
+                        fmt::format("{}{}: {}", names.front(),
+                                    names.size() > 1 ? " and " + counted(std::ssize(names) - 1, "other") : "", text)});
   }
   return warnings;
 }
@@ -71,7 +73,7 @@ http::Response getOoms(const Call& call) {
   const auto items = [&](json::Writer& out) {
     for (const auto& stored : kills) out.value(stored.kill);
   };
-  return answer(items, blindSpots(call.service.state.snapshotOfNodes(), filter.node), [&](json::Writer& out) {
+  return answer(items, blindSpots(call.service.caches.snapshotOfNodes(), filter.node), [&](json::Writer& out) {
     out.field("cursor", cursor);
     if (!next.empty()) out.field("continue", next);
   });

@@ -1,5 +1,6 @@
 #include "aggregator/api/call.h"
 #include "aggregator/cluster/files/documents.h"
+#include "core/model/notice_codes.h"
 #include "core/placement/what_if.h"
 #include "shared/json/encoding.h"
 
@@ -7,29 +8,32 @@ namespace allot::api {
 namespace {
 
 Workload workloadOf(UnadmittedPod draft) {
-  Workload workload{draft.pod.ns, {"Pod", draft.pod.name}};
+  Workload workload = workloadNamed(draft.pod.ns, {"Pod", draft.pod.name});
   workload.tasks.push_back({"", std::move(draft)});
   return workload;
 }
 
 /// One that the cluster has: by its template, or else by one of its pods.
-Workload workloadNamed(const Snapshot& snapshot, const std::string& ns, const std::string& name) {
-  for (const auto& [key, rule] : snapshot.rules->all) {
-    const auto* workload = std::get_if<std::shared_ptr<const Workload>>(&rule->body);
-    if (workload != nullptr && rule->meta.ns == ns && history::isWorkload(rule->meta.kind, rule->meta.name, name))
-      return **workload;
+Workload findWorkload(const Snapshot& snapshot, const std::string& ns, const std::string& name) {
+  for (const std::string_view kind : Workload::kKinds) {
+    for (const Workload& workload : workloadsOfKind(snapshot, kind).seenSoFar().inNamespace(ns)) {
+      if (history::isWorkload(kind, workload.meta.name, name)) return workload;
+    }
   }
   std::optional<Workload> found;
   for (const PodPtr& pod : snapshot.podsIn(ns)) {
     if (!pod->active() || !history::isWorkload(pod->owner.kind, pod->owner.name, name)) continue;
-    if (!found) found = {ns, pod->owner, {{"", {*pod}, 0}}};
-    if (pod->owner == found->identity) ++found->tasks.front().replicas;
+    if (!found) {
+      found = workloadNamed(ns, pod->owner);
+      found->tasks.push_back({"", {*pod}, 0});
+    }
+    if (pod->owner == found->identity()) ++found->tasks.front().replicas;
   }
   if (!found) fail(Fault::NotFound, "workload: there is no {} in the namespace {}", quote(name), quote(ns));
   return *found;
 }
 
-Scenario readScenario(const Call& call, const Snapshot& snapshot, std::vector<std::string>& warnings) {
+Scenario readScenario(const Call& call, const Snapshot& snapshot, Notices& warnings) {
   Scenario scenario{.options = {call.choice("strategy", {"least-requested", "most-requested"}) == "most-requested"
                                     ? Strategy::MostRequested
                                     : Strategy::LeastRequested,
@@ -43,28 +47,27 @@ Scenario readScenario(const Call& call, const Snapshot& snapshot, std::vector<st
   std::string body = call.request.body;
   const std::string ns = call.text("namespace").empty() ? "default" : call.text("namespace");
   Documents documents = readDocuments(json::toUtf8(body), ns);
-  warnings.insert(warnings.end(), documents.warnings.begin(), documents.warnings.end());
+  warnings.insert(warnings.end(), documents.notices.begin(), documents.notices.end());
   ByName<size_t> places;
   scenario.workloads.reserve(documents.objects.size());
   const auto addWorkload = [&](Workload workload) {
-    const bool generated = workload.identity.name.ends_with('-');
-    const auto [at, isNew] =
-        places.emplace(fmt::format("{} {}/{}", workload.identity.kind, workload.ns, workload.identity.name),
-                       scenario.workloads.size());
+    const bool generated = workload.meta.name.ends_with('-');
+    const auto [at, isNew] = places.emplace(
+        fmt::format("{} {}/{}", workload.meta.kind, workload.meta.ns, workload.meta.name), scenario.workloads.size());
     if (isNew || generated) return scenario.workloads.push_back(std::move(workload));
-    warnings.push_back(at->first + " is given again; the later one counts");
+    warnings.push_back({notice::kGivenTwice, std::nullopt, at->first + " is given again; the later one counts"});
     scenario.workloads[at->second] = std::move(workload);
   };
-  if (!call.text("workload").empty()) addWorkload(workloadNamed(snapshot, ns, call.text("workload")));
+  if (!call.text("workload").empty()) addWorkload(findWorkload(snapshot, ns, call.text("workload")));
   for (Manifest& manifest : documents.objects) {
     if (const std::string error = errorIn(manifest); !error.empty()) refuse("{}", error);
     if (auto* workload = std::get_if<Workload>(&manifest)) addWorkload(std::move(*workload));
     if (auto* draft = std::get_if<UnadmittedPod>(&manifest)) addWorkload(workloadOf(std::move(*draft)));
     if (auto* pod = std::get_if<PodPtr>(&manifest)) addWorkload(workloadOf({**pod}));
     if (auto* node = std::get_if<NodePtr>(&manifest)) scenario.nodes.push_back(*node);
-    if (auto* rule = std::get_if<RulePtr>(&manifest)) scenario.rules.push_back(*rule);
-    if (auto* skipped = std::get_if<Skipped>(&manifest); skipped != nullptr && !skipped->warning.empty())
-      warnings.push_back(skipped->warning);
+    if (auto* object = std::get_if<std::shared_ptr<Object>>(&manifest)) scenario.objects.push_back(*object);
+    if (auto* skipped = std::get_if<Skipped>(&manifest); skipped != nullptr && skipped->notice)
+      warnings.push_back(*skipped->notice);
   }
   if (scenario.workloads.empty() && (scenario.options.max || (scenario.drain.empty() && scenario.like.empty())))
     refuse("there is no pod or workload to place");
@@ -78,7 +81,7 @@ void writeSpots(json::Writer& out, std::string_view name, const std::vector<Spot
         if (!spot.pod.empty()) out.field("pod", spot.pod);
         if (!spot.node.empty() || name != "pending") out.fieldOrNull("node", spot.node);
         out.fieldOrNull("subset", spot.subset);
-        if (name == "pending") out.field("reasons", spot.reasons);
+        if (name == "pending") out.field("reasons", countsByText(spot.reasons));
       });
     }
   });
@@ -95,7 +98,7 @@ void writePlacement(json::Writer& out, const Placement& it) {
   writeSpots(out, "pending", it.pending);
   if (it.limitedBy) {
     out.field("max", it.add.size());
-    out.field("limitedBy", it.limitedBy);
+    out.field("limitedBy", countsByText(*it.limitedBy));
   }
   if (it.feasible) out.field("feasible", it.feasible);
 }
@@ -105,13 +108,14 @@ void writePlacement(json::Writer& out, const Placement& it) {
 http::Response postPlacements(const Call& call) {
   const auto turn = call.service.takeTurn();
   const Snapshot snapshot = call.snapshot();
-  std::vector<std::string> warnings = snapshot.warnings;
+  Notices warnings = snapshot.notices;
   const Scenario scenario = readScenario(call, snapshot, warnings);
   const Outcome outcome = whatIf(snapshot, scenario);
+  outcome.gaps.addTo(warnings);
   bool fits = outcome.blockers.empty();
   for (const Placement& it : outcome.placements) {
     for (const auto& note : it.notes)
-      warnings.push_back(fmt::format("{} {}/{}: {}", it.identity.kind, it.ns, it.identity.name, note));
+      warnings.push_back(attributedTo({it.identity.kind, it.ns, it.identity.name}, note));
     fits = fits && it.pending.empty() && !(it.limitedBy && it.add.empty());
   }
   const auto items = [&](json::Writer& out) {
@@ -126,8 +130,8 @@ http::Response postPlacements(const Call& call) {
     if (scenario.drain.empty()) return;
     out.field("drained", outcome.drained);
     out.key("blockers").array([&] {
-      for (const Blocker& blocker : outcome.blockers)
-        out.value(Labels{{"object", blocker.object}, {"reason", blocker.reason}});
+      for (const Reason& blocker : outcome.blockers)
+        out.value(Labels{{"object", blocker.subject}, {"reason", blocker.text}});
     });
   });
 }

@@ -9,7 +9,7 @@ std::vector<const Pod*> selectPods(const Call& call, const Snapshot& snapshot) {
                     workload = call.text("workload");
   const bool pending = call.flag("pending");
   std::vector<const Pod*> pods;
-  for (const PodPtr& pod : ns.empty() ? snapshot.inventory->pods : snapshot.podsIn(ns)) {
+  for (const PodPtr& pod : ns.empty() ? snapshot.pods() : snapshot.podsIn(ns)) {
     const bool named =
         (ns.empty() || pod->ns == ns) && (node.empty() || pod->node == node) && (name.empty() || pod->name == name);
     if (named && (!pending || (pod->node.empty() && !pod->finished())) &&
@@ -73,7 +73,7 @@ http::Response listGroups(const Call& call, const Snapshot& snapshot, const std:
     rows.push_back({fmt::format("{} {} {}", group.ns, group.owner.name, group.owner.kind), group.pods, group.resources,
                     writeOthers});
   }
-  return listing(call, rows, Detail::Demand, snapshot.warnings);
+  return listing(call, rows, Detail::Demand, snapshot.notices);
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ http::Response getPods(const Call& call) {
         {pod->ns + " " + pod->name, 1, ledgerOf(*pod, use.usage),
          [&snapshot, pod, source = use.source](json::Writer& out) { writePod(out, snapshot, *pod, source); }});
   }
-  return listing(call, rows, Detail::Demand, snapshot.warnings);
+  return listing(call, rows, Detail::Demand, snapshot.notices);
 }
 
 http::Response getNamespaces(const Call& call) {

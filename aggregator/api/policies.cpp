@@ -2,6 +2,7 @@
 #include "aggregator/api/objects.h"
 #include "aggregator/controllers/policy_status.h"
 #include "core/accounting/nodes.h"
+#include "core/model/notice_codes.h"
 
 namespace allot::api {
 namespace {
@@ -23,12 +24,14 @@ void writeSubset(json::Writer& out, const Subset& subset, const PolicyReport::Of
 
 http::Response describe(const Snapshot& snapshot, const std::string& ns, const std::string& name) {
   const std::vector<NodeView> nodes = nodesOf(snapshot);
-  std::vector<std::string> warnings = warningsAbout(snapshot, kPolicies);
+  Notices warnings = warningsAbout(snapshot, kPolicies);
   const auto items = [&](json::Writer& out) {
-    for (const Policy& policy : snapshot.rules->policies) {
+    for (const Policy* each : oldestFirst(snapshot.all<Policy>().seenSoFar())) {
+      const Policy& policy = *each;
       if ((!ns.empty() && policy.meta.ns != ns) || (!name.empty() && policy.meta.name != name)) continue;
       const PolicyReport report = reportOn(snapshot, policy);
-      for (const PolicyProblem& problem : report.problems) warnings.push_back(policy.key() + ": " + problem.message);
+      for (const PolicyProblem& problem : report.problems)
+        warnings.push_back({notice::kPolicyProblem, policy.meta.ref(), policy.key() + ": " + problem.message});
       out.object([&] {
         out.field("namespace", policy.meta.ns);
         writeObject(out, policy.meta);

@@ -15,7 +15,7 @@ ByName<std::vector<const Pod*>> selectWorkloads(const Call& call, const Snapshot
   const Selector selector = call.selector();
   const std::string ns = call.text("namespace"), node = call.text("node"), workload = call.text("workload");
   ByName<std::vector<const Pod*>> all, wanted;
-  for (const PodPtr& pod : ns.empty() ? snapshot.inventory->pods : snapshot.podsIn(ns)) {
+  for (const PodPtr& pod : ns.empty() ? snapshot.pods() : snapshot.podsIn(ns)) {
     if (!pod->active() || !history::isWorkload(pod->owner.kind, pod->owner.name, workload)) continue;
     const std::string key = fmt::format("{} {} {}", pod->ns, pod->owner.name, pod->owner.kind);
     all[key].push_back(pod.get());
@@ -92,7 +92,7 @@ http::Response getRecommendations(const Call& call) {
       *lookup(freed, kMemory) += entry.second.memory.freed.value_or(Amount());
     }
   };
-  return answer(items, snapshot.warnings, [&](json::Writer& out) {
+  return answer(items, snapshot.notices, [&](json::Writer& out) {
     out.field("freed", freed);
     if (next != workloads.end()) out.field("continue", std::prev(next)->first);
   });

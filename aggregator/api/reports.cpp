@@ -9,7 +9,7 @@ http::Response postReport(const Call& call) {
   try {
     Report report = readReport(call.request.body);
     call.caller.checkNode(report.node);
-    receipt = takeReport(call.service.state, call.service.db, call.service.archive, std::move(report),
+    receipt = takeReport(call.service.caches, call.service.db, call.service.archive, std::move(report),
                          parseTime(http::header(call.request.headers, kSentAtHeader)));
   } catch (const history::DiskFull& error) {
     return http::errorResponse(507, "disk_full", error.what());

@@ -1,5 +1,5 @@
 #include "aggregator/api/call.h"
-#include "aggregator/cluster/decode/decode.h"
+#include "aggregator/cluster/decode/registration.h"
 #include "core/accounting/extended.h"
 #include "shared/json/encoding.h"
 
@@ -21,17 +21,17 @@ void writeResource(json::Writer& out, const ResourceView& view) {
   const Registration* registration = view.registration;
 
   out.field("resource", view.resource);
-  out.fieldOrNull("name", registration == nullptr ? "" : registration->name);
+  out.fieldOrNull("name", registration == nullptr ? "" : registration->meta.name);
   out.field("quantity", registration == nullptr ? std::nullopt : std::optional(registration->amount));
   out.field("nodeSelector", registration == nullptr ? std::nullopt : std::optional(registration->nodeSelector));
-  out.fieldOrNull("storedIn", registration == nullptr ? "" : nameOf(registration->store));
+  out.fieldOrNull("storedIn", registration == nullptr ? "" : nameOf(registration->meta.store));
   out.key("nodes").array([&] {
     for (const auto& node : view.nodes) out.object([&] { writeNode(out, node); });
   });
 }
 
 /// With `only` empty, all resources.
-http::Response describe(const Snapshot& snapshot, const std::string& only, std::vector<std::string> warnings) {
+http::Response describe(const Snapshot& snapshot, const std::string& only, Notices warnings) {
   const auto views = resourcesOf(snapshot, warnings);
   const auto items = [&](json::Writer& out) {
     for (const ResourceView& view : views) {
@@ -50,7 +50,7 @@ Registry::Options optionsOf(const Call& call) {
 
 http::Response getResources(const Call& call) {
   const Snapshot snapshot = call.snapshot(Call::Parts::Nodes);
-  return describe(snapshot, call.text("resource"), snapshot.warnings);
+  return describe(snapshot, call.text("resource"), snapshot.notices);
 }
 
 http::Response postResource(const Call& call) {
@@ -59,7 +59,7 @@ http::Response postResource(const Call& call) {
   const json::Value root = parser.parse(json::toUtf8(body));
   const bool isObject = static_cast<bool>(root["spec"]);
   Registration registration = readRegistrationSpec(isObject ? root["spec"] : root);
-  registration.name = call.names.empty() ? (isObject ? root["metadata"] : root)["name"].string() : call.names[0];
+  registration.meta.name = call.names.empty() ? (isObject ? root["metadata"] : root)["name"].string() : call.names[0];
   const auto outcome = call.service.registry.add(std::move(registration), optionsOf(call));
   return describe(outcome.after, outcome.resource, outcome.warnings);
 }

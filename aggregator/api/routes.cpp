@@ -21,7 +21,7 @@ struct Route {
 http::Response getHealth(const Call& /*call*/) { return http::textResponse("ok\n"); }
 
 http::Response getReadiness(const Call& call) {
-  call.service.state.awaitListed(0s);
+  call.service.caches.awaitListed(0s);
   return http::textResponse("ok\n");
 }
 

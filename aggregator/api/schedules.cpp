@@ -1,6 +1,7 @@
 #include "aggregator/api/objects.h"
 #include "aggregator/controllers/schedule_status.h"
 #include "aggregator/store/records/firings.h"
+#include "core/model/notice_codes.h"
 #include "core/placement/plan.h"
 #include "core/scaling/forecast.h"
 #include "core/scaling/timeline.h"
@@ -43,21 +44,22 @@ void writeProspect(json::Writer& out, const Prospect& it) {
   out.field("running", known(it.running));
   out.field("pending", known(it.pending));
   out.field("subsets", it.subsets);
-  out.field("reasons", it.reasons);
+  out.field("reasons", countsByText(it.reasons));
   out.field("nodesNeeded", it.nodesNeeded);
   out.fieldOrNull("like", it.like);
 }
 
 http::Response describe(const Snapshot& snapshot, const std::string& ns, const std::string& name) {
+  const Index<Schedule> schedules = snapshot.all<Schedule>().seenSoFar();
   const auto items = [&](json::Writer& out) {
-    for (const Rule* rule : snapshot.rules->schedules) {
-      if ((!ns.empty() && rule->meta.ns != ns) || (!name.empty() && rule->meta.name != name)) continue;
-      Followed followed = follow(snapshot.rules->all.at(rule->meta.key()), findZone(snapshot.timeZone),
-                                 std::get<Schedule>(rule->body).progress, snapshot.time);
+    for (const Schedule& schedule : schedules) {
+      if ((!ns.empty() && schedule.meta.ns != ns) || (!name.empty() && schedule.meta.name != name)) continue;
+      Followed followed = follow(schedules.share(schedule.meta.ns, schedule.meta.name), findZone(snapshot.timeZone),
+                                 schedule.progress, snapshot.time);
       for (auto& job : followed.progress.jobs) job.second.since = std::max(job.second.since, snapshot.time);
       out.object([&] {
-        out.field("namespace", rule->meta.ns);
-        writeObject(out, rule->meta);
+        out.field("namespace", schedule.meta.ns);
+        writeObject(out, schedule.meta);
         out.key("status").raw(statusOf(followed));
       });
     }
@@ -87,9 +89,11 @@ http::Response getSchedule(const Call& call) {
       if (++played > *skip && played <= end) page.push_back(std::move(firing));
     }
   }
-  std::vector<std::string> warnings = warningsAbout(snapshot, kSchedules);
-  warnings.insert(warnings.end(), timeline.warnings().begin(), timeline.warnings().end());
-  if (played > end) warnings.push_back(fmt::format("the range has more firings than this page of {}", page.size()));
+  Notices warnings = warningsAbout(snapshot, kSchedules);
+  for (Notice& notice : timeline.notices()) warnings.push_back(std::move(notice));
+  if (played > end)
+    warnings.push_back({notice::kTruncated, std::nullopt,
+                        fmt::format("the range has more firings than this page of {}", page.size())});
   const auto items = [&](json::Writer& out) {
     for (const Firing& firing : page) out.object([&] { writeFields(out, firing); });
   };
@@ -110,10 +114,11 @@ http::Response getForecast(const Call& call) {
   }
   const std::string ns = call.text("namespace"), name = call.text("name");
   std::erase_if(found.prospects, [&](const Prospect& it) {
-    return (!ns.empty() && it.firing.rule->meta.ns != ns) || (!name.empty() && it.firing.rule->meta.name != name);
+    return (!ns.empty() && it.firing.schedule->meta.ns != ns) ||
+           (!name.empty() && it.firing.schedule->meta.name != name);
   });
-  std::vector<std::string> warnings = warningsAbout(snapshot, kSchedules);
-  warnings.insert(warnings.end(), found.warnings.begin(), found.warnings.end());
+  Notices warnings = warningsAbout(snapshot, kSchedules);
+  warnings.insert(warnings.end(), found.notices.begin(), found.notices.end());
   const auto items = [&](json::Writer& out) {
     for (const Prospect& prospect : found.prospects) out.object([&] { writeProspect(out, prospect); });
   };

@@ -19,21 +19,21 @@ struct Service {
   /// Without `path` nothing is kept, and findings open at first sight. `cluster` may be null.
   Service(Origin origin, const std::optional<std::string>& path, std::shared_ptr<kube::Cluster> given)
       : cluster(std::move(given)),
-        state(origin),
+        caches(origin),
         db(path.value_or(":memory:")),
         archive(db),
         specs(db, origin),
         past(db),
         findings(db, path.has_value()),
-        registry(state, db, cluster, path.has_value()),
-        catalog(state, db, cluster) {}
+        registry(caches, db, cluster, path.has_value()),
+        catalog(caches, db, cluster) {}
 
   /// Held during a what-if or a long read of history. Throws where too many run already: some workers must stay free
   /// for all else.
   std::shared_ptr<void> takeTurn();
 
   const std::shared_ptr<kube::Cluster> cluster;
-  State state;
+  Caches caches;
   history::Database db;
   history::Archive archive;
   SpecRecorder specs;

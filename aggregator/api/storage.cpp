@@ -27,7 +27,7 @@ http::Response getStorage(const Call& call) {
       });
     });
   };
-  return answer(items, service.state.snapshotOfNodes().warnings);
+  return answer(items, service.caches.snapshotOfNodes().notices);
 }
 
 http::Response getBackup(const Call& call) {

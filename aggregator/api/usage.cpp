@@ -3,6 +3,7 @@
 #include "aggregator/api/call.h"
 #include "aggregator/store/records/promises.h"
 #include "aggregator/store/series/tiers.h"
+#include "core/model/notice_codes.h"
 
 namespace allot::api {
 namespace {
@@ -47,12 +48,12 @@ http::Response getUsage(const Call& call) {
   const auto turn = call.service.takeTurn();
   history::UsageQuestion question = questionOf(call);
   std::map<std::optional<std::string>, history::Consumption> groups;
-  std::vector<std::string> warnings;
+  Notices warnings;
   call.service.db.read([&](history::Database& db) {
     const Time oldest =
         std::max(history::oldestPromise(db).value_or(Time()), history::readHorizons(db)[history::kHours]);
     if (oldest > question.from + 1h || (oldest > question.from && call.query.contains("from")))
-      warnings.push_back("requests are known only from " + formatTime(oldest));
+      warnings.push_back({notice::kHistoryBegins, std::nullopt, "requests are known only from " + formatTime(oldest)});
     question.from = std::min(std::max(question.from, history::readHorizons(db)[history::kHours]), question.until);
     addGaps(db, question.from, question.until, warnings);
     groups = history::readUsage(db, question);

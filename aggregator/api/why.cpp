@@ -1,35 +1,39 @@
 #include "core/placement/why.h"
 
 #include "aggregator/api/call.h"
-#include "aggregator/cluster/decode/rule.h"
+#include "aggregator/cluster/decode/builtin.h"
+#include "aggregator/cluster/decode/kinds.h"
+#include "core/model/notice_codes.h"
 
 namespace allot::api {
 namespace {
 
 /// What the scheduler, an autoscaler or we have said about the pod, oldest first.
-std::vector<PodEvent> eventsOf(const Call& call, const Snapshot& snapshot, const Pod& pod,
-                               std::vector<std::string>& warnings) {
+std::vector<PodEvent> eventsOf(const Call& call, const Snapshot& snapshot, const Pod& pod, Notices& warnings) {
   std::vector<PodEvent> events;
-  for (const auto& entry : snapshot.rules->all) {
-    const auto* event = std::get_if<PodEvent>(&entry.second->body);
-    if (event != nullptr && entry.second->meta.ns == pod.ns && event->pod == pod.name) events.push_back(*event);
+  for (const PodEvent& event : snapshot.all<PodEvent>().seenSoFar().inNamespace(pod.ns)) {
+    if (event.pod == pod.name) events.push_back(event);
   }
   try {
     if (call.service.cluster) {
       json::Parser parser;
-      const std::string target = http::makeTarget(RuleKind{"Event", "v1", "events"}.path(pod.ns),
-                                                  {{"fieldSelector", "involvedObject.uid=" + pod.uid}});
+      const std::string target =
+          http::makeTarget(kEventResource.path(pod.ns), {{"fieldSelector", "involvedObject.uid=" + pod.uid}});
       for (const auto& item : parser.parse(kube::Client(call.service.cluster).call("GET", target))["items"].items()) {
-        PodEvent event = std::get<PodEvent>(readRule(item, "Event").body);
+        PodEvent event = readEvent(item);
         if (!call.isPast() || event.time <= snapshot.time) events.push_back(std::move(event));
       }
     }
   } catch (const Error& error) {
-    warnings.push_back(fmt::format("its Events can't be read: {}", error.what()));
+    warnings.push_back(
+        {notice::kEventsUnreadable, std::nullopt, fmt::format("its Events can't be read: {}", error.what())});
   }
   // Events expire after an hour; the condition doesn't.
   if (pod.scheduling.unschedulable && std::ranges::count(events, "FailedScheduling", &PodEvent::reason) == 0) {
-    events.push_back({pod.name, pod.constraints->schedulerName, "Unschedulable", *pod.scheduling.unschedulable});
+    events.push_back({.pod = pod.name,
+                      .source = pod.constraints->schedulerName,
+                      .reason = "Unschedulable",
+                      .message = *pod.scheduling.unschedulable});
   }
   std::ranges::stable_sort(events, {}, &PodEvent::time);
   return events;
@@ -58,7 +62,7 @@ http::Response getWhy(const Call& call) {
   if (pod == nullptr)
     fail(Fault::NotFound, "there is no pod {} in namespace {}", quote(call.names[1]), quote(call.names[0]));
   const Explanation explanation = explain(snapshot, *pod);
-  std::vector<std::string> warnings = snapshot.warnings;
+  Notices warnings = snapshot.notices;
   warnings.insert(warnings.end(), explanation.notes.begin(), explanation.notes.end());
   const auto events = eventsOf(call, snapshot, *pod, warnings);
   const auto items = [&](json::Writer& out) {

@@ -4,7 +4,7 @@
 
 namespace allot {
 
-std::string objectOf(const RuleKind& kind, const Meta& meta, std::string_view spec) {
+std::string objectOf(const ApiResource& kind, const Meta& meta, std::string_view spec) {
   return json::objectText([&](json::Writer& out) {
     out.field("apiVersion", kind.apiVersion);
     out.field("kind", kind.kind);
@@ -17,7 +17,7 @@ std::string objectOf(const RuleKind& kind, const Meta& meta, std::string_view sp
   });
 }
 
-std::optional<std::string> applySpec(kube::Client& client, const RuleKind& kind, const Meta& meta,
+std::optional<std::string> applySpec(kube::Client& client, const ApiResource& kind, const Meta& meta,
                                      std::string_view spec) {
   http::Response response =
       client.send({"POST", kind.path(meta.ns), {{"content-type", "application/json"}}, objectOf(kind, meta, spec)});

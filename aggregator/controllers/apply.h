@@ -1,15 +1,15 @@
 #pragma once
 
-#include "aggregator/cluster/decode/rule.h"
+#include "aggregator/cluster/decode/kinds.h"
 #include "shared/kube/client.h"
 
 namespace allot {
 
 /// An object of one of our kinds, as JSON. `spec` is JSON too.
-std::string objectOf(const RuleKind& kind, const Meta& meta, std::string_view spec);
+std::string objectOf(const ApiResource& kind, const Meta& meta, std::string_view spec);
 
 /// Creates the object, or replaces its spec. Returns it as stored, or nothing where the cluster lacks the CRD.
-std::optional<std::string> applySpec(kube::Client& client, const RuleKind& kind, const Meta& meta,
+std::optional<std::string> applySpec(kube::Client& client, const ApiResource& kind, const Meta& meta,
                                      std::string_view spec);
 
 /// One that is gone already is no failure.

@@ -6,41 +6,33 @@
 
 namespace allot {
 
-static const std::string kDatabase = "database";
-
-/// A cluster's collection holds one kind, and the database all of them.
-static std::string keyIn(const std::string& source, const Meta& meta) {
-  return source == kDatabase ? meta.key() : meta.qualifiedName();
-}
-
-Catalog::Catalog(State& state, history::Database& db, std::shared_ptr<kube::Cluster> cluster)
-    : state_(state), db_(db), cluster_(std::move(cluster)) {
+Catalog::Catalog(Caches& caches, history::Database& db, std::shared_ptr<kube::Cluster> cluster)
+    : caches_(caches), db_(db), cluster_(std::move(cluster)) {
   if (cluster_) return;
   db_.transact([&] {
-    for (const auto& object : history::loadObjects(db_)) publish(kDatabase, object, Store::Database);
+    for (const auto& object : history::loadObjects(db_)) publish(kFromDatabase, object, Store::Database);
   });
 }
 
-void Catalog::publish(const std::string& source, const std::string& object, Store store) {
+void Catalog::publish(std::string_view source, const std::string& object, Store store) {
   json::Parser parser;
   const json::Value root = parser.parse(object);
-  auto rule = std::make_shared<Rule>(readRule(root, root["kind"].text()));
-  rule->meta.store = store;
-  state_.putRule(source, keyIn(source, rule->meta), rule);
+  const std::shared_ptr<Object> decoded = readObject(root, root["kind"].text());
+  decoded->meta.store = store;
+  caches_.ofKind(decoded->meta.kind).put(source, decoded);
 }
 
-RulePtr Catalog::find(const Meta& meta) {
-  const auto rules = state_.snapshotOfRules().rules;
-  const RulePtr* known = lookup(rules->all, meta.key());
-  if (known != nullptr && (*known)->meta.store == Store::File)
+ObjectPtr Catalog::find(const Meta& meta) {
+  ObjectPtr known = caches_.ofKind(meta.kind).snapshot()->findAny(meta.ns, meta.name);
+  if (known && known->meta.store == Store::File)
     fail(Fault::Conflict, "{} comes from a file: change it there", meta.key());
-  return known == nullptr ? nullptr : *known;
+  return known;
 }
 
-void Catalog::put(const RuleKind& kind, const Rule& rule) {
+void Catalog::put(const ApiResource& kind, const Object& given) {
   const std::lock_guard lock(mutex_);
-  const RulePtr known = find(rule.meta);
-  Meta meta = rule.meta;
+  const ObjectPtr known = find(given.meta);
+  Meta meta = given.meta;
   if (cluster_) {
     kube::Client client(cluster_);
     const auto stored = applySpec(client, kind, meta, meta.spec);
@@ -51,22 +43,22 @@ void Catalog::put(const RuleKind& kind, const Rule& rule) {
   meta.created = known ? known->meta.created : now();
   const std::string object = objectOf(kind, meta, meta.spec);
   db_.transact([&] { history::saveObject(db_, meta.key(), object); });
-  publish(kDatabase, object, Store::Database);
+  publish(kFromDatabase, object, Store::Database);
 }
 
 void Catalog::remove(const Meta& meta) {
   const std::lock_guard lock(mutex_);
-  const RulePtr known = find(meta);
+  const ObjectPtr known = find(meta);
   if (!known) fail(Fault::NotFound, "there is no {}", meta.key());
-  const RuleKind& actual = kindOf(known->meta);
+  const ApiResource& actual = resourceOf(known->meta);
   if (cluster_) {
     kube::Client client(cluster_);
     deleteObject(client, actual.path(meta.ns, meta.name));
   } else {
     db_.transact([&] { history::saveObject(db_, meta.key(), ""); });
   }
-  const std::string source = cluster_ ? actual.path() : kDatabase;
-  state_.putRule(source, keyIn(source, meta), nullptr);
+  const std::string source = cluster_ ? actual.path() : std::string(kFromDatabase);
+  caches_.ofKind(meta.kind).remove(source, meta.qualifiedName());
 }
 
 }  // namespace allot

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "aggregator/cluster/cache/state.h"
-#include "aggregator/cluster/decode/rule.h"
+#include "aggregator/cluster/cache/caches.h"
+#include "aggregator/cluster/decode/kinds.h"
 #include "aggregator/store/sqlite/database.h"
 #include "shared/kube/client.h"
 
@@ -12,19 +12,19 @@ namespace allot {
 /// Puts and deletes policies, domains and schedules: in the cluster, or with none in the database. Thread-safe.
 class Catalog {
  public:
-  /// Hands what the database holds to `state`. `cluster` may be null.
-  Catalog(State& state, history::Database& db, std::shared_ptr<kube::Cluster> cluster);
+  /// Hands what the database holds to `caches`. `cluster` may be null.
+  Catalog(Caches& caches, history::Database& db, std::shared_ptr<kube::Cluster> cluster);
 
-  /// `rule` is valid, and of `kind`.
-  void put(const RuleKind& kind, const Rule& rule);
+  /// `given` is valid, and of `kind`.
+  void put(const ApiResource& kind, const Object& given);
   /// Throws where there is none.
   void remove(const Meta& meta);
 
  private:
-  RulePtr find(const Meta& meta);
-  void publish(const std::string& source, const std::string& object, Store store);
+  ObjectPtr find(const Meta& meta);
+  void publish(std::string_view source, const std::string& object, Store store);
 
-  State& state_;
+  Caches& caches_;
   history::Database& db_;
   std::shared_ptr<kube::Cluster> cluster_;
   std::mutex mutex_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/rules.h"
+#include "core/model/pod.h"
 #include "shared/kube/client.h"
 
 namespace allot {

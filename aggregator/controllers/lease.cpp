@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "aggregator/cluster/decode/rule.h"
+#include "aggregator/cluster/decode/kinds.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
 #include "shared/json/value.h"
@@ -13,7 +13,7 @@
 namespace allot {
 namespace {
 
-constexpr RuleKind kLeases{"Lease", "coordination.k8s.io/v1", "leases"};
+constexpr ApiResource kLeases{"Lease", "coordination.k8s.io/v1", "leases"};
 constexpr Duration kDuration = 10s, kActFor = 6s, kEvery = 1s, kTimeout = 2s;
 /// Pods are still gated while the next holder takes over.
 constexpr Duration kGateFor = 15s;

@@ -1,7 +1,7 @@
 #include "aggregator/controllers/placement.h"
 
 #include "aggregator/cluster/decode/decode.h"
-#include "aggregator/cluster/decode/rule.h"
+#include "aggregator/cluster/decode/kinds.h"
 #include "aggregator/controllers/patches.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
@@ -63,13 +63,13 @@ PodPtr podIn(const std::string& body) {
 
 }  // namespace
 
-PlacementController::PlacementController(std::shared_ptr<kube::Cluster> cluster, State& state, history::Database& db,
+PlacementController::PlacementController(std::shared_ptr<kube::Cluster> cluster, Caches& caches, history::Database& db,
                                          Options options)
     : cluster_(std::move(cluster)),
-      state_(state),
+      caches_(caches),
       db_(db),
       options_(options),
-      scribe_(cluster_, state),
+      scribe_(cluster_, caches),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 bool PlacementController::keepsUp() const { return std::chrono::steady_clock::now() - caughtUp_.load() < kLongestLag; }
@@ -81,13 +81,13 @@ void PlacementController::run(const std::stop_token& stop) {
   for (uint64_t seen = 0; !stop.stop_requested();) {
     try {
       const auto began = std::chrono::steady_clock::now();
-      seen = state_.awaitChange(seen, 0s);
+      seen = caches_.changes.await(seen, 0s);
       if (pass()) continue;
       backoff.reset();
       lastFailure.clear();
       // Changes gather meanwhile, which on a large cluster keeps this from taking a whole core.
       sleepFor(std::clamp(std::chrono::round<Duration>(std::chrono::steady_clock::now() - began), 5ms, 200ms), stop);
-      state_.awaitChange(seen, 500ms);
+      caches_.changes.await(seen, 500ms);
     } catch (const std::exception& error) {
       if (!stop.stop_requested() && std::exchange(lastFailure, error.what()) != error.what())
         log::warning("placing pods: {}", error.what());
@@ -98,7 +98,7 @@ void PlacementController::run(const std::stop_token& stop) {
 
 Snapshot PlacementController::withOwnWrites(Snapshot snapshot) {
   if (written_.empty()) return snapshot;
-  std::vector<PodPtr> pods = snapshot.inventory->pods;
+  std::vector<PodPtr> pods = snapshot.pods();
   ByName<Written> unseen;
   for (PodPtr& pod : pods) {
     Written* written = lookup(written_, pod->uid);
@@ -116,15 +116,13 @@ Snapshot PlacementController::withOwnWrites(Snapshot snapshot) {
     pod = written->pod;
   }
   written_ = std::move(unseen);
-  snapshot.inventory = std::make_shared<Inventory>(makeInventory(snapshot.inventory->nodes, std::move(pods)));
+  snapshot.setPods(std::move(pods));
   return snapshot;
 }
 
 bool PlacementController::pass() {
-  const bool listed =
-      state_.hasRules(kPolicies.path()) && (!options_.vendors || state_.hasRules(kVendorPolicies.path()));
-  const Snapshot snapshot = withOwnWrites(state_.snapshot());
-  if (!listed || !snapshot.current) {
+  const Snapshot snapshot = withOwnWrites(caches_.snapshot());
+  if (!snapshot.all<Policy>().ifComplete() || !snapshot.current()) {
     caughtUp_ = std::chrono::steady_clock::time_point();
     return false;
   }

@@ -19,8 +19,8 @@ class PlacementController {
     bool vendors = false;
   };
 
-  /// `state` and `db` must outlive it.
-  PlacementController(std::shared_ptr<kube::Cluster> cluster, State& state, history::Database& db, Options options);
+  /// `caches` and `db` must outlive it.
+  PlacementController(std::shared_ptr<kube::Cluster> cluster, Caches& caches, history::Database& db, Options options);
 
   /// Whether a pod that is gated now will be seen to soon. Thread-safe.
   bool keepsUp() const;
@@ -45,7 +45,7 @@ class PlacementController {
   void record(const std::function<void()>& work);
 
   std::shared_ptr<kube::Cluster> cluster_;
-  State& state_;
+  Caches& caches_;
   history::Database& db_;
   const Options options_;
   Scribe scribe_;

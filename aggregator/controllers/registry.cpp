@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "aggregator/cluster/decode/decode.h"
+#include "aggregator/cluster/decode/kinds.h"
 #include "aggregator/controllers/apply.h"
 #include "aggregator/store/records/registrations.h"
 #include "core/accounting/extended.h"
+#include "core/model/notice_codes.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
 #include "shared/model/names.h"
@@ -16,8 +17,8 @@ namespace {
 /// example.com-ysj for example.com/ysj.
 std::string chooseName(const Snapshot& snapshot, const std::string& resource) {
   std::vector<std::string> names;
-  for (const Registration& known : snapshot.registrations) {
-    if (known.resource == resource && !known.removed) names.push_back(known.name);
+  for (const Registration& known : snapshot.all<Registration>().seenSoFar()) {
+    if (known.resource == resource && !known.removed) names.push_back(known.meta.name);
   }
   if (names.size() > 1)
     refuse("{} has several registrations ({}): name the one to change", resource, join(names, ", "));
@@ -25,8 +26,8 @@ std::string chooseName(const Snapshot& snapshot, const std::string& resource) {
   std::string name = lowercase(resource);
   std::ranges::replace_if(
       name, [](char c) { return c == '/' || c == '_'; }, '-');
-  const bool taken = std::ranges::any_of(snapshot.registrations,
-                                         [&](const auto& r) { return r.name == name && r.resource != resource; });
+  const bool taken = std::ranges::any_of(snapshot.all<Registration>().seenSoFar(),
+                                         [&](const auto& r) { return r.meta.name == name && r.resource != resource; });
   return taken || !isDnsSubdomain(name) ? "resource-" + randomId() : name;
 }
 
@@ -38,35 +39,34 @@ void guard(const Snapshot& before, Registry::Outcome& outcome, bool force) {
   const std::string text = fmt::format("{} would fall below what is requested on {}: {}", outcome.resource,
                                        counted(nodes, "node"), join(found, "; "));
   if (!force) fail(Fault::Conflict, "{}. Use --force to do it anyway", text);
-  outcome.warnings.push_back(text);
+  outcome.warnings.push_back({notice::kBelowRequests, std::nullopt, text});
 }
 
-void refuseIfFromFile(const Registration& registration) {
-  if (registration.store == Store::File)
-    fail(Fault::Conflict, "{} comes from a file: change it there", registration.name);
+void refuseIfFromFile(const Object& registration) {
+  if (registration.meta.store == Store::File)
+    fail(Fault::Conflict, "{} comes from a file: change it there", registration.meta.name);
 }
 
 }  // namespace
 
 Registry::Outcome Registry::add(Registration registration, Options options) {
   const std::lock_guard lock(mutex_);
-  const Snapshot before = state_.snapshot();
-  if (registration.name.empty()) registration.name = chooseName(before, registration.resource);
-  if (!isDnsSubdomain(registration.name))
-    refuse("name: {} must be lowercase letters, digits, '-' and '.'", quote(registration.name));
-  registration.created = before.time;
+  const Snapshot before = caches_.snapshot();
+  if (registration.meta.name.empty()) registration.meta.name = chooseName(before, registration.resource);
+  if (!isDnsSubdomain(registration.meta.name))
+    refuse("name: {} must be lowercase letters, digits, '-' and '.'", quote(registration.meta.name));
+  registration.meta.created = before.time;
   Outcome outcome{registration.resource, before};
-  auto& all = outcome.after.registrations;
-  if (const auto known = std::ranges::find(all, registration.name, &Registration::name); known == all.end()) {
-    all.push_back(registration);
-  } else {
+  if (const ObjectPtr known = before.kindNamed(Registration::kKind).findAny("", registration.meta.name)) {
     if (!options.dryRun) refuseIfFromFile(*known);
-    if (!known->removed && known->error.empty() && known->resource != registration.resource) {
-      fail(Fault::Conflict, "{} is the name of a registration of {}", known->name, known->resource);
+    const Registration* usable = as<Registration>(*known);
+    const bool removed = usable != nullptr && usable->removed;
+    if (usable != nullptr && !removed && usable->resource != registration.resource) {
+      fail(Fault::Conflict, "{} is the name of a registration of {}", known->meta.name, usable->resource);
     }
-    if (!known->removed) registration.created = known->created;
-    *known = registration;
+    if (!removed) registration.meta.created = known->meta.created;
   }
+  outcome.after.putObjects({std::make_shared<const Registration>(registration)});
   guard(before, outcome, options.force);
   if (options.dryRun) return outcome;
 
@@ -77,45 +77,51 @@ Registry::Outcome Registry::add(Registration registration, Options options) {
     }
     store(registration);
     if (cluster_)
-      outcome.warnings.emplace_back(
-          "the cluster lacks the ExtendedResource CRD, so this is kept in the aggregator's database");
+      outcome.warnings.push_back(
+          {notice::kCrdMissing, std::nullopt,
+           "the cluster lacks the ExtendedResource CRD, so this is kept in the aggregator's database"});
   }
-  outcome.after = state_.snapshot();
+  outcome.after = caches_.snapshot();
   return outcome;
 }
 
 Registry::Outcome Registry::remove(const std::string& what, Options options) {
   const std::lock_guard lock(mutex_);
-  const Snapshot before = state_.snapshot();
-  const bool byName = std::ranges::count(before.registrations, what, &Registration::name) > 0;
-  Outcome outcome{byName ? "" : parseExtendedName(what), before};
+  const Snapshot before = caches_.snapshot();
+  const ObjectPtr named = before.kindNamed(Registration::kKind).findAny("", what);
+  Outcome outcome{named ? "" : parseExtendedName(what), before};
   std::vector<Registration> doomed;
-  for (Registration& known : outcome.after.registrations) {
-    if ((byName ? known.name : known.resource) != what || std::exchange(known.removed, true)) continue;
+  for (const Registration* known : registrationsOf(before)) {
+    if ((named ? known->meta.name : known->resource) == what && !known->removed) doomed.push_back(*known);
+  }
+  if (named && !named->error.empty()) doomed.emplace_back().meta = named->meta;
+  for (Registration& known : doomed) {
     if (!options.dryRun) refuseIfFromFile(known);
     outcome.resource = known.resource;
-    doomed.push_back(known);
+    known.removed = true;
   }
-  if (doomed.empty()) outcome.warnings.push_back(what + " is not registered");
-  const bool lingers = std::ranges::any_of(before.inventory->nodes,
-                                           [&](const auto& node) { return node.second->state.owned.contains(what); });
-  if (doomed.empty() && lingers && lasting_ && !before.registrationsListed) {
+  if (doomed.empty()) outcome.warnings.push_back({notice::kNotRegistered, std::nullopt, what + " is not registered"});
+  const bool lingers =
+      std::ranges::any_of(before.nodes(), [&](const auto& node) { return node.second->state.owned.contains(what); });
+  if (doomed.empty() && lingers && lasting_ && !registrationsAreListed(before)) {
     // It was registered in a database that has been lost; a tombstone has the agents remove it.
-    doomed.push_back({.name = chooseName(before, what), .resource = what, .store = Store::Database, .removed = true});
-    outcome.after.registrations.push_back(doomed.back());
+    doomed.push_back({.resource = what, .removed = true});
+    doomed.back().meta = {
+        .kind = std::string(Registration::kKind), .name = chooseName(before, what), .store = Store::Database};
   }
+  outcome.after.putObjects(shareEach(doomed));
   guard(before, outcome, options.force);
   if (options.dryRun) return outcome;
 
   for (const Registration& registration : doomed) {
-    if (registration.store == Store::Cluster) {
+    if (registration.meta.store == Store::Cluster) {
       kube::Client client(cluster_);
-      deleteObject(client, kRegistrations.path("", registration.name));
-      state_.put(registration.name, std::shared_ptr<const Registration>());
+      deleteObject(client, kRegistrations.path("", registration.meta.name));
+      caches_.ofKind(Registration::kKind).remove(kRegistrations.path(), registration.meta.name);
     }
     if (!registration.resource.empty()) store(registration);
   }
-  outcome.after = state_.snapshot();
+  outcome.after = caches_.snapshot();
   return outcome;
 }
 
@@ -126,10 +132,11 @@ bool Registry::applyToCluster(const Registration& registration) {
     out.field("nodeSelector", registration.nodeSelector);
   });
   kube::Client client(cluster_);
-  const auto stored = applySpec(client, kRegistrations, {.name = registration.name}, spec);
+  const auto stored = applySpec(client, kRegistrations, {.name = registration.meta.name}, spec);
   if (!stored) return false;
   json::Parser parser;
-  state_.put(registration.name, std::make_shared<const Registration>(readRegistration(parser.parse(*stored))));
+  caches_.ofKind(Registration::kKind)
+      .put(kRegistrations.path(), readObject(parser.parse(*stored), Registration::kKind));
   // One from before the CRD came must not come back when this object is deleted.
   Registration superseded = registration;
   superseded.removed = true;
@@ -138,13 +145,13 @@ bool Registry::applyToCluster(const Registration& registration) {
 }
 
 void Registry::store(Registration registration) {
-  registration.store = Store::Database;
+  registration.meta.store = Store::Database;
   std::vector<Registration> all;
   db_.transact([&] {
     history::saveRegistration(db_, registration);
     all = history::loadRegistrations(db_);
   });
-  state_.setStoredRegistrations(std::move(all));
+  caches_.ofKind(Registration::kKind).replace(kFromRegistrationTable, shareEach(std::move(all)));
 }
 
 }  // namespace allot

@@ -2,8 +2,9 @@
 
 #include <mutex>
 
-#include "aggregator/cluster/cache/state.h"
+#include "aggregator/cluster/cache/caches.h"
 #include "aggregator/store/sqlite/database.h"
+#include "core/model/kinds/registration.h"
 #include "shared/kube/client.h"
 
 namespace allot {
@@ -19,12 +20,12 @@ class Registry {
   struct Outcome {
     std::string resource;
     Snapshot after;
-    std::vector<std::string> warnings;
+    Notices warnings;
   };
 
   /// `cluster` may be null. Without `lasting`, the database ends with the process, and so can keep nothing.
-  Registry(State& state, history::Database& db, std::shared_ptr<kube::Cluster> cluster, bool lasting)
-      : state_(state), db_(db), cluster_(std::move(cluster)), lasting_(lasting) {}
+  Registry(Caches& caches, history::Database& db, std::shared_ptr<kube::Cluster> cluster, bool lasting)
+      : caches_(caches), db_(db), cluster_(std::move(cluster)), lasting_(lasting) {}
 
   /// Without a name it replaces the resource's one registration. Both throw Fault::Conflict, unless forced, where a
   /// node would be left with less than its pods request.
@@ -37,7 +38,7 @@ class Registry {
   bool applyToCluster(const Registration& registration);
   void store(Registration registration);
 
-  State& state_;
+  Caches& caches_;
   history::Database& db_;
   std::shared_ptr<kube::Cluster> cluster_;
   bool lasting_;

@@ -7,11 +7,11 @@
 
 namespace allot {
 
-Rehearsal::Rehearsal(State& state, history::Database& db) : state_(state), db_(db) {
+Rehearsal::Rehearsal(Caches& caches, history::Database& db) : caches_(caches), db_(db) {
   thread_ = std::jthread([this](const std::stop_token& stop) {
     for (Duration pause{}; sleepFor(pause, stop);) {
       try {
-        timetable_.sync(state_.snapshotOfRules(), std::bind_front(&Rehearsal::begin, this));
+        timetable_.sync(caches_.snapshotOfObjects(), std::bind_front(&Rehearsal::begin, this));
         playDue();
         pause = timetable_.pause();
       } catch (const std::exception& error) {
@@ -22,10 +22,10 @@ Rehearsal::Rehearsal(State& state, history::Database& db) : state_(state), db_(d
   });
 }
 
-Followed Rehearsal::begin(const RulePtr& rule, const Zone& zone, const Followed* known) const {
-  Followed followed = known != nullptr ? follow(rule, zone, known->progress, now())
-                                       : follow(rule, zone, std::get<Schedule>(rule->body).progress,
-                                                std::max(started_, anchorOf(*rule, started_)));
+Followed Rehearsal::begin(const SchedulePtr& schedule, const Zone& zone, const Followed* known) const {
+  Followed followed =
+      known != nullptr ? follow(schedule, zone, known->progress, now())
+                       : follow(schedule, zone, schedule->progress, std::max(started_, anchorOf(*schedule, started_)));
   for (auto& job : followed.progress.jobs) job.second.since = std::max(job.second.since, started_);
   return followed;
 }
@@ -45,14 +45,16 @@ void Rehearsal::playDue() {
 }
 
 void Rehearsal::play(Firing& firing) {
-  const Snapshot snapshot = state_.snapshot();
-  const TargetRef* workload = workloadBehind(*snapshot.rules, *firing.rule);
+  const Snapshot snapshot = caches_.snapshot();
+  Gaps gaps;
+  const ScaleTargets targets(snapshot, gaps);
+  const TargetRef* workload = targets.workloadBehind(*firing.schedule);
   if (workload == nullptr) return;
-  firing.before.replicas = replicasNow(snapshot, firing.rule->meta.ns, *workload);
-  if (const TargetRef& target = firing.schedule().target; target.kind == kHpaKind)
-    firing.before.hpa = findHpa(*snapshot.rules, firing.rule->meta.ns, target.name)->bounds;
+  firing.before.replicas = targets.replicasOf(firing.schedule->meta.ns, *workload);
+  if (const TargetRef& target = firing.schedule->target; target.kind == kHpaKind)
+    firing.before.hpa = targets.findHpa(firing.schedule->meta.ns, target.name)->bounds;
   firing.after = scaleTo(firing.before, firing.size,
-                         firing.schedule().keepHeadroom ? &timetable_.of(firing).progress.headroom : nullptr);
+                         firing.schedule->keepHeadroom ? &timetable_.of(firing).progress.headroom : nullptr);
 }
 
 }  // namespace allot

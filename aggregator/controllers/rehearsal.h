@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "aggregator/cluster/cache/state.h"
+#include "aggregator/cluster/cache/caches.h"
 #include "aggregator/controllers/timetable.h"
 #include "aggregator/store/sqlite/database.h"
 
@@ -11,15 +11,15 @@ namespace allot {
 /// Records what schedules would have done, where they may not act. It doesn't catch up on what it missed.
 class Rehearsal {
  public:
-  /// `state` and `db` must outlive it.
-  Rehearsal(State& state, history::Database& db);
+  /// `caches` and `db` must outlive it.
+  Rehearsal(Caches& caches, history::Database& db);
 
  private:
-  Followed begin(const RulePtr& rule, const Zone& zone, const Followed* known) const;
+  Followed begin(const SchedulePtr& schedule, const Zone& zone, const Followed* known) const;
   void playDue();
   void play(Firing& firing);
 
-  State& state_;
+  Caches& caches_;
   history::Database& db_;
   Timetable timetable_;
   const Time started_ = now();

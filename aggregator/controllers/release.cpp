@@ -10,7 +10,7 @@ std::vector<const Pod*> liftGates(kube::Client& client, const Snapshot& snapshot
   const std::string patch =
       fmt::format(R"({{"spec":{{"schedulingGates":[{{"$patch":"delete","name":"{}"}}]}}}})", kGate);
   std::vector<const Pod*> lifted;
-  for (const PodPtr& pod : snapshot.inventory->pods) {
+  for (const PodPtr& pod : snapshot.pods()) {
     if (!pod->gated() || (!ns.empty() && pod->ns != ns)) continue;
     const http::Response response =
         client.send({"PATCH", pathOf(*pod), {{"content-type", "application/strategic-merge-patch+json"}}, patch});

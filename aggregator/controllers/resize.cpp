@@ -1,6 +1,6 @@
 #include "aggregator/controllers/resize.h"
 
-#include "aggregator/cluster/decode/rule.h"
+#include "aggregator/cluster/decode/kinds.h"
 #include "aggregator/cluster/decode/schedule.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
@@ -28,8 +28,8 @@ std::string scalePathOf(kube::Client& client, const std::string& ns, const Targe
       contains(target.apiVersion, "/") ? target.apiVersion.substr(0, target.apiVersion.find('/')) : "";
   const std::string plural = lowercase(target.kind) + "s";
   if (group.empty() || group == "apps" || group == "extensions") {
-    return RuleKind{target.kind, target.kind == "ReplicationController" ? "v1" : "apps/v1", http::escape(plural)}.path(
-               ns, target.name) +
+    return ApiResource{target.kind, target.kind == "ReplicationController" ? "v1" : "apps/v1", http::escape(plural)}
+               .path(ns, target.name) +
            "/scale";
   }
   json::Parser parser;
@@ -40,14 +40,14 @@ std::string scalePathOf(kube::Client& client, const std::string& ns, const Targe
   for (const auto& resource : parser.parse(call(client, "GET", "/apis/" + version))["resources"].items()) {
     const std::string_view name = resource["name"].text();
     if (resource["kind"].text() == target.kind && !contains(name, "/"))
-      return RuleKind{target.kind, version, name}.path(ns, target.name) + "/scale";
+      return ApiResource{target.kind, version, name}.path(ns, target.name) + "/scale";
   }
   fail(Fault::NotFound, "{} has no kind {}", version, target.kind);
 }
 
 void resizeOnce(kube::Client& client, Firing& firing, std::optional<Headroom>& headroom) {
-  const std::string& ns = firing.rule->meta.ns;
-  TargetRef workload = firing.schedule().target;
+  const std::string& ns = firing.schedule->meta.ns;
+  TargetRef workload = firing.schedule->target;
   const std::string hpaPath = workload.kind == kHpaKind ? kHpas.path(ns, workload.name) : "";
   json::Parser parser;
   std::string hpaVersion;
@@ -63,7 +63,7 @@ void resizeOnce(kube::Client& client, Firing& firing, std::optional<Headroom>& h
   const json::Value scale = parser.parse(call(client, "GET", scalePath));
   firing.before.replicas = scale["spec"]["replicas"].integer().value_or(0);
   std::optional<Headroom> kept = headroom;
-  const Scale after = scaleTo(firing.before, firing.size, firing.schedule().keepHeadroom ? &kept : nullptr);
+  const Scale after = scaleTo(firing.before, firing.size, firing.schedule->keepHeadroom ? &kept : nullptr);
 
   const auto patch = [&](const std::string& path, std::string_view version, const ByName<int64_t>& spec) {
     const std::string guard =

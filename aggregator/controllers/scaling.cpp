@@ -1,6 +1,6 @@
 #include "aggregator/controllers/scaling.h"
 
-#include "aggregator/cluster/decode/rule.h"
+#include "aggregator/cluster/decode/kinds.h"
 #include "aggregator/controllers/resize.h"
 #include "aggregator/controllers/schedule_status.h"
 #include "aggregator/store/records/firings.h"
@@ -15,10 +15,10 @@ using Clock = std::chrono::steady_clock;
 static constexpr size_t kSavesPerRound = 32;
 static constexpr Duration kFarewell = 2s;
 
-ScalingController::ScalingController(std::shared_ptr<kube::Cluster> cluster, State& state, history::Database& db,
+ScalingController::ScalingController(std::shared_ptr<kube::Cluster> cluster, Caches& caches, history::Database& db,
                                      std::function<bool()> ready)
     : cluster_(std::move(cluster)),
-      state_(state),
+      caches_(caches),
       db_(db),
       ready_(std::move(ready)),
       clients_(cluster_, abort_.get_token()),
@@ -36,12 +36,12 @@ void ScalingController::run(const std::stop_token& stop) {
   const auto backlog = [this] { return !unsaved_.empty() && saveAfter_ <= Clock::now(); };
   for (Duration pause{}; sleepFor(pause, stop) && cluster_->mayWrite();) {
     try {
-      const Snapshot snapshot = state_.snapshotOfRules();
+      const Snapshot snapshot = caches_.snapshotOfObjects();
       timetable_.sync(snapshot, std::bind_front(&ScalingController::begin, this));
       std::erase_if(books_, [&](const auto& entry) { return timetable_.find(entry.first) == nullptr; });
       fireDue();
       if (backlog()) saveSome();
-      reportInvalid(*snapshot.rules);
+      reportInvalid(snapshot);
       pause = backlog() ? 0s : timetable_.pause();
     } catch (const std::exception& error) {
       if (!stop.stop_requested()) log::warning("firing schedules: {}", error.what());
@@ -52,15 +52,14 @@ void ScalingController::run(const std::stop_token& stop) {
   ended_.set_value();
 }
 
-Followed ScalingController::begin(const RulePtr& rule, const Zone& zone, const Followed* known) {
-  const auto& schedule = std::get<Schedule>(rule->body);
-  const std::string key = rule->meta.key();
-  if (known == nullptr) books_[key] = {StoredStatus(rule->meta.status)};
+Followed ScalingController::begin(const SchedulePtr& schedule, const Zone& zone, const Followed* known) {
+  const std::string key = schedule->meta.key();
+  if (known == nullptr) books_[key] = {StoredStatus(schedule->meta.status)};
   // What we know ourselves is never behind what the watch shows.
-  Followed followed = known != nullptr
-                          ? follow(rule, zone, known->progress, schedule.edited.value_or(now()))
-                          : follow(rule, zone, schedule.progress, schedule.edited.value_or(rule->meta.created));
-  if (statusOf(followed) != rule->meta.status) unsaved_.insert(key);
+  Followed followed =
+      known != nullptr ? follow(schedule, zone, known->progress, schedule->edited.value_or(now()))
+                       : follow(schedule, zone, schedule->progress, schedule->edited.value_or(schedule->meta.created));
+  if (statusOf(followed) != schedule->meta.status) unsaved_.insert(key);
   return followed;
 }
 
@@ -95,7 +94,7 @@ void ScalingController::carryOut(kube::Client& client, Round& round, Time presen
   // What fell due before this run may have been fired by the one before, here or on another replica.
   if (std::ranges::any_of(round.firings, [&](const Firing& firing) { return firing.time <= started_; })) {
     for (Followed* followed : round.target->schedules)
-      books_.at(followed->rule->meta.key()).status.refresh(client, *followed);
+      books_.at(followed->schedule->meta.key()).status.refresh(client, *followed);
     round.firings = dueFirings(round.target->schedules, present);
     if (const Firing* winner = round.winner()) db_.transact([&] { applied = history::hasSucceeded(db_, *winner); });
   }
@@ -106,7 +105,7 @@ void ScalingController::carryOut(kube::Client& client, Round& round, Time presen
 /// Only the last to fire can be undone.
 void ScalingController::noteApplied(Round& round) {
   for (Followed* followed : round.target->schedules) {
-    if (std::exchange(followed->progress.applied, std::nullopt)) unsaved_.insert(followed->rule->meta.key());
+    if (std::exchange(followed->progress.applied, std::nullopt)) unsaved_.insert(followed->schedule->meta.key());
   }
   const Firing& winner = *round.winner();
   timetable_.of(winner).progress.applied = winner.after.hpa ? winner.after.hpa->min : winner.size;
@@ -114,7 +113,7 @@ void ScalingController::noteApplied(Round& round) {
 
 void ScalingController::announce(const Timetable::Outcome& outcome, Time present) {
   const Firing& firing = *outcome.firing;
-  const Meta& meta = firing.rule->meta;
+  const Meta& meta = firing.schedule->meta;
   unsaved_.insert(meta.key());
   if (firing.skip.empty()) {
     log::info("{}, job {}: {}: {}", meta.qualifiedName(), firing.job->name, outcome.result, outcome.message);
@@ -127,16 +126,16 @@ void ScalingController::announce(const Timetable::Outcome& outcome, Time present
                          fmt::format("Job {}: {}", firing.job->name, outcome.message), present});
 }
 
-void ScalingController::reportInvalid(const Rules& rules) {
-  for (const Rule* rule : rules.invalid) {
-    const std::string& why = std::get<Invalid>(rule->body).why;
-    if (rule->meta.kind != kSchedules.kind || !reported_.insert(rule->meta.uid + why).second) continue;
+void ScalingController::reportInvalid(const Snapshot& snapshot) {
+  for (const ObjectPtr& schedule : snapshot.all<Schedule>().seenSoFar().invalid()) {
+    const std::string& why = schedule->error;
+    if (!reported_.insert(schedule->meta.uid + why).second) continue;
     clients_.any().send({"PATCH",
-                         pathOf(rule->meta) + "/status",
+                         pathOf(schedule->meta) + "/status",
                          {{"content-type", "application/merge-patch+json"}},
                          fmt::format(R"({{"status":{{"error":{},"next":null}}}})", json::toText(why))},
                         5s);
-    postEvent(clients_.any(), {rule->meta, rule->meta.uid + why, true, "Failed", why, now()});
+    postEvent(clients_.any(), {schedule->meta, schedule->meta.uid + why, true, "Failed", why, now()});
   }
 }
 

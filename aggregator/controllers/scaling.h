@@ -3,7 +3,7 @@
 #include <future>
 #include <thread>
 
-#include "aggregator/cluster/cache/state.h"
+#include "aggregator/cluster/cache/caches.h"
 #include "aggregator/controllers/clients.h"
 #include "aggregator/controllers/event.h"
 #include "aggregator/controllers/stored_status.h"
@@ -16,9 +16,9 @@ namespace allot {
 /// leader repeats nothing.
 class ScalingController {
  public:
-  /// `state` and `db` must outlive it. It gives `ready` a few seconds to become true first, so that the pods of a
+  /// `caches` and `db` must outlive it. It gives `ready` a few seconds to become true first, so that the pods of a
   /// missed firing don't slip past their policy.
-  ScalingController(std::shared_ptr<kube::Cluster> cluster, State& state, history::Database& db,
+  ScalingController(std::shared_ptr<kube::Cluster> cluster, Caches& caches, history::Database& db,
                     std::function<bool()> ready);
   /// Allows a moment to finish the firings that are under way, and to write their status.
   ~ScalingController();
@@ -32,16 +32,16 @@ class ScalingController {
   };
 
   void run(const std::stop_token& stop);
-  Followed begin(const RulePtr& rule, const Zone& zone, const Followed* known);
+  Followed begin(const SchedulePtr& schedule, const Zone& zone, const Followed* known);
   void fireDue();
   void carryOut(kube::Client& client, Round& round, Time present);
   void noteApplied(Round& round);
   void announce(const Timetable::Outcome& outcome, Time present);
   void saveSome();
-  void reportInvalid(const Rules& rules);
+  void reportInvalid(const Snapshot& snapshot);
 
   const std::shared_ptr<kube::Cluster> cluster_;
-  State& state_;
+  Caches& caches_;
   history::Database& db_;
   const std::function<bool()> ready_;
   std::stop_source abort_;

@@ -16,7 +16,7 @@ std::string statusOf(const Followed& followed) {
               {"ownMin", it->own.min}, {"ownMax", it->own.max}, {"setMin", it->set.min}, {"setMax", it->set.max}});
     }
     out.key("jobs").array([&] {
-      for (const Job& job : followed.schedule().jobs) {
+      for (const Job& job : followed.schedule->jobs) {
         const auto& it = progress.jobs.at(job.name);
         const auto next = nextOwed(followed, job);
         if (next && (!soonest || next < soonest)) soonest = next;

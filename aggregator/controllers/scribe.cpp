@@ -1,6 +1,6 @@
 #include "aggregator/controllers/scribe.h"
 
-#include "aggregator/cluster/decode/rule.h"
+#include "aggregator/cluster/decode/kinds.h"
 #include "aggregator/controllers/policy_status.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
@@ -10,7 +10,7 @@ namespace allot {
 
 static constexpr size_t kMaxEvents = 5000, kEventsPerRound = 25;
 
-Scribe::Scribe(const std::shared_ptr<kube::Cluster>& cluster, State& state) : state_(state) {
+Scribe::Scribe(const std::shared_ptr<kube::Cluster>& cluster, Caches& caches) : caches_(caches) {
   thread_ = std::jthread([this, cluster](const std::stop_token& stop) {
     kube::Client client(cluster, stop);
     Backoff backoff(30s);
@@ -46,11 +46,11 @@ void Scribe::writeEvents(kube::Client& client) {
 }
 
 void Scribe::writeStatuses(kube::Client& client) {
-  if (state_.snapshotOfRules().rules->policies.empty()) return;
-  const Snapshot snapshot = state_.snapshot();
+  if (caches_.snapshotOfObjects().all<Policy>().seenSoFar().empty()) return;
+  const Snapshot snapshot = caches_.snapshot();
   ByName<std::string> current;
-  for (const Policy& policy : snapshot.rules->policies) {
-    if (!snapshot.current) return;
+  for (const Policy& policy : snapshot.all<Policy>().seenSoFar()) {
+    if (!snapshot.current()) return;
     const PolicyReport report = reportOn(snapshot, policy);
     const std::string& status = current[policy.meta.uid] = statusOf(policy, report);
     // A vendor's schema may drop fields of ours, so what comes back may never equal what was sent.

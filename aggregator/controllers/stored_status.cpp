@@ -1,6 +1,6 @@
 #include "aggregator/controllers/stored_status.h"
 
-#include "aggregator/cluster/decode/rule.h"
+#include "aggregator/cluster/decode/kinds.h"
 #include "aggregator/controllers/schedule_status.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
@@ -27,18 +27,18 @@ void adopt(ScheduleProgress& ours, const ScheduleProgress& theirs) {
 }  // namespace
 
 void StoredStatus::refresh(kube::Client& client, Followed& followed) {
-  const Meta& meta = followed.rule->meta;
+  const Meta& meta = followed.schedule->meta;
   const http::Response response = client.send({.target = pathOf(meta) + "/status"}, kTimeout);
   if (!response.ok()) throw http::errorOf(response);
   json::Parser parser;
-  const Rule stored = readRule(parser.parse(response.body), meta.kind);
-  if (stored.meta.uid != meta.uid) fail(Fault::NotFound, "{} has been replaced", meta.key());
-  known_ = stored.meta.status;
-  if (const auto* schedule = std::get_if<Schedule>(&stored.body)) adopt(followed.progress, schedule->progress);
+  const ObjectPtr stored = readObject(parser.parse(response.body), meta.kind);
+  if (stored->meta.uid != meta.uid) fail(Fault::NotFound, "{} has been replaced", meta.key());
+  known_ = stored->meta.status;
+  if (const auto* schedule = as<Schedule>(*stored)) adopt(followed.progress, schedule->progress);
 }
 
 void StoredStatus::save(kube::Client& client, Followed& followed) {
-  const Meta& meta = followed.rule->meta;
+  const Meta& meta = followed.schedule->meta;
   for (bool fresh = false;; fresh = true) {
     // The status itself is compared, not the object's version, which any edit of a label would change.
     const std::string patch = fmt::format(R"([{{"op":"test","path":"/metadata/uid","value":{}}},)"

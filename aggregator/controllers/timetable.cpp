@@ -19,7 +19,7 @@ std::string describe(const Firing& firing) {
 Time dueOf(const Timetable::Target& target) {
   Time due = Time::max();
   for (const Followed* followed : target.schedules) {
-    for (const Job& job : followed->schedule().jobs) due = std::min(due, nextOwed(*followed, job).value_or(due));
+    for (const Job& job : followed->schedule->jobs) due = std::min(due, nextOwed(*followed, job).value_or(due));
   }
   return due;
 }
@@ -31,10 +31,10 @@ void reschedule(Timetable::Target& target, bool failed, Time present) {
   // A retry waits, but never past a firing that is yet to come.
   target.due = present + std::max<Duration>(target.pause, 1s);
   for (const Followed* followed : target.schedules) {
-    for (const Job& job : followed->schedule().jobs) {
-      target.due =
-          std::min(target.due,
-                   nextTime(job.cron, followed->zone, present, anchorOf(*followed->rule, Time())).value_or(target.due));
+    for (const Job& job : followed->schedule->jobs) {
+      target.due = std::min(
+          target.due,
+          nextTime(job.cron, followed->zone, present, anchorOf(*followed->schedule, Time())).value_or(target.due));
     }
   }
 }
@@ -47,26 +47,28 @@ Firing* Timetable::Round::winner() {
 }
 
 void Timetable::sync(const Snapshot& snapshot, const Begin& begin) {
-  if (snapshot.rules == rules_) return;
+  if (snapshot.kinds == kinds_) return;
   const Zone zone = findZone(snapshot.timeZone);
+  const Index<Schedule> schedules = snapshot.all<Schedule>().seenSoFar();
   bool changed = std::erase_if(followed_, [&](const auto& entry) {
-                   const RulePtr* rule = lookup(snapshot.rules->all, entry.first);
-                   return rule == nullptr || (*rule)->meta.uid != entry.second.rule->meta.uid ||
-                          !std::holds_alternative<Schedule>((*rule)->body);
+                   const Meta& meta = entry.second.schedule->meta;
+                   const Schedule* present = schedules.find(meta.ns, meta.name);
+                   return present == nullptr || present->meta.uid != meta.uid;
                  }) > 0;
-  for (const Rule* rule : snapshot.rules->schedules) {
-    const std::string key = rule->meta.key();
+  for (const Schedule& schedule : schedules) {
+    const std::string key = schedule.meta.key();
     const Followed* known = find(key);
-    if (known != nullptr && (known->rule.get() == rule || known->rule->meta.spec == rule->meta.spec)) continue;
-    followed_.insert_or_assign(key, begin(snapshot.rules->all.at(key), zone, known));
+    if (known != nullptr && (known->schedule.get() == &schedule || known->schedule->meta.spec == schedule.meta.spec))
+      continue;
+    followed_.insert_or_assign(key, begin(schedules.share(schedule.meta.ns, schedule.meta.name), zone, known));
     changed = true;
   }
-  rules_ = snapshot.rules;
+  kinds_ = snapshot.kinds;
   if (!changed) return;
   targets_.clear();
   for (auto& entry : followed_) {
     Followed& followed = entry.second;
-    targets_[keyOf(followed.rule->meta.ns, followed.schedule().target)].schedules.push_back(&followed);
+    targets_[keyOf(followed.schedule->meta.ns, followed.schedule->target)].schedules.push_back(&followed);
   }
   for (auto& entry : targets_) entry.second.due = dueOf(entry.second);
 }

@@ -29,7 +29,7 @@ class Timetable {
     std::string result, message;
   };
   /// Makes the Followed of a schedule that is new or edited. `known` is null for a new one.
-  using Begin = std::function<Followed(const RulePtr& rule, const Zone& zone, const Followed* known)>;
+  using Begin = std::function<Followed(const SchedulePtr& schedule, const Zone& zone, const Followed* known)>;
 
   void sync(const Snapshot& snapshot, const Begin& begin);
   std::vector<Round> roundsDue(Time present);
@@ -37,12 +37,12 @@ class Timetable {
   void conclude(Round& round, std::string_view success, Time present, std::vector<Outcome>& news);
   /// Null where there is none under that key.
   Followed* find(const std::string& key) { return lookup(followed_, key); }
-  Followed& of(const Firing& firing) { return followed_.at(firing.rule->meta.key()); }
+  Followed& of(const Firing& firing) { return followed_.at(firing.schedule->meta.key()); }
   /// How long the caller may sleep. The wall clock is read again soon, so that a step of it delays no firing.
   Duration pause() const;
 
  private:
-  std::shared_ptr<const Rules> rules_;
+  decltype(Snapshot::kinds) kinds_;
   ByName<Followed> followed_;
   ByName<Target> targets_;
 };

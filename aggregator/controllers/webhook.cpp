@@ -26,7 +26,7 @@ std::vector<std::string> changesFor(const Snapshot& rules, const Admission& admi
     operations.push_back(fmt::format(R"({{"op":"add","path":"{}","value":{}}})", path, value));
   };
 
-  if (admission.gate && rules.rules->policyFor(pod) != nullptr && !pod.gated()) {
+  if (admission.gate && policyFor(rules.all<Policy>().seenSoFar(), pod) != nullptr && !pod.gated()) {
     const std::string gate = json::toText(Labels{{"name", std::string(kGate)}});
     pod.scheduling.gates.empty() ? add("/spec/schedulingGates", "[" + gate + "]")
                                  : add("/spec/schedulingGates/-", gate);

@@ -20,10 +20,10 @@ struct Enforcer::Term {
     const auto cluster = std::make_shared<kube::Cluster>(service.cluster->config(), lasts);
     if (settings.emitEvents) events = announceKills(cluster, service.db);
     if (settings.enforcePlacement) {
-      placement.emplace(cluster, service.state, service.db,
+      placement.emplace(cluster, service.caches, service.db,
                         PlacementController::Options{settings.replaceWaitingPods, settings.vendorCrds});
     }
-    if (settings.enforceScaling) scaling.emplace(cluster, service.state, service.db, gates);
+    if (settings.enforceScaling) scaling.emplace(cluster, service.caches, service.db, gates);
   }
 
   std::jthread events;
@@ -37,7 +37,7 @@ Enforcer::Enforcer(api::Service& service, const Settings& settings) : service_(s
     lease_.emplace(service.cluster, settings.ownNamespace, settings.leaseName, [this] { return places(); });
   }
   serveWebhook();
-  if (!settings.enforceScaling) rehearsal_.emplace(service.state, service.db);
+  if (!settings.enforceScaling) rehearsal_.emplace(service.caches, service.db);
   if (service.cluster) leader_ = std::jthread([this](const std::stop_token& stop) { lead(stop); });
 }
 
@@ -74,7 +74,7 @@ void Enforcer::serveWebhook() {
     try {
       if (request.method != "POST") fail(Fault::NotFound, "this is the admission webhook: POST an AdmissionReview");
       const bool gate = settings_.enforcePlacement && (service_.leading ? places() : lease_ && lease_->holderPlaces());
-      return admitPod(service_.state.snapshotOfRules(), {gate, settings_.enforceDomains, settings_.ownNamespace},
+      return admitPod(service_.caches.snapshotOfObjects(), {gate, settings_.enforceDomains, settings_.ownNamespace},
                       request.body);
     } catch (const Error& error) {
       return http::errorResponse(error);

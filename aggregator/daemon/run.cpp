@@ -28,31 +28,31 @@ void run(const Settings& settings) {
                                                 : Origin::Files,
                        settings.db, cluster);
   access::Gate gate(service, settings.access);
-  service.state.assume(settings.timeZone, settings.nodesAutoscale);
+  service.caches.assume(settings.timeZone, settings.nodesAutoscale);
   service.keeping = settings.keeping;
   service.remote = settings.remote;
-  restore(service.state, service.db);
+  restore(service.caches, service.db);
   if (!settings.files.empty()) {
-    loadFiles(settings.files, service.state, {}, &service.specs);
-    recordListedKills(service.state, service.db);
+    loadFiles(settings.files, service.caches, {}, &service.specs);
+    recordListedKills(service.caches, service.db);
   }
 
   const StopSignal stop;
   if (service.remote.write) service.archive.forward();
   const std::jthread forwarder =
-      service.remote.write ? remote::forward(service.remote, service.db, service.state) : std::jthread();
+      service.remote.write ? remote::forward(service.remote, service.db, service.caches) : std::jthread();
   std::optional<ClusterWatch> watch;
   if (cluster) {
     log::info("watching {}", cluster->config().server.url());
-    watch.emplace(cluster, service.state, service.specs, settings.vendorCrds, [&] {
+    watch.emplace(cluster, service.caches, service.specs, settings.vendorCrds, [&] {
       try {
-        recordClusterMetrics(service.archive, service.state.snapshotOfNodes());
+        recordClusterMetrics(service.archive, service.caches.snapshotOfNodes());
       } catch (const Error& error) {
         log::warning("recording metrics.k8s.io: {}", error.what());
       }
     });
   }
-  const Recorder recorder(service.state, service.db, service.findings, service.specs, service.past, settings.keeping);
+  const Recorder recorder(service.caches, service.db, service.findings, service.specs, service.past, settings.keeping);
   const Enforcer enforcer(service, settings);
   const http::Server server({.address = settings.listen,
                              .workers = api::kWorkers,

@@ -7,6 +7,7 @@
 #include "aggregator/store/series/tiers.h"
 #include "aggregator/store/sqlite/digest.h"
 #include "core/accounting/extended.h"
+#include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -22,11 +23,11 @@ Duration sendDelayOf(const std::string& node, Duration interval, size_t agents) 
   return Duration(static_cast<uint64_t>(history::digestOf(node + " ")) % spread.count());
 }
 
-void checkClock(State& state, const std::string& node, Duration skew) {
-  state.warn("clock " + node, skew <= kTolerableSkew
-                                  ? ""
-                                  : fmt::format("the clock of {} is {} off, and so are the times of its history", node,
-                                                formatDuration(skew)));
+void checkClock(Caches& caches, const std::string& node, Duration skew) {
+  if (skew <= kTolerableSkew) return caches.notices.clear("clock " + node);
+  caches.notices.set("clock " + node, {notice::kClockSkew, ObjectRef{"Node", "", node},
+                                       fmt::format("the clock of {} is {} off, and so are the times of its history",
+                                                   node, formatDuration(skew))});
 }
 
 }  // namespace
@@ -39,11 +40,11 @@ Report readReport(std::string_view body) {
   });
 }
 
-Receipt takeReport(State& state, history::Database& db, history::Archive& archive, Report report,
+Receipt takeReport(Caches& caches, history::Database& db, history::Archive& archive, Report report,
                    std::optional<Time> sentAt) {
-  const Snapshot snapshot = state.snapshotOf(report.node);
+  const Snapshot snapshot = caches.snapshotOf(report.node);
   const Time seen = snapshot.time - std::max<Duration>(sentAt.value_or(snapshot.time) - report.time, 0s);
-  if (sentAt) checkClock(state, report.node, std::chrono::abs(*sentAt - snapshot.time));
+  if (sentAt) checkClock(caches, report.node, std::chrono::abs(*sentAt - snapshot.time));
 
   history::Delivery delivery{report.node, report.spool, report.sequence, report.time, seen - report.time};
   delivery.alongside = [&] {
@@ -54,30 +55,31 @@ Receipt takeReport(State& state, history::Database& db, history::Archive& archiv
   if (report.measurement) {
     observation = std::make_shared<Observation>(std::move(*report.measurement), report.time, seen);
     delivery.samples = samplesOf(snapshot, report.node, *observation);
-    receipt.sendDelay = sendDelayOf(report.node, observation->measurement().interval, state.agents());
+    receipt.sendDelay = sendDelayOf(report.node, observation->measurement().interval, caches.usage.agents());
   }
   try {
     receipt.duplicate = !archive.store(delivery);
   } catch (const Error&) {
-    if (observation) state.observe(report.node, observation);
+    if (observation) caches.usage.observe(report.node, observation);
     throw;
   }
-  if (observation && !receipt.duplicate) state.observe(report.node, observation);
-  if (const Node* node = snapshot.node(report.node); node != nullptr && snapshot.current)
+  if (observation && !receipt.duplicate) caches.usage.observe(report.node, observation);
+  if (const Node* node = snapshot.node(report.node); node != nullptr && snapshot.current())
     receipt.instruction = instructionFor(snapshot, *node);
   return receipt;
 }
 
-void recordListedKills(State& state, history::Database& db) {
+void recordListedKills(Caches& caches, history::Database& db) {
   db.transact([&] {
-    for (const PodPtr& pod : state.takeKilled()) recordStatusKills(db, *pod, false, Time::min(), now());
+    for (const PodPtr& pod : caches.pods.takeKilled()) recordStatusKills(db, *pod, false, Time::min(), now());
   });
 }
 
-void restore(State& state, history::Database& db) {
+void restore(Caches& caches, history::Database& db) {
   db.read([&](history::Database& reader) {
-    state.setStoredRegistrations(history::loadRegistrations(reader));
-    for (const auto& [node, observation] : history::lastObservations(reader, now())) state.observe(node, observation);
+    caches.ofKind(Registration::kKind).replace(kFromRegistrationTable, shareEach(history::loadRegistrations(reader)));
+    for (const auto& [node, observation] : history::lastObservations(reader, now()))
+      caches.usage.observe(node, observation);
   });
 }
 

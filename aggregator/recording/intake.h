@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aggregator/cluster/cache/state.h"
+#include "aggregator/cluster/cache/caches.h"
 #include "aggregator/store/series/archive.h"
 
 namespace allot {
@@ -17,13 +17,13 @@ Report readReport(std::string_view body);
 
 /// Stores an agent's report, and returns once it is committed. `sentAt` is the agent's clock as it sent it.
 /// The views have it even where it can't be stored.
-Receipt takeReport(State& state, history::Database& db, history::Archive& archive, Report report,
+Receipt takeReport(Caches& caches, history::Database& db, history::Archive& archive, Report report,
                    std::optional<Time> sentAt);
 
 /// Stores the kills in the status of pods that were read once, from files or a list.
-void recordListedKills(State& state, history::Database& db);
+void recordListedKills(Caches& caches, history::Database& db);
 
-/// Puts what the last run knew back into `state`: each node's last measurement, and the stored registrations.
-void restore(State& state, history::Database& db);
+/// Puts what the last run knew back into `caches`: each node's last measurement, and the stored registrations.
+void restore(Caches& caches, history::Database& db);
 
 }  // namespace allot

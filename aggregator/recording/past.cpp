@@ -2,6 +2,7 @@
 
 #include "aggregator/cluster/files/replay.h"
 #include "aggregator/store/records/specs.h"
+#include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -20,15 +21,17 @@ void checkRecorded(history::Database& db, Time time) {
        oldest ? ": history begins at " + formatTime(*oldest) : "");
 }
 
-void addGaps(history::Database& db, Time from, Time until, std::vector<std::string>& warnings) {
+void addGaps(history::Database& db, Time from, Time until, Notices& warnings) {
   size_t added = 0;
   for (const history::Gap& gap : history::gapsIn(db, from, until)) {
     if (gap.until - gap.from < kNotableGap || ++added > kMaxGaps) continue;
-    warnings.push_back(fmt::format("changes to nodes and pods between {} and {} were not seen", formatTime(gap.from),
-                                   formatTime(gap.until)));
+    warnings.push_back({notice::kHistoryGap, std::nullopt,
+                        fmt::format("changes to nodes and pods between {} and {} were not seen", formatTime(gap.from),
+                                    formatTime(gap.until))});
   }
   if (added > kMaxGaps)
-    warnings.push_back(fmt::format("and {} like that", counted(static_cast<int64_t>(added - kMaxGaps), "more gap")));
+    warnings.push_back({notice::kHistoryGap, std::nullopt,
+                        fmt::format("and {} like that", counted(static_cast<int64_t>(added - kMaxGaps), "more gap"))});
 }
 
 Snapshot Past::at(Time time, const history::Wanted& wanted, const Snapshot& present) {
@@ -44,7 +47,7 @@ Snapshot Past::at(Time time, const history::Wanted& wanted, const Snapshot& pres
       kept_->time = time;
       kept_->timeZone = present.timeZone;
       kept_->nodesAutoscale = present.nodesAutoscale;
-      addGaps(db, time, time, kept_->warnings);
+      addGaps(db, time, time, kept_->notices);
     }
     used_ = now();
     snapshot = *kept_;

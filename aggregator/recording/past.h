@@ -24,6 +24,6 @@ class Past {
 /// Throws unless history reaches back to `time`.
 void checkRecorded(history::Database& db, Time time);
 /// Warns of the times in [from, until] when the aggregator or its API server was away.
-void addGaps(history::Database& db, Time from, Time until, std::vector<std::string>& warnings);
+void addGaps(history::Database& db, Time from, Time until, Notices& warnings);
 
 }  // namespace allot

@@ -99,46 +99,47 @@ void PromiseRecorder::reconcile(const Snapshot& snapshot) {
     if (promise && !std::ranges::binary_search(open, promise->digest()))
       batch.begin(std::move(*promise), dated && created > Time() ? std::min(created, snapshot.time) : snapshot.time);
   };
-  for (const auto& entry : snapshot.inventory->nodes) {
+  for (const auto& entry : snapshot.nodes()) {
     Time complete;
     for (const Pod* pod : snapshot.podsOn(entry.first))
       complete = std::max(complete, pod->scheduling.created > Time() ? pod->scheduling.created : snapshot.time);
     begin(promiseOfNode(snapshot, entry.first), complete);
   }
-  for (const PodPtr& pod : snapshot.inventory->pods) begin(promiseOf(pod.get()), pod->scheduling.created);
+  for (const PodPtr& pod : snapshot.pods()) begin(promiseOf(pod.get()), pod->scheduling.created);
   batch.flush();
 }
 
 void PromiseRecorder::recordChanges(const Snapshot& snapshot) {
-  const Snapshot before{.inventory = std::exchange(inventory_, nullptr)};
-  const Inventory &old = *before.inventory, &present = *snapshot.inventory;
+  const Snapshot before = *std::exchange(stored_, std::nullopt);
   Batch batch(db_);
-  for (auto a = old.pods.begin(), b = present.pods.begin(); a != old.pods.end() || b != present.pods.end();) {
-    const bool both = a != old.pods.end() && b != present.pods.end();
-    const int order = !both ? (a == old.pods.end() ? 1 : -1) : *a == *b ? 0 : (*a)->key().compare((*b)->key());
+  for (auto a = before.pods().begin(), b = snapshot.pods().begin();
+       a != before.pods().end() || b != snapshot.pods().end();) {
+    const bool both = a != before.pods().end() && b != snapshot.pods().end();
+    const int order = !both ? (a == before.pods().end() ? 1 : -1) : *a == *b ? 0 : (*a)->key().compare((*b)->key());
     const Pod *was = order <= 0 ? (a++)->get() : nullptr, *is = order >= 0 ? (b++)->get() : nullptr;
     if (was != is) batch.change(promiseOf(was), promiseOf(is), snapshot.time);
   }
-  for (const auto& [name, node] : present.nodes) {
-    if (pointerIn(old.nodes, name) != node.get() || pointerIn(old.podsOn, name) != pointerIn(present.podsOn, name))
+  for (const auto& [name, node] : snapshot.nodes()) {
+    if (pointerIn(before.nodes(), name) != node.get() ||
+        pointerIn(before.podIndex->byNode, name) != pointerIn(snapshot.podIndex->byNode, name))
       batch.change(promiseOfNode(before, name), promiseOfNode(snapshot, name), snapshot.time);
   }
-  for (const auto& entry : old.nodes) {
-    if (!present.nodes.contains(entry.first)) batch.end({entry.first}, snapshot.time);
+  for (const auto& entry : before.nodes()) {
+    if (!snapshot.nodes().contains(entry.first)) batch.end({entry.first}, snapshot.time);
   }
   batch.flush();
 }
 
 void PromiseRecorder::record(const Snapshot& snapshot) {
-  if (!inventory_) {
+  if (!stored_) {
     reconcile(snapshot);
-  } else if (snapshot.inventory != inventory_) {
+  } else if (snapshot.nodeIndex != stored_->nodeIndex || snapshot.podIndex != stored_->podIndex) {
     recordChanges(snapshot);
   }
-  inventory_ = snapshot.inventory;
+  stored_ = Snapshot{.nodeIndex = snapshot.nodeIndex, .podIndex = snapshot.podIndex};
   // While the API server is away nothing is seen, which is as if the aggregator were.
-  if (!snapshot.current) began_ = {};
-  if (!snapshot.current || (began_ != Time() && std::chrono::abs(snapshot.time - beaten_) < kBeatEvery)) return;
+  if (!snapshot.current()) began_ = {};
+  if (!snapshot.current() || (began_ != Time() && std::chrono::abs(snapshot.time - beaten_) < kBeatEvery)) return;
   const Time began = std::exchange(began_, {});
   db_.transact([&] { history::beat(db_, began == Time() ? snapshot.time : began, snapshot.time); });
   began_ = began == Time() ? snapshot.time : began;

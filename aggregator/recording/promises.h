@@ -18,7 +18,7 @@ class PromiseRecorder {
   void recordChanges(const Snapshot& snapshot);
 
   history::Database& db_;
-  std::shared_ptr<const Inventory> inventory_;  ///< The one that is stored. Null where that is not known.
+  std::optional<Snapshot> stored_;  ///< The nodes and pods that are stored. Empty where that is not known.
   Time began_, beaten_;
 };
 

@@ -33,44 +33,35 @@ std::jthread every(Duration period, const char* what, std::function<void(const s
   });
 }
 
-bool isListed(State& state) {
-  try {
-    state.awaitListed(0s);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 }  // namespace
 
-Recorder::Recorder(State& state, history::Database& db, FindingTracker& findings, SpecRecorder& specs, Past& past,
+Recorder::Recorder(Caches& caches, history::Database& db, FindingTracker& findings, SpecRecorder& specs, Past& past,
                    Keeping keeping) {
   const Duration retention = keeping.retention;
   auto waiting = std::make_shared<std::deque<std::pair<Time, PodPtr>>>();
   threads_.push_back(every(100ms, "recording kills", [&, waiting, retention](const auto&) {
-    for (PodPtr& pod : state.takeKilled()) waiting->emplace_back(now(), std::move(pod));
+    for (PodPtr& pod : caches.pods.takeKilled()) waiting->emplace_back(now(), std::move(pod));
     for (; !waiting->empty(); waiting->pop_front()) {
       const Pod& pod = *waiting->front().second;
-      const bool watched = state.snapshotOf(pod.node).freshObservation(pod.node) != nullptr;
+      const bool watched = caches.snapshotOf(pod.node).freshObservation(pod.node) != nullptr;
       if (watched && std::chrono::abs(now() - waiting->front().first) < kHeadStart) break;
       db.transact([&] { recordStatusKills(db, pod, watched, now() - retention, now()); });
     }
   }));
   threads_.push_back(every(1s, "recording specs", [&, promises = std::make_shared<PromiseRecorder>(db)](const auto&) {
     past.forgetIfUnused();
-    specs.noteStored(state.snapshotOfRules());
+    specs.noteStored(caches.snapshotOfObjects());
     specs.flush();
-    if (!isListed(state)) return;
-    state.forgetHostsBefore(now() - kForgetHostsAfter);
-    promises->record(state.snapshot());
+    if (!caches.listed()) return;
+    caches.usage.forgetHostsBefore(now() - kForgetHostsAfter, *caches.nodes.index());
+    promises->record(caches.snapshot());
   }));
   threads_.push_back(every(1s, "looking for findings", [&](const auto&) {
-    if (isListed(state)) findings.update(state.snapshot());
+    if (caches.listed()) findings.update(caches.snapshot());
   }));
   threads_.push_back(every(
       1s, "keeping history",
-      [upkeep = std::make_shared<Upkeep>(state, db, keeping)](const auto& stop) { upkeep->run(stop); }, 0));
+      [upkeep = std::make_shared<Upkeep>(caches, db, keeping)](const auto& stop) { upkeep->run(stop); }, 0));
 }
 
 Recorder::~Recorder() {

@@ -13,7 +13,7 @@ namespace allot {
 /// Its arguments must outlive it.
 class Recorder {
  public:
-  Recorder(State& state, history::Database& db, FindingTracker& findings, SpecRecorder& specs, Past& past,
+  Recorder(Caches& caches, history::Database& db, FindingTracker& findings, SpecRecorder& specs, Past& past,
            Keeping keeping);
   ~Recorder();
 

@@ -2,8 +2,10 @@
 
 #include <set>
 
+#include "aggregator/cluster/cache/kind_cache.h"
 #include "aggregator/store/records/objects.h"
 #include "aggregator/store/sqlite/digest.h"
+#include "core/model/kinds/registration.h"
 #include "shared/base/error.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
@@ -16,7 +18,7 @@ constexpr size_t kBatch = 1000;
 std::string objectOf(const Registration& it) {
   return fmt::format(
       R"({{"metadata":{{"name":{},"creationTimestamp":{}}},"spec":{{"resource":{},"quantity":"{}","nodeSelector":{}}}}})",
-      json::toText(it.name), json::toText(it.created), json::toText(it.resource), it.amount.value,
+      json::toText(it.meta.name), json::toText(it.meta.created), json::toText(it.resource), it.amount.value,
       json::toText(it.nodeSelector));
 }
 
@@ -69,14 +71,14 @@ void SpecRecorder::gone(std::string_view source, const std::string& key) {
 void SpecRecorder::noteStored(const Snapshot& snapshot) {
   const std::lock_guard turn(storing_);
   std::string registrations;
-  for (const Registration& it : snapshot.registrations) {
-    if (it.store == Store::Database && !it.removed) registrations += objectOf(it);
+  for (const Registration& it : snapshot.all<Registration>().seenSoFar()) {
+    if (it.meta.store == Store::Database && !it.removed) registrations += objectOf(it);
   }
-  const auto rules = snapshot.origin == Origin::Cluster ? nullptr : snapshot.rules;
-  if (stored_ == std::pair(rules, registrations)) return;
+  const auto kinds = snapshot.origin == Origin::Cluster ? nullptr : snapshot.kinds;
+  if (stored_ == std::pair(kinds, registrations)) return;
   std::vector<std::string> objects;
-  if (rules) db_.read([&](history::Database& db) { objects = history::loadObjects(db); });
-  stored_ = {rules, registrations};
+  if (kinds) db_.read([&](history::Database& db) { objects = history::loadObjects(db); });
+  stored_ = {kinds, registrations};
   listBegan(kFromDatabase);
   json::Parser parser;
   for (const std::string& text : objects) {
@@ -85,8 +87,9 @@ void SpecRecorder::noteStored(const Snapshot& snapshot) {
     note(kFromDatabase,
          {kind, fmt::format("{}/{}/{}", kind, metadata["namespace"].text(), metadata["name"].text()), text});
   }
-  for (const Registration& it : snapshot.registrations) {
-    if (it.store == Store::Database && !it.removed) note(kFromDatabase, {"ExtendedResource", it.name, objectOf(it)});
+  for (const Registration& it : snapshot.all<Registration>().seenSoFar()) {
+    if (it.meta.store == Store::Database && !it.removed)
+      note(kFromDatabase, {"ExtendedResource", it.meta.name, objectOf(it)});
   }
   listEnded(kFromDatabase);
 }

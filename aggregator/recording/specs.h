@@ -3,7 +3,7 @@
 #include <deque>
 #include <unordered_map>
 
-#include "aggregator/cluster/decode/specs.h"
+#include "aggregator/cluster/files/specs.h"
 #include "aggregator/store/records/specs.h"
 #include "core/model/snapshot.h"
 
@@ -41,7 +41,7 @@ class SpecRecorder : public SpecSink {
   history::Database& db_;
   bool first_ = false;  ///< Nothing was ever stored before this run.
   std::mutex mutex_, flushing_, storing_;
-  std::optional<std::pair<std::shared_ptr<const Rules>, std::string>> stored_;  ///< What `noteStored` saw last.
+  std::optional<std::pair<decltype(Snapshot::kinds), std::string>> stored_;  ///< What `noteStored` saw last.
   ByName<std::unordered_map<int64_t, Known>> known_;
   std::deque<Change> waiting_;
   bool failing_ = false;

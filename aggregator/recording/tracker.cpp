@@ -29,10 +29,15 @@ std::vector<Finding> FindingTracker::find(const Snapshot& snapshot) {
   }
   const Duration age = std::chrono::abs(snapshot.time - outlook_.made);
   const bool unsettled = std::ranges::any_of(outlook_.findings, [](const Finding& it) { return it.patience > 0s; });
-  const bool changed = unsettled || outlook_.rules != snapshot.rules || outlook_.inventory != snapshot.inventory;
+  const bool changed = unsettled || outlook_.kinds != snapshot.kinds || outlook_.nodes != snapshot.nodeIndex ||
+                       outlook_.pods != snapshot.podIndex;
   if (age >= 50 * outlook_.cost && (changed || age > 10min)) {
     const auto began = std::chrono::steady_clock::now();
-    outlook_ = {checkSchedules(snapshot), snapshot.rules, snapshot.inventory, snapshot.time,
+    outlook_ = {checkSchedules(snapshot),
+                snapshot.kinds,
+                snapshot.nodeIndex,
+                snapshot.podIndex,
+                snapshot.time,
                 std::chrono::round<Duration>(std::chrono::steady_clock::now() - began)};
   }
   std::vector<Finding> findings = findAll({snapshot, kills, open});
@@ -59,7 +64,7 @@ std::vector<history::Episode> FindingTracker::update(const Snapshot& snapshot) {
       const Tracked& tracked = entry.second;
       // While the API server is away, not finding something doesn't mean that it is gone.
       if (found.contains(entry.first) ||
-          (tracked.open && (!snapshot.current || snapshot.time - tracked.lastFound < kLinger)))
+          (tracked.open && (!snapshot.current() || snapshot.time - tracked.lastFound < kLinger)))
         return false;
       if (tracked.open) closed_.push_back({tracked.episode.finding, tracked.episode.opened, snapshot.time});
       return true;

@@ -41,8 +41,9 @@ class FindingTracker {
   /// The findings of schedules, and what they were made from.
   struct Outlook {
     std::vector<Finding> findings;
-    std::shared_ptr<const Rules> rules;
-    std::shared_ptr<const Inventory> inventory;
+    decltype(Snapshot::kinds) kinds;
+    decltype(Snapshot::nodeIndex) nodes;
+    decltype(Snapshot::podIndex) pods;
     Time made;
     Duration cost{};
   } outlook_;

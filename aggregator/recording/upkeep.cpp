@@ -1,6 +1,7 @@
 #include "aggregator/recording/upkeep.h"
 
 #include "aggregator/store/maintenance/retention.h"
+#include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 #include "shared/base/wait.h"
 
@@ -20,9 +21,10 @@ void Upkeep::holdToLimits(const std::stop_token& stop) {
   if ((size.file - size.used) / size.file > 0.5) history::shrink(db_, Bytes(size.used.value / 100), stop);
   if (!keeping_.maxDisk) return;
   const bool fits = size.file <= *keeping_.maxDisk || history::fitInto(db_, now(), *keeping_.maxDisk, stop);
-  state_.warn("max-disk", fits ? ""
-                               : fmt::format("the last hour of history alone is more than --max-disk, {}",
-                                             display(*keeping_.maxDisk)));
+  if (fits) return caches_.notices.clear("max-disk");
+  caches_.notices.set("max-disk", {notice::kOverMaxDisk, std::nullopt,
+                                   fmt::format("the last hour of history alone is more than --max-disk, {}",
+                                               display(*keeping_.maxDisk))});
 }
 
 /// An hour that a backlog is still filling would be rewritten each round.
@@ -40,9 +42,13 @@ std::vector<history::NodeHour> Upkeep::settledHours() {
 }
 
 void Upkeep::run(const std::stop_token& stop) {
-  state_.warn("disk", db_.full()
-                          ? "the aggregator's disk is full: history is not being stored, and agents keep their reports"
-                          : "");
+  if (db_.full()) {
+    caches_.notices.set("disk",
+                        {notice::kDiskFull, std::nullopt,
+                         "the aggregator's disk is full: history is not being stored, and agents keep their reports"});
+  } else {
+    caches_.notices.clear("disk");
+  }
   db_.trimLog();
   if (db_.full() || pruned_ == Time()) holdToLimits(stop);
   for (const history::NodeHour& hour : settledHours()) {

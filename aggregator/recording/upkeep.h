@@ -3,7 +3,7 @@
 #include <set>
 #include <stop_token>
 
-#include "aggregator/cluster/cache/state.h"
+#include "aggregator/cluster/cache/caches.h"
 #include "aggregator/store/series/journal.h"
 
 namespace allot {
@@ -16,7 +16,7 @@ struct Keeping {
 /// Seals the hours that are over, and holds the file to its age and size. For one thread.
 class Upkeep {
  public:
-  Upkeep(State& state, history::Database& db, Keeping keeping) : state_(state), db_(db), keeping_(keeping) {}
+  Upkeep(Caches& caches, history::Database& db, Keeping keeping) : caches_(caches), db_(db), keeping_(keeping) {}
   /// Does what is due, resting in between so that reports go on.
   void run(const std::stop_token& stop);
 
@@ -24,7 +24,7 @@ class Upkeep {
   void holdToLimits(const std::stop_token& stop);
   std::vector<history::NodeHour> settledHours();
 
-  State& state_;
+  Caches& caches_;
   history::Database& db_;
   Keeping keeping_;
   Time pruned_, fitted_;

@@ -77,9 +77,9 @@ void Source::load(const std::string& onlyNamespace) {
   service_ = std::make_unique<api::Service>(cluster ? Origin::Cluster : Origin::Files, std::nullopt, cluster);
   ProgressLine line;
   const Progress progress = [&](std::string_view text) { line.show(text); };
-  cluster ? listCluster(cluster, onlyNamespace, service_->state, progress)
-          : loadFiles(options_.files, service_->state, progress);
-  recordListedKills(service_->state, service_->db);
+  cluster ? listCluster(cluster, onlyNamespace, service_->caches, progress)
+          : loadFiles(options_.files, service_->caches, progress);
+  recordListedKills(service_->caches, service_->db);
 }
 
 std::string Source::send(http::Request request, const std::string& onlyNamespace) {

@@ -7,6 +7,7 @@
 #include "aggregator/controllers/apply.h"
 #include "aggregator/controllers/release.h"
 #include "cli/setup/webhooks.h"
+#include "core/model/notice_codes.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
 
@@ -18,9 +19,9 @@ constexpr Duration kSettle = 2s;
 constexpr int kMaxConflicts = 5;
 
 Snapshot look(const std::shared_ptr<kube::Cluster>& cluster) {
-  State state(Origin::Cluster);
-  listCluster(cluster, "", state, {});
-  return state.snapshot();
+  Caches caches(Origin::Cluster);
+  listCluster(cluster, "", caches, {});
+  return caches.snapshot();
 }
 
 /// Why `work` failed; empty where it didn't.
@@ -52,7 +53,7 @@ void removeWebhooks(kube::Client& client, bool dryRun, std::vector<Trace>& trace
 void removeGates(kube::Client& client, const Snapshot& snapshot, bool dryRun, std::vector<Trace>& traces) {
   std::vector<std::string> failures;
   if (!dryRun) liftGates(client, snapshot, "", failures);
-  for (const PodPtr& pod : snapshot.inventory->pods) {
+  for (const PodPtr& pod : snapshot.pods()) {
     if (!pod->gated()) continue;
     const auto failure =
         std::ranges::find_if(failures, [&](const auto& text) { return text.starts_with(pod->key() + " "); });
@@ -86,7 +87,7 @@ void takeOffNode(kube::Client& client, const std::string& node, const std::strin
 
 void removeResources(kube::Client& client, const Snapshot& snapshot, const CleanupOptions& options,
                      std::vector<Trace>& traces) {
-  for (const auto& entry : snapshot.inventory->nodes) {
+  for (const auto& entry : snapshot.nodes()) {
     const Node& node = *entry.second;
     for (const auto& owned : node.state.owned) {
       Trace& trace = traces.emplace_back(Trace{"resource", "Node/" + node.name, owned.first});
@@ -132,8 +133,9 @@ std::vector<Trace> cleanUp(const std::shared_ptr<kube::Cluster>& cluster, const 
   if (!traces.empty() && !options.dryRun) std::this_thread::sleep_for(kSettle);
 
   const Snapshot snapshot = look(cluster);
-  for (const auto& warning : snapshot.warnings) {
-    if (warning.starts_with("Pod ") || warning.starts_with("Node ")) warnings.push_back(warning);
+  for (const Notice& notice : snapshot.notices) {
+    const bool leftOut = notice.code == notice::kObjectLeftOut && notice.about;
+    if (leftOut && (notice.about->kind == "Pod" || notice.about->kind == "Node")) warnings.push_back(notice.fullText());
   }
   removeGates(client, snapshot, options.dryRun, traces);
   const size_t before = traces.size();

@@ -2,31 +2,32 @@
 
 #include <algorithm>
 
+#include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 
 namespace allot {
 namespace {
 
 bool appliesTo(const Registration& registration, const Node& node) {
-  return !registration.removed && registration.error.empty() && includes(node.labels, registration.nodeSelector);
+  return !registration.removed && includes(node.labels, registration.nodeSelector);
 }
 
 /// Of several that match, the oldest.
 const Registration* winner(const Snapshot& snapshot, const Node& node, std::string_view resource) {
-  for (const Registration& registration : snapshot.registrations) {
-    if (registration.resource == resource && appliesTo(registration, node)) return &registration;
+  for (const Registration* registration : registrationsOf(snapshot)) {
+    if (registration->resource == resource && appliesTo(*registration, node)) return registration;
   }
   return nullptr;
 }
 
 bool provenUnwanted(const Snapshot& snapshot, std::string_view resource) {
-  bool named = false;
-  for (const Registration& registration : snapshot.registrations) {
-    const bool mayBeIt = registration.resource == resource || registration.resource.empty();
-    if (mayBeIt && !registration.error.empty()) return false;
-    named = named || mayBeIt;
+  const Index<Registration> registrations = snapshot.all<Registration>().seenSoFar();
+  // A registration that can't be read may be of this resource.
+  if (!registrations.invalid().empty()) return false;
+  for (const Registration& registration : registrations) {
+    if (registration.resource == resource) return true;
   }
-  return named || snapshot.registrationsListed;
+  return registrationsAreListed(snapshot);
 }
 
 std::optional<Amount> optionalIn(const Amounts& amounts, std::string_view resource) {
@@ -72,10 +73,25 @@ ResourceOnNode stateOn(const Snapshot& snapshot, const Node& node, const std::st
 
 }  // namespace
 
+std::vector<const Registration*> registrationsOf(const Snapshot& snapshot) {
+  std::vector<const Registration*> registrations;
+  for (const Registration& registration : snapshot.all<Registration>().seenSoFar()) {
+    registrations.push_back(&registration);
+  }
+  std::ranges::stable_sort(registrations, {}, [](const Registration* it) {
+    return std::pair(it->meta.created, it->meta.store != Store::Database);
+  });
+  return registrations;
+}
+
+bool registrationsAreListed(const Snapshot& snapshot) {
+  return snapshot.origin == Origin::Cluster && snapshot.all<Registration>().health().state == Health::State::Listed;
+}
+
 Instruction instructionFor(const Snapshot& snapshot, const Node& node) {
   Instruction instruction;
-  for (const Registration& registration : snapshot.registrations) {
-    if (appliesTo(registration, node)) instruction.set.emplace(registration.resource, registration.amount);
+  for (const Registration* registration : registrationsOf(snapshot)) {
+    if (appliesTo(*registration, node)) instruction.set.emplace(registration->resource, registration->amount);
   }
   for (const auto& [name, owned] : node.state.owned) {
     if (!owned.fromFlag && !instruction.set.contains(name) && provenUnwanted(snapshot, name))
@@ -84,15 +100,17 @@ Instruction instructionFor(const Snapshot& snapshot, const Node& node) {
   return instruction;
 }
 
-std::vector<ResourceView> resourcesOf(const Snapshot& snapshot, std::vector<std::string>& warnings) {
+std::vector<ResourceView> resourcesOf(const Snapshot& snapshot, Notices& notices) {
+  for (const ObjectPtr& invalid : snapshot.all<Registration>().seenSoFar().invalid()) {
+    notices.push_back(attributedTo(invalid->meta.ref(), {notice::kInvalidObject, std::nullopt, invalid->error}));
+  }
   std::vector<ResourceView> views;
-  for (const Registration& registration : snapshot.registrations) {
-    if (!registration.error.empty())
-      warnings.push_back(fmt::format("ExtendedResource {}: {}", registration.name, registration.error));
-    if (registration.removed || !registration.error.empty()) continue;
+  for (const Registration* known : registrationsOf(snapshot)) {
+    const Registration& registration = *known;
+    if (registration.removed) continue;
     ResourceView view{registration.resource, &registration};
     int64_t lost = 0;
-    for (const auto& entry : snapshot.inventory->nodes) {
+    for (const auto& entry : snapshot.nodes()) {
       const Node& node = *entry.second;
       if (!appliesTo(registration, node)) continue;
       if (winner(snapshot, node, view.resource) != &registration) {
@@ -101,16 +119,19 @@ std::vector<ResourceView> resourcesOf(const Snapshot& snapshot, std::vector<std:
         view.nodes.push_back(stateOn(snapshot, node, view.resource, registration.amount));
       }
     }
-    if (lost > 0)
-      warnings.push_back(fmt::format("{}: an older registration of {} wins on {}", registration.name, view.resource,
-                                     counted(lost, "node")));
-    if (lost == 0 && view.nodes.empty())
-      warnings.push_back(fmt::format("{}: no Kubernetes node matches", view.resource));
+    if (lost > 0) {
+      notices.push_back({notice::kRegistrationShadowed, registration.meta.ref(),
+                         fmt::format("{}: an older registration of {} wins on {}", registration.meta.name,
+                                     view.resource, counted(lost, "node"))});
+    } else if (view.nodes.empty()) {
+      notices.push_back({notice::kNoNodeMatches, registration.meta.ref(),
+                         fmt::format("{}: no Kubernetes node matches", view.resource)});
+    }
     views.push_back(std::move(view));
   }
 
   ByName<ResourceView> others;
-  for (const auto& entry : snapshot.inventory->nodes) {
+  for (const auto& entry : snapshot.nodes()) {
     const Node& node = *entry.second;
     for (const auto& [name, owned] : node.state.owned) {
       if (winner(snapshot, node, name) != nullptr) continue;
@@ -125,7 +146,7 @@ std::vector<ResourceView> resourcesOf(const Snapshot& snapshot, std::vector<std:
 
 std::vector<std::string> shortfalls(const Snapshot& before, const Snapshot& after, std::string_view resource) {
   std::vector<std::string> found;
-  for (const auto& entry : before.inventory->nodes) {
+  for (const auto& entry : before.nodes()) {
     const Node& node = *entry.second;
     const Owned* owned = lookup(node.state.owned, resource);
     if (owned == nullptr || owned->fromFlag) continue;

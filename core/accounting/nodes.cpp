@@ -31,7 +31,7 @@ void accountNode(const Snapshot& snapshot, std::string_view ns, NodeView& view) 
     ledger.try_emplace(name, kNothing).first->second.capacity = amount;
   for (const auto& [name, amount] : view.node->allocatable)
     ledger.try_emplace(name, kNothing).first->second.allocatable = amount;
-  if (const NodePodsPtr* residents = lookup(snapshot.inventory->podsOn, view.name)) {
+  if (const NodePodsPtr* residents = lookup(snapshot.podIndex->byNode, view.name)) {
     ns.empty() ? addSums((*residents)->sums(), view) : addNamespace(snapshot, ns, view);
   }
   // What a node with a status doesn't list, it doesn't have: the scheduler takes that as 0.
@@ -86,11 +86,11 @@ NodeView viewOf(const Snapshot& snapshot, const std::string& name, std::string_v
 
 std::vector<NodeView> nodesOf(const Snapshot& snapshot, std::string_view ns) {
   std::vector<NodeView> views;
-  for (const auto& entry : snapshot.inventory->nodes) views.push_back(viewOf(snapshot, entry.first, ns));
+  for (const auto& entry : snapshot.nodes()) views.push_back(viewOf(snapshot, entry.first, ns));
   for (const auto& entry : snapshot.observations) {
     if (snapshot.node(entry.first) == nullptr && ns.empty()) views.push_back(viewOf(snapshot, entry.first, ns));
   }
-  if (views.size() > snapshot.inventory->nodes.size()) std::ranges::sort(views, {}, &NodeView::name);
+  if (views.size() > snapshot.nodes().size()) std::ranges::sort(views, {}, &NodeView::name);
   return views;
 }
 

@@ -66,7 +66,7 @@ Finding describe(const Inquiry& inquiry, const Pod& pod, const ContainerStatus& 
 }  // namespace
 
 void checkCrashLoops(const Inquiry& inquiry, std::vector<Finding>& findings) {
-  for (const PodPtr& pod : inquiry.snapshot.inventory->pods) {
+  for (const PodPtr& pod : inquiry.snapshot.pods()) {
     if (pod->finished() || pod->terminating) continue;
     for (const ContainerStatus& status : pod->statuses) {
       if (isLooping(inquiry, *pod, status)) findings.push_back(describe(inquiry, *pod, status));

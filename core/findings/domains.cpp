@@ -8,7 +8,7 @@ namespace {
 
 std::vector<std::string> nodesIn(const Snapshot& snapshot, const Domain& domain, const Domain* other = nullptr) {
   std::vector<std::string> names;
-  for (const auto& [name, node] : snapshot.inventory->nodes) {
+  for (const auto& [name, node] : snapshot.nodes()) {
     if (domain.holds(node->labels) && (other == nullptr || other->holds(node->labels))) names.push_back(name);
   }
   return names;
@@ -26,7 +26,7 @@ void checkMembership(const Snapshot& snapshot, const std::vector<Domain>& domain
                           "Write each entry as key:value.",
                           {{"dropped", domain.dropped}}});
     }
-    if (!snapshot.inventory->nodes.empty() && nodesIn(snapshot, domain).empty()) {
+    if (!snapshot.nodes().empty() && nodesIn(snapshot, domain).empty()) {
       findings.push_back({"domain-empty", Severity::Warning, subject, "No node belongs to it, so its pods stay Pending",
                           "Give nodes one of its labels, or correct its node selector."});
     }
@@ -51,7 +51,7 @@ void checkMembership(const Snapshot& snapshot, const std::vector<Domain>& domain
 void checkVolcanoController(const Snapshot& snapshot, const std::vector<Domain>& domains,
                             std::vector<Finding>& findings) {
   std::set<std::string> given;
-  for (const Pod* pod : snapshot.inventory->volcanoes) {
+  for (const PodPtr& pod : snapshot.podIndex->volcano) {
     const VolcanoFlags& flags = *pod->constraints->volcano;
     if (!flags.isScheduler) given.insert(flags.schedulerNames.begin(), flags.schedulerNames.end());
   }
@@ -72,7 +72,7 @@ void checkVolcanoController(const Snapshot& snapshot, const std::vector<Domain>&
 
 void checkSchedulerNames(const Snapshot& snapshot, const std::vector<Domain>& domains, std::vector<Finding>& findings) {
   ByName<const Pod*> waiting;
-  for (const PodPtr& pod : snapshot.inventory->pods) {
+  for (const PodPtr& pod : snapshot.pods()) {
     const std::string& name = pod->constraints->schedulerName;
     if (name == kDefaultScheduler || pod->finished() || !pod->scheduling.gates.empty()) continue;
     if (pod->node.empty() && !pod->scheduling.judged)

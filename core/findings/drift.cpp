@@ -134,8 +134,8 @@ Finding orphan(const std::string& node, const CgroupReport& cgroup, Time observe
 
 void checkDrift(const Inquiry& inquiry, std::vector<Finding>& findings) {
   const Snapshot& snapshot = inquiry.snapshot;
-  if (!snapshot.current) return;  // The specs may be out of date.
-  for (const auto& entry : snapshot.inventory->nodes) {
+  if (!snapshot.current()) return;  // The specs may be out of date.
+  for (const auto& entry : snapshot.nodes()) {
     const Observation* observation = snapshot.freshObservation(entry.first);
     if (observation == nullptr) continue;
     const bool quotasOn = std::ranges::any_of(observation->measurement().cgroups,

@@ -1,4 +1,5 @@
 #include "core/findings/finding.h"
+#include "core/model/kinds/schedule.h"
 #include "core/placement/placer.h"
 #include "core/placement/policy_report.h"
 #include "shared/base/error.h"
@@ -11,7 +12,7 @@ constexpr Duration kLasting = 5min;
 
 /// Spilling over from a subset that has no room is what a policy is for, and no departure.
 std::vector<std::string> departures(const Snapshot& snapshot, const Policy& policy, const PolicyReport& report,
-                                    std::optional<Room>& room) {
+                                    Gaps& gaps, std::optional<Room>& room) {
   int64_t total = report.outside + report.gated;
   for (const auto& subset : report.subsets) total += subset.pods;
   const std::vector<int64_t> ideal = idealSplit(policy, total);
@@ -26,7 +27,7 @@ std::vector<std::string> departures(const Snapshot& snapshot, const Policy& poli
     for (size_t j = i + 1; j < ideal.size(); ++j) later += report.subsets[j].pods - ideal[j];
     // With ratios, which pod rounds where depends on the order of scaling.
     if (pods + (subset.ratio && subset.ratio->parts < Ratio::kOne ? 1 : 0) >= ideal[i] || later <= 0) continue;
-    if (!room) room.emplace(snapshot, Strategy::LeastRequested);
+    if (!room) room.emplace(snapshot, gaps, Strategy::LeastRequested);
     if (room->best(replacementOf(*podsOf(snapshot, policy).back()), &subset)) {
       found.push_back(fmt::format("{} holds {} of its {} and has room, while later subsets hold the rest", subset.name,
                                   pods, ideal[i]));
@@ -39,15 +40,18 @@ std::vector<std::string> departures(const Snapshot& snapshot, const Policy& poli
 
 void checkPolicies(const Inquiry& inquiry, std::vector<Finding>& findings) {
   const Snapshot& snapshot = inquiry.snapshot;
-  for (const Rule* rule : snapshot.rules->invalid) {
-    findings.push_back({"invalid-object",
-                        Severity::Warning,
-                        {rule->meta.key(), "", rule->meta.ns},
-                        std::get<Invalid>(rule->body).why,
-                        "It has no effect until that is put right."});
+  for (const std::string_view kind : {Policy::kKind, Domain::kKind, Schedule::kKind}) {
+    for (const ObjectPtr& object : snapshot.kindNamed(kind).invalid) {
+      findings.push_back({"invalid-object",
+                          Severity::Warning,
+                          {object->meta.key(), "", object->meta.ns},
+                          object->error,
+                          "It has no effect until that is put right."});
+    }
   }
+  Gaps gaps;
   std::optional<Room> room;
-  for (const Policy& policy : snapshot.rules->policies) {
+  for (const Policy& policy : snapshot.all<Policy>().seenSoFar()) {
     const Subject subject{policy.meta.key(), "", policy.meta.ns};
     const PolicyReport report = reportOn(snapshot, policy);
     for (const PolicyProblem& problem : report.problems) {
@@ -55,7 +59,7 @@ void checkPolicies(const Inquiry& inquiry, std::vector<Finding>& findings) {
                           problem.type == "policy-scale-in" ? Severity::Info : Severity::Warning, subject,
                           problem.message, problem.advice});
     }
-    const auto found = departures(snapshot, policy, report, room);
+    const auto found = departures(snapshot, policy, report, gaps, room);
     if (found.empty()) continue;
     std::vector<std::string> split;
     for (size_t i = 0; i < report.subsets.size(); ++i)

@@ -1,5 +1,5 @@
 #include "core/findings/finding.h"
-#include "core/model/workload.h"
+#include "core/model/kinds/workload.h"
 #include "core/placement/placer.h"
 #include "core/scaling/forecast.h"
 #include "shared/base/error.h"
@@ -7,7 +7,7 @@
 namespace allot {
 namespace {
 
-Subject subjectOf(const Rule& rule) { return {rule.meta.key(), "", rule.meta.ns}; }
+Subject subjectOf(const Schedule& schedule) { return {schedule.meta.key(), "", schedule.meta.ns}; }
 
 std::string adviceAgainst(std::string_view manager, std::string_view field) {
   if (contains(manager, "argocd")) {
@@ -25,13 +25,12 @@ std::string adviceAgainst(std::string_view manager, std::string_view field) {
                      contains(manager, "kustomize-controller") ? "Flux" : "it");
 }
 
-void checkTarget(const Snapshot& snapshot, const Rule& rule, const ByName<std::string>& autoscaled,
-                 std::vector<Finding>& findings) {
-  const auto& schedule = std::get<Schedule>(rule.body);
-  if (const std::string* hpa = lookup(autoscaled, keyOf(rule.meta.ns, schedule.target))) {
+void checkTarget(const Snapshot& snapshot, const ScaleTargets& targets, const Schedule& schedule,
+                 const ByName<std::string>& autoscaled, std::vector<Finding>& findings) {
+  if (const std::string* hpa = lookup(autoscaled, keyOf(schedule.meta.ns, schedule.target))) {
     findings.push_back({"schedule-fights-hpa",
                         Severity::Warning,
-                        subjectOf(rule),
+                        subjectOf(schedule),
                         fmt::format("It scales {} {}, and so does the HPA {}: the two will fight", schedule.target.kind,
                                     schedule.target.name, *hpa),
                         "Point scaleTargetRef at the HorizontalPodAutoscaler, whose minimum it then moves.",
@@ -43,16 +42,15 @@ void checkTarget(const Snapshot& snapshot, const Rule& rule, const ByName<std::s
     findings.push_back(
         {"schedule-failing",
          Severity::Warning,
-         subjectOf(rule),
+         subjectOf(schedule),
          fmt::format("Job {} fails: {}", job, progress.message),
          "It is tried again until a later firing replaces it. Check the target, and the aggregator's rights.",
          {{"job", job}}});
     break;
   }
 
-  const Hpa* hpa =
-      schedule.target.kind == kHpaKind ? findHpa(*snapshot.rules, rule.meta.ns, schedule.target.name) : nullptr;
-  const Workload* workload = findWorkload(*snapshot.rules, rule.meta.ns, schedule.target);
+  const Hpa* hpa = schedule.target.kind == kHpaKind ? targets.findHpa(schedule.meta.ns, schedule.target.name) : nullptr;
+  const Workload* workload = targets.findWorkload(schedule.meta.ns, schedule.target);
   if (!schedule.progress.applied || (hpa == nullptr && workload == nullptr)) return;
   const int64_t size = hpa != nullptr ? hpa->bounds.min : workload->tasks.front().replicas;
   const std::string manager = hpa != nullptr ? hpa->manager : workload->manager,
@@ -60,7 +58,7 @@ void checkTarget(const Snapshot& snapshot, const Rule& rule, const ByName<std::s
   if (size == schedule.progress.applied || manager == "allot") return;
   findings.push_back({"schedule-undone",
                       Severity::Warning,
-                      subjectOf(rule),
+                      subjectOf(schedule),
                       fmt::format("Its last firing set {} to {}, and {} has made that {}", field,
                                   *schedule.progress.applied, manager.empty() ? "something" : manager, size),
                       adviceAgainst(manager, field),
@@ -74,8 +72,8 @@ bool autoscales(const Snapshot& snapshot) {
     return contains(pod->owner.name, "cluster-autoscaler") || pod->owner.name == "karpenter";
   };
   const auto isProvisioned = [](const auto& node) { return node.second->labels.contains("karpenter.sh/nodepool"); };
-  return snapshot.nodesAutoscale || std::ranges::any_of(snapshot.inventory->pods, isAutoscaler) ||
-         std::ranges::any_of(snapshot.inventory->nodes, isProvisioned);
+  return snapshot.nodesAutoscale || std::ranges::any_of(snapshot.pods(), isAutoscaler) ||
+         std::ranges::any_of(snapshot.nodes(), isProvisioned);
 }
 
 Finding describe(const Prospect& it, bool autoscaled) {
@@ -83,7 +81,7 @@ Finding describe(const Prospect& it, bool autoscaled) {
   const bool needsNodes = it.verdict == Verdict::NeedsNodes;
   Finding finding{"forecast-shortfall",
                   needsNodes && autoscaled ? Severity::Info : Severity::Warning,
-                  subjectOf(*firing.rule),
+                  subjectOf(*firing.schedule),
                   fmt::format("At {}, job {}: {} of {} won't fit: {}", formatLocal(firing.time, firing.zone),
                               firing.job->name, it.pending, it.pending + it.running, formatReasons(it.reasons)),
                   "Raise the quota or the subset's bound, or lower targetSize: more nodes alone won't help.",
@@ -104,15 +102,18 @@ Finding describe(const Prospect& it, bool autoscaled) {
 
 std::vector<Finding> checkSchedules(const Snapshot& snapshot) {
   std::vector<Finding> findings;
-  if (snapshot.rules->schedules.empty()) return findings;
-  const ByName<std::string> autoscaled = hpasByTarget(*snapshot.rules);
-  for (const Rule* rule : snapshot.rules->schedules) checkTarget(snapshot, *rule, autoscaled, findings);
-  if (snapshot.inventory->nodes.empty()) return findings;  // Manifests alone say nothing about room.
+  const Index<Schedule> schedules = snapshot.all<Schedule>().seenSoFar();
+  if (schedules.empty()) return findings;
+  Gaps gaps;  // A target that is not seen gives no finding.
+  const ScaleTargets targets(snapshot, gaps);
+  const ByName<std::string> autoscaled = targets.hpasByTarget();
+  for (const Schedule& schedule : schedules) checkTarget(snapshot, targets, schedule, autoscaled, findings);
+  if (snapshot.nodes().empty()) return findings;  // Manifests alone say nothing about room.
 
   const Forecast day = forecast(snapshot, findZone(snapshot.timeZone), snapshot.time, snapshot.time + 24h);
-  std::map<const Rule*, const Prospect*> worst;
+  std::map<const Schedule*, const Prospect*> worst;
   for (const Prospect& it : day.prospects) {
-    const Prospect*& known = worst[it.firing.rule];
+    const Prospect*& known = worst[it.firing.schedule];
     if (it.pending > 0 && (known == nullptr || it.verdict > known->verdict)) known = &it;
   }
   const bool growsItself = autoscales(snapshot);

@@ -34,7 +34,7 @@ Finding describe(const Gap& gap, std::string_view what) {
 
 void checkSpecs(const Inquiry& inquiry, std::vector<Finding>& findings) {
   ByName<Gap> noLimit, noRequest;
-  for (const PodPtr& pod : inquiry.snapshot.inventory->pods) {
+  for (const PodPtr& pod : inquiry.snapshot.pods()) {
     if (pod->finished()) continue;
     const EffectiveRequests& demand = *pod->effective;
     for (const Container& container : demand.containers) {

@@ -119,7 +119,7 @@ void checkUsage(const Inquiry& inquiry, std::vector<Finding>& findings) {
   }
 
   if (snapshot.metrics->pods.empty()) return;
-  for (const PodPtr& pod : snapshot.inventory->pods) {
+  for (const PodPtr& pod : snapshot.pods()) {
     if (useOf(snapshot, *pod).source != UsageSource::MetricsApi) continue;
     for (const ContainerView& view : containersOf(snapshot, *pod)) {
       const Figures& memory = *lookup(view.resources, kMemory);

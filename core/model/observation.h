@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/model/objects.h"
+#include "core/model/pod.h"
 #include "shared/model/report.h"
 
 namespace allot {

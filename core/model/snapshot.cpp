@@ -26,17 +26,21 @@ const NodePods::Sums& NodePods::sums() const {
   return sums_;
 }
 
+const KindSnapshot& Snapshot::kindNamed(std::string_view kind) const {
+  static const KindSnapshot kNotGiven;
+  const KindSnapshotPtr* found = lookup(*kinds, kind);
+  return found == nullptr ? kNotGiven : **found;
+}
+
 const Node* Snapshot::node(std::string_view name) const {
-  const NodePtr* found = lookup(inventory->nodes, name);
+  const NodePtr* found = lookup(nodes(), name);
   return found == nullptr ? nullptr : found->get();
 }
 
 std::span<const PodPtr> Snapshot::podsIn(std::string_view ns) const {
-  const auto from = [&](char separator) {
-    return std::ranges::lower_bound(inventory->pods, std::string(ns) + separator, {},
-                                    [](const PodPtr& pod) { return pod->key(); });
-  };
-  return {from('/'), from('/' + 1)};
+  const auto namespaceOf = [](const PodPtr& pod) { return std::string_view(pod->ns); };
+  const auto first = std::ranges::lower_bound(pods(), ns, namespaceBefore, namespaceOf);
+  return {first, std::ranges::upper_bound(first, pods().end(), ns, namespaceBefore, namespaceOf)};
 }
 
 const Pod* Snapshot::pod(std::string_view ns, std::string_view name) const {
@@ -48,7 +52,7 @@ const Pod* Snapshot::pod(std::string_view ns, std::string_view name) const {
 
 const std::vector<const Pod*>& Snapshot::podsOn(std::string_view node) const {
   static const std::vector<const Pod*> kNone;
-  const auto* pods = lookup(inventory->podsOn, node);
+  const auto* pods = lookup(podIndex->byNode, node);
   return pods == nullptr ? kNone : (*pods)->pods();
 }
 
@@ -72,13 +76,31 @@ ByName<NodePodsPtr> groupByNode(const std::vector<PodPtr>& pods) {
   return residents;
 }
 
-Inventory makeInventory(ByName<NodePtr> nodes, std::vector<PodPtr> pods) {
-  Inventory inventory{std::move(nodes), std::move(pods)};
-  inventory.podsOn = groupByNode(inventory.pods);
-  for (const PodPtr& pod : inventory.pods) {
-    if (pod->constraints->volcano && !pod->finished()) inventory.volcanoes.push_back(pod.get());
+void Snapshot::setNodes(ByName<NodePtr> nodes) { nodeIndex = std::make_shared<ByName<NodePtr>>(std::move(nodes)); }
+
+void Snapshot::setPods(std::vector<PodPtr> pods) {
+  auto index = std::make_shared<PodIndex>(PodIndex{.all = std::move(pods)});
+  index->byNode = groupByNode(index->all);
+  for (const PodPtr& pod : index->all) {
+    if (pod->constraints->volcano && !pod->finished()) index->volcano.push_back(pod);
   }
-  return inventory;
+  podIndex = std::move(index);
+}
+
+void Snapshot::putObjects(const std::vector<ObjectPtr>& objects) {
+  ByName<ByName<ObjectPtr>> changedKinds;
+  for (const ObjectPtr& object : objects) changedKinds[object->meta.kind][object->meta.qualifiedName()] = object;
+
+  auto all = std::make_shared<ByName<KindSnapshotPtr>>(*kinds);
+  for (auto& [kind, byKey] : changedKinds) {
+    const KindSnapshot& before = kindNamed(kind);
+    for (const ObjectPtr& object : before.objects) byKey.emplace(object->meta.qualifiedName(), object);
+    for (const ObjectPtr& object : before.invalid) byKey.emplace(object->meta.qualifiedName(), object);
+    auto after = std::make_shared<KindSnapshot>(KindSnapshot{.kind = kind, .health = before.health});
+    for (const auto& [key, object] : byKey) after->add(object);
+    (*all)[kind] = std::move(after);
+  }
+  kinds = std::move(all);
 }
 
 }  // namespace allot

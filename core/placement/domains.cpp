@@ -7,8 +7,8 @@ namespace {
 
 Domain domainOfVolcano(const Pod& pod) {
   const VolcanoFlags& flags = *pod.constraints->volcano;
-  Domain domain{
-      .meta = {pod.owner.kind, pod.ns, pod.owner.name}, .schedulerNames = flags.schedulerNames, .volcano = true};
+  Domain domain{.schedulerNames = flags.schedulerNames, .volcano = true};
+  domain.meta = {pod.owner.kind, pod.ns, pod.owner.name};
   for (const auto& entry : flags.nodeSelector) {
     if (std::ranges::count(entry, ':') != 1) {
       domain.dropped.push_back(entry);
@@ -35,14 +35,15 @@ Selector byKey(const Domain& domain, Requirement::Operator op) {
 }  // namespace
 
 std::vector<Domain> domainsOf(const Snapshot& snapshot) {
-  std::vector<Domain> domains = snapshot.rules->domains;
+  const Index<Domain> objects = snapshot.all<Domain>().seenSoFar();
+  std::vector<Domain> domains(objects.begin(), objects.end());
   std::set<std::string> seen;
-  for (const Pod* pod : snapshot.inventory->volcanoes) {
+  for (const PodPtr& pod : snapshot.podIndex->volcano) {
     if (!pod->constraints->volcano->isScheduler) continue;
     Domain served = domainOfVolcano(*pod);
     if (!seen.insert(served.meta.key()).second) continue;
     bool described = false;
-    for (size_t i = 0; i < snapshot.rules->domains.size(); ++i) {
+    for (size_t i = 0; i < objects.size(); ++i) {
       Domain& known = domains[i];
       known.volcano = known.volcano ||
                       std::ranges::any_of(served.schedulerNames, [&](const auto& name) { return known.serves(name); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/kinds/domain.h"
 #include "core/model/snapshot.h"
 
 namespace allot {

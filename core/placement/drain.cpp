@@ -37,7 +37,7 @@ std::vector<std::string> nodesToDrain(const Snapshot& snapshot, const std::strin
   if (snapshot.node(what) != nullptr) return {what};
   const Selector selector = within("drain", [&] { return parseSelector(what); });
   std::vector<std::string> nodes;
-  for (const auto& [name, node] : snapshot.inventory->nodes) {
+  for (const auto& [name, node] : snapshot.nodes()) {
     if (!selector.empty() && matches(selector, node->labels)) nodes.push_back(name);
   }
   if (nodes.empty()) fail(Fault::NotFound, "drain: no node has the name or the labels {}", quote(what));
@@ -54,23 +54,24 @@ std::vector<const Pod*> evictedFrom(const Snapshot& snapshot, const std::vector<
   return pods;
 }
 
-std::vector<Blocker> drainBlockers(const Snapshot& snapshot, const std::vector<const Pod*>& evicted,
-                                   const std::vector<Placement>& placements) {
+std::vector<Reason> drainBlockers(const Snapshot& snapshot, Gaps& gaps, const std::vector<const Pod*>& evicted,
+                                  const std::vector<Placement>& placements) {
   std::set<std::string> stranded;
   for (const Placement& placement : placements) {
     for (const Spot& spot : placement.pending) stranded.insert(placement.ns + "/" + spot.pod);
   }
-  std::vector<Blocker> blockers;
+  const Index<DisruptionBudget> budgets = snapshot.all<DisruptionBudget>().notingGap(gaps);
+  std::vector<Reason> blockers;
   for (const Pod* pod : evicted) {
     if (pod->owner.kind == "Pod")
-      blockers.push_back({"Pod/" + pod->key(), "no controller would make it again, so a drain needs --force"});
-    if (std::ranges::count_if(snapshot.rules->budgets,
-                              [&](const DisruptionBudget& budget) { return covers(budget, *pod); }) > 1) {
       blockers.push_back(
-          {"Pod/" + pod->key(), "it is in more than one disruption budget, which makes its eviction fail"});
+          {reason::kNoController, "Pod/" + pod->key(), "no controller would make it again, so a drain needs --force"});
+    if (std::ranges::count_if(budgets, [&](const DisruptionBudget& budget) { return covers(budget, *pod); }) > 1) {
+      blockers.push_back({reason::kSeveralBudgets, "Pod/" + pod->key(),
+                          "it is in more than one disruption budget, which makes its eviction fail"});
     }
   }
-  for (const DisruptionBudget& budget : snapshot.rules->budgets) {
+  for (const DisruptionBudget& budget : budgets) {
     int64_t leaving = 0, returning = 0;
     for (const Pod* pod : evicted) {
       if (!covers(budget, *pod)) continue;
@@ -81,9 +82,9 @@ std::vector<Blocker> drainBlockers(const Snapshot& snapshot, const std::vector<c
     // Each pod that comes back elsewhere frees the budget for the next.
     const int64_t allowed = disruptionsAllowed(snapshot, budget);
     if (allowed > 0 && leaving <= allowed + returning) continue;
-    blockers.push_back(
-        {budget.meta.key(), fmt::format("it allows {}; of its pods {} must go, and {} would run elsewhere",
-                                        counted(allowed, "disruption"), leaving, returning)});
+    blockers.push_back({reason::kBudgetExhausted, budget.meta.key(),
+                        fmt::format("it allows {}; of its pods {} must go, and {} would run elsewhere",
+                                    counted(allowed, "disruption"), leaving, returning)});
   }
   return blockers;
 }

@@ -11,7 +11,7 @@ std::vector<std::string> nodesToDrain(const Snapshot& snapshot, const std::strin
 std::vector<const Pod*> evictedFrom(const Snapshot& snapshot, const std::vector<std::string>& nodes);
 
 /// Bare pods, and the budgets that would run out given which of the evicted pods find another node.
-std::vector<Blocker> drainBlockers(const Snapshot& snapshot, const std::vector<const Pod*>& evicted,
-                                   const std::vector<Placement>& placements);
+std::vector<Reason> drainBlockers(const Snapshot& snapshot, Gaps& gaps, const std::vector<const Pod*>& evicted,
+                                  const std::vector<Placement>& placements);
 
 }  // namespace allot

@@ -64,17 +64,19 @@ void findCosts(const Snapshot& snapshot, const Policy& policy, Orders& orders) {
 
 Orders ordersFor(const Snapshot& snapshot, std::set<std::string> passedOver, size_t batch) {
   std::vector<const Pod*> gated, waiting;
-  for (const PodPtr& pod : snapshot.inventory->pods) {
+  for (const PodPtr& pod : snapshot.pods()) {
     if (pod->gated() && pod->active()) gated.push_back(pod.get());
     if (isReplaceable(*pod)) waiting.push_back(pod.get());
   }
   Orders orders;
   if (!gated.empty() || !waiting.empty()) {
     std::ranges::stable_sort(gated, {}, [](const Pod* pod) { return pod->scheduling.created; });
-    Placer placer(snapshot, Strategy::LeastRequested, std::move(passedOver));
+    Gaps gaps;
+    Placer placer(snapshot, gaps, Strategy::LeastRequested, std::move(passedOver));
     for (const Pod* pod : gated) {
       if (orders.releases.size() == batch) break;
-      const Decision decision = snapshot.rules->policyFor(*pod) == nullptr ? Decision{} : placer.place(*pod);
+      const Decision decision =
+          policyFor(snapshot.all<Policy>().seenSoFar(), *pod) == nullptr ? Decision{} : placer.place(*pod);
       if (decision.policy != nullptr && !decision.subset) {
         orders.held.emplace_back(pod, decision);
         continue;
@@ -87,7 +89,7 @@ Orders ordersFor(const Snapshot& snapshot, std::set<std::string> passedOver, siz
     if (orders.releases.empty()) findReplacements(waiting, placer, fresh, orders);
     orders.passedOver = placer.passedOver();
   }
-  for (const Policy& policy : snapshot.rules->policies) findCosts(snapshot, policy, orders);
+  for (const Policy& policy : snapshot.all<Policy>().seenSoFar()) findCosts(snapshot, policy, orders);
   return orders;
 }
 

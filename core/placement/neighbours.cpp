@@ -28,8 +28,8 @@ bool Neighbours::meets(const Match& match, const Pod& pod) const {
   const bool listed = std::ranges::count(match.namespaces, pod.ns) > 0;
   if (match.nothing || (!listed && !match.namespaceSelector) || !matches(match.selector, pod.labels)) return false;
   if (listed) return true;
-  const Labels* known = lookup(rules_.namespaces, pod.ns);
-  Labels labels = known == nullptr ? Labels() : *known;
+  const Namespace* known = namespaces_.find("", pod.ns);
+  Labels labels = known == nullptr ? Labels() : known->labels;
   labels["kubernetes.io/metadata.name"] = pod.ns;
   return matches(*match.namespaceSelector, labels);
 }

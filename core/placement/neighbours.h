@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/model/rules.h"
+#include "core/model/kinds/builtin.h"
+#include "core/model/snapshot.h"
 
 namespace allot {
 
@@ -11,8 +12,8 @@ class Neighbours {
  public:
   /// The arguments must outlive it, and `podsOn` must change only along with `note`.
   Neighbours(const std::vector<const Node*>& nodes, const std::vector<std::vector<const Pod*>>& podsOn,
-             const Rules& rules)
-      : nodes_(nodes), podsOn_(podsOn), rules_(rules) {}
+             Index<Namespace> namespaces)
+      : nodes_(nodes), podsOn_(podsOn), namespaces_(namespaces) {}
 
   /// `change` is 1 for a pod that has come, and -1 for one that has gone.
   void note(const Pod& pod, size_t node, int change);
@@ -71,7 +72,7 @@ class Neighbours {
 
   const std::vector<const Node*>& nodes_;
   const std::vector<std::vector<const Pod*>>& podsOn_;
-  const Rules& rules_;
+  Index<Namespace> namespaces_;
   ByName<Tally> tallies_;
   ByName<Shy> shy_;
   ByName<Topology> topologies_;

@@ -14,16 +14,12 @@ bool areAlike(const Pod& a, const Pod& b) {
 
 std::string keyOf(const Policy& policy, const Subset& subset) { return policy.key() + "/" + subset.name; }
 
-std::string formatReasons(const Reasons& reasons) {
-  std::vector<std::string> parts;
-  for (const auto& [words, nodes] : reasons) parts.push_back(nodes > 0 ? fmt::format("{} {}", nodes, words) : words);
-  std::ranges::sort(parts);
-  return join(parts, ", ");
-}
-
-Placer::Placer(const Snapshot& snapshot, Strategy strategy, std::set<std::string> passedOver)
-    : snapshot_(snapshot), room_(snapshot, strategy), passedOver_(std::move(passedOver)) {
-  for (const Policy& policy : snapshot.rules->policies) {
+Placer::Placer(const Snapshot& snapshot, Gaps& gaps, Strategy strategy, std::set<std::string> passedOver)
+    : snapshot_(snapshot),
+      policies_(snapshot.all<Policy>().notingGap(gaps)),
+      room_(snapshot, gaps, strategy),
+      passedOver_(std::move(passedOver)) {
+  for (const Policy& policy : policies_) {
     splits_.emplace(&policy, policy);
     for (const Pod* pod : podsOf(snapshot, policy)) {
       if (!pod->gated()) seatExisting(policy, *pod);
@@ -64,9 +60,8 @@ const Reasons& Placer::reasons(const Pod& pod, const Subset* subset) {
 }
 
 Decision Placer::decide(const Pod& pod) {
-  if (const Policy* policy = snapshot_.rules->policyFor(pod); policy != nullptr && pod.node.empty())
-    return decideWithin(*policy, pod);
-  Decision decision{snapshot_.rules->policyFor(pod), std::nullopt, best(pod, nullptr)};
+  if (const Policy* policy = policyFor(pod); policy != nullptr && pod.node.empty()) return decideWithin(*policy, pod);
+  Decision decision{policyFor(pod), std::nullopt, best(pod, nullptr)};
   if (!decision.node) decision.reasons = reasons(pod, nullptr);
   if (decision.node && decision.policy != nullptr)
     decision.subset = subsetOf(*decision.policy, pod, &room_.node(*decision.node));
@@ -103,7 +98,7 @@ Decision Placer::decideWithin(const Policy& policy, const Pod& pod) {
     if (auto& first = passedOver ? firstPassedOver : firstOpen; !first) first = i;
   }
   if (const auto open = firstOpen ? firstOpen : firstPassedOver) return wait(std::move(decision), pod, *open);
-  for (const auto& step : decision.steps) decision.reasons[step] = 0;
+  for (const auto& step : decision.steps) decision.reasons[{reason::kSubsetFull, "", step}] = 0;
   return decision;
 }
 

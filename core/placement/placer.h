@@ -25,7 +25,7 @@ class Placer {
  public:
   /// A released pod that is not yet bound keeps its place in its subset, and the room of the node that it would get.
   /// `passedOver` holds subsets, as NAMESPACE/POLICY/SUBSET, whose wait for an autoscaler has lately run out.
-  Placer(const Snapshot& snapshot, Strategy strategy, std::set<std::string> passedOver = {});
+  Placer(const Snapshot& snapshot, Gaps& gaps, Strategy strategy, std::set<std::string> passedOver = {});
 
   /// Changes nothing.
   Decision decide(const Pod& pod);
@@ -37,6 +37,7 @@ class Placer {
   /// Where a pod is counted now; empty where it isn't.
   std::optional<Decision> seatOf(const Pod& pod) const;
 
+  const Policy* policyFor(const Pod& pod) const { return allot::policyFor(policies_, pod); }
   Room& room() { return room_; }
   const Split& splitOf(const Policy& policy) const { return splits_.at(&policy); }
   /// As given, and those in which a pod has now waited too long.
@@ -56,6 +57,7 @@ class Placer {
   const Reasons& reasons(const Pod& pod, const Subset* subset);
 
   const Snapshot& snapshot_;
+  Index<Policy> policies_;
   Room room_;
   std::set<std::string> passedOver_;
   std::map<const Policy*, Split> splits_;
@@ -66,7 +68,5 @@ class Placer {
 };
 
 std::string keyOf(const Policy& policy, const Subset& subset);
-/// "3 Insufficient cpu, 1 node(s) were unschedulable".
-std::string formatReasons(const Reasons& reasons);
 
 }  // namespace allot

@@ -2,6 +2,8 @@
 
 #include <deque>
 
+#include "core/admission/admit.h"
+#include "core/model/notice_codes.h"
 #include "core/placement/domains.h"
 #include "core/placement/placer.h"
 #include "core/placement/policy_report.h"
@@ -32,8 +34,8 @@ struct Batch {
 
 class Planner {
  public:
-  Planner(const Snapshot& snapshot, const PlanOptions& options)
-      : snapshot_(snapshot), options_(options), placer_(snapshot, options.strategy) {}
+  Planner(const Snapshot& snapshot, const PlanOptions& options, Gaps& gaps)
+      : snapshot_(snapshot), options_(options), gaps_(gaps), placer_(snapshot, gaps, options.strategy) {}
 
   void displace(const std::vector<const Pod*>& pods) {
     ByName<Batch*> batches;
@@ -49,12 +51,12 @@ class Planner {
   }
 
   void add(const Workload& workload) {
-    Batch& batch = batches_.emplace_back(Batch{{workload.ns, workload.identity}});
+    Batch& batch = batches_.emplace_back(Batch{{workload.meta.ns, workload.identity()}});
     std::vector<const Pod*> existing = existingPods(snapshot_, workload);
     batch.placement.existing = std::ssize(existing);
     for (size_t i = 0; i < workload.tasks.size(); ++i) {
       const Workload::Task& task = workload.tasks[i];
-      Pod model = admit(task.draft, *snapshot_.rules, batch.placement.notes);
+      Pod model = admit(task.podTemplate, snapshot_, gaps_, batch.placement.notes);
       if (!model.uid.empty()) model = replacementOf(model);  // From a dump.
       describe(batch, model);
       std::vector<const Pod*> own = existing;
@@ -63,12 +65,12 @@ class Planner {
           return !includes(pod->labels, {{"volcano.sh/task-spec", task.name}});
         });
       if (options_.explain && i == 0) explain(batch, model);
-      if (workload.identity.kind == "DaemonSet") {
+      if (workload.meta.kind == "DaemonSet") {
         addDaemons(batch, model, own);
       } else {
         scale(batch, model, i, own, options_.max ? std::ssize(own) : options_.replicas.value_or(task.replicas));
       }
-      if (options_.max && workload.identity.kind != "DaemonSet") fill(batch, model);
+      if (options_.max && workload.meta.kind != "DaemonSet") fill(batch, model);
     }
     if (workload.gang && !options_.max) setMinimums(batch, workload, existing);
     attempt(batch);
@@ -97,15 +99,15 @@ class Planner {
 
  private:
   void note(Batch& batch, const std::string& text) {
-    if (std::ranges::count(batch.placement.notes, text) == 0) batch.placement.notes.push_back(text);
+    addOnce(batch.placement.notes, {notice::kNotModelled, std::nullopt, text});
   }
 
   void describe(Batch& batch, const Pod& pod) {
-    if (const Policy* policy = snapshot_.rules->policyFor(pod)) {
+    if (const Policy* policy = placer_.policyFor(pod)) {
       const std::string& name = batch.placement.policy = policy->meta.name;
       for (const PolicyProblem& problem : problemsOfSpec(*policy))
         note(batch, fmt::format("ResourcePolicy {}: {}", name, problem.message));
-      for (const Policy& other : snapshot_.rules->policies) {
+      for (const Policy& other : snapshot_.all<Policy>().seenSoFar()) {
         if (&other != policy && other.selects(pod))
           note(batch,
                fmt::format("the policies {0} and {1} both select it; {0} is older and wins", name, other.meta.name));
@@ -145,7 +147,7 @@ class Planner {
   void scale(Batch& batch, const Pod& model, size_t task, std::vector<const Pod*> pods, int64_t replicas) {
     const Owner& identity = batch.placement.identity;
     if (std::ssize(pods) > replicas) {
-      const Policy* policy = snapshot_.rules->policyFor(model);
+      const Policy* policy = placer_.policyFor(model);
       sortForScaleIn(snapshot_, identity, policy, pods);
       if (policy != nullptr && !followsDeletionCost(identity))
         note(batch, "a " + identity.kind + " ignores deletion costs, so it doesn't scale in by the policy's order");
@@ -176,7 +178,8 @@ class Planner {
       placer_.commit(added.pod, added.decision);
       ++moves_;
     }
-    batch.placement.limitedBy = Reasons{{fmt::format("counting stops at {} pods", kMaxPlaced), 0}};
+    batch.placement.limitedBy =
+        Reasons{{{reason::kCountingLimit, "", fmt::format("counting stops at {} pods", kMaxPlaced)}, 0}};
   }
 
   void addDaemons(Batch& batch, const Pod& model, const std::vector<const Pod*>& pods) {
@@ -217,7 +220,7 @@ class Planner {
     if (!it.onlyNode) return placer_.decide(it.pod);
     Decision decision;
     for (const auto& words : schedulerWords(placer_.room().obstaclesOn(it.pod, *it.onlyNode)))
-      decision.reasons[words] = 1;
+      decision.reasons[{reason::kUnknown, "", words}] = 1;
     if (decision.reasons.empty()) decision.node = it.onlyNode;
     return decision;
   }
@@ -252,8 +255,10 @@ class Planner {
   void undoGang(const Batch& batch, const std::vector<Attempt*>& pods, int64_t placed) {
     const auto blocker = std::ranges::find_if(pods, [](const Attempt* it) { return !it->decision.node; });
     Reasons reasons = blocker == pods.end() ? Reasons() : (*blocker)->decision.reasons;
-    reasons[placed < batch.minimum ? fmt::format("the gang needs {}, and {} fit", counted(batch.minimum, "pod"), placed)
-                                   : "a task's minAvailable is not met"] = 0;
+    reasons[{reason::kGangIncomplete, "",
+             placed < batch.minimum
+                 ? fmt::format("the gang needs {}, and {} fit", counted(batch.minimum, "pod"), placed)
+                 : "a task's minAvailable is not met"}] = 0;
     for (Attempt* it : pods) {
       placer_.withdraw(it->pod);
       it->committed = false;
@@ -263,6 +268,7 @@ class Planner {
 
   const Snapshot& snapshot_;
   const PlanOptions& options_;
+  Gaps& gaps_;
   Placer placer_;
   std::deque<Batch> batches_;
   std::set<const Pod*> gone_;  ///< Pods of the snapshot that were scaled in or displaced.
@@ -272,8 +278,8 @@ class Planner {
 }  // namespace
 
 std::vector<Placement> plan(const Snapshot& snapshot, const std::vector<const Pod*>& displaced,
-                            const std::vector<Workload>& workloads, const PlanOptions& options) {
-  Planner planner(snapshot, options);
+                            const std::vector<Workload>& workloads, const PlanOptions& options, Gaps& gaps) {
+  Planner planner(snapshot, options, gaps);
   planner.displace(displaced);
   for (const Workload& workload : workloads) planner.add(workload);
   return planner.finish();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/workload.h"
+#include "core/model/kinds/workload.h"
 #include "core/placement/room.h"
 
 namespace allot {
@@ -21,7 +21,7 @@ struct Placement {
   std::string policy;
   int64_t existing = 0;
   std::vector<Spot> add, remove, pending;
-  std::vector<std::string> notes;
+  Notices notes;
   std::optional<Reasons> limitedBy;                  ///< With `max`: what stops one more.
   std::optional<std::vector<std::string>> feasible;  ///< With `explain`: the nodes that its first new pod fits.
 };
@@ -36,6 +36,6 @@ struct PlanOptions {
 /// Places `displaced` pods of the snapshot anew, then `workloads` in order, each seeing those before. What stays
 /// Pending is tried again whenever something else has moved. Displaced pods come back grouped by their workload.
 std::vector<Placement> plan(const Snapshot& snapshot, const std::vector<const Pod*>& displaced,
-                            const std::vector<Workload>& workloads, const PlanOptions& options);
+                            const std::vector<Workload>& workloads, const PlanOptions& options, Gaps& gaps);
 
 }  // namespace allot

@@ -33,11 +33,11 @@ PolicyReport reportOn(const Snapshot& snapshot, const Policy& policy) {
   int64_t ownCosts = 0;
   for (const PodPtr& pod : snapshot.podsIn(policy.meta.ns)) {
     if (pod->finished() || pod->terminating || pod->tiedToNode() || !policy.selects(*pod)) continue;
-    for (const Policy& other : snapshot.rules->policies) {
+    for (const Policy& other : snapshot.all<Policy>().seenSoFar()) {
       if (&other != &policy && other.selects(*pod))
-        rivals.insert(other.meta.name + (&other < &policy ? " (older)" : " (newer)"));
+        rivals.insert(other.meta.name + (other.isOlderThan(policy) ? " (older)" : " (newer)"));
     }
-    if (snapshot.rules->policyFor(*pod) != &policy) continue;
+    if (policyFor(snapshot.all<Policy>().seenSoFar(), *pod) != &policy) continue;
     if (!followsDeletionCost(pod->owner) && pod->owner.kind != "Pod")
       unordered.insert(pod->owner.kind + " " + pod->owner.name);
     ownCosts += pod->scheduling.costIsUsers ? 1 : 0;

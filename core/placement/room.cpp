@@ -26,9 +26,11 @@ void addTo(int64_t& total, int64_t amount) {
 
 }  // namespace
 
-Room::Room(const Snapshot& snapshot, Strategy strategy)
-    : strategy_(strategy), domains_(domainsOf(snapshot)), neighbours_(nodes_, podsOn_, *snapshot.rules) {
-  for (const auto& entry : snapshot.inventory->nodes) {
+Room::Room(const Snapshot& snapshot, Gaps& gaps, Strategy strategy)
+    : strategy_(strategy),
+      domains_(domainsOf(snapshot)),
+      neighbours_(nodes_, podsOn_, snapshot.all<Namespace>().notingGap(gaps)) {
+  for (const auto& entry : snapshot.nodes()) {
     nodes_.push_back(entry.second.get());
     loads_.push_back({0, 0, bounded(amountIn(entry.second->allocatable, kCpu)),
                       bounded(amountIn(entry.second->allocatable, kMemory))});
@@ -224,12 +226,12 @@ Reasons Room::reasons(const Pod& pod, const Subset* subset) {
       counted = counted || lacks;
     }
     if (counted) continue;
-    for (const auto& words : schedulerWords(obstaclesIn(trial, node))) ++reasons[words];
+    for (const auto& words : schedulerWords(obstaclesIn(trial, node))) ++reasons[{reason::kUnknown, "", words}];
   }
   for (size_t i = 0; i < lacking.size(); ++i) {
-    if (lacking[i] > 0) reasons[lackOf(*trial.needs[i].resource)] += lacking[i];
+    if (lacking[i] > 0) reasons[{reason::kUnknown, "", lackOf(*trial.needs[i].resource)}] += lacking[i];
   }
-  if (size() == 0) reasons["no nodes available to schedule pods"] = 0;
+  if (size() == 0) reasons[{reason::kNoNodes, "", "no nodes available to schedule pods"}] = 0;
   return reasons;
 }
 

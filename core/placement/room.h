@@ -2,15 +2,15 @@
 
 #include <map>
 
+#include "core/model/kinds/domain.h"
+#include "core/model/kinds/policy.h"
+#include "core/model/reason.h"
 #include "core/model/snapshot.h"
 #include "core/placement/neighbours.h"
 
 namespace allot {
 
 enum class Strategy { LeastRequested, MostRequested };
-
-/// kube-scheduler's wording, and the number of nodes that it holds for.
-using Reasons = ByName<int64_t>;
 
 /// One thing that keeps a pod off a node.
 struct Obstacle {
@@ -27,7 +27,7 @@ struct Obstacle {
 class Room {
  public:
   /// Nodes are numbered in order of name. `snapshot`, and every pod that is added, must outlive it.
-  Room(const Snapshot& snapshot, Strategy strategy);
+  Room(const Snapshot& snapshot, Gaps& gaps, Strategy strategy);
   Room(Room&&) = delete;
 
   size_t size() const { return nodes_.size(); }

@@ -6,14 +6,14 @@ namespace allot {
 
 std::vector<const Pod*> existingPods(const Snapshot& snapshot, const Workload& workload) {
   std::vector<const Pod*> pods;
-  if (workload.identity.kind == "Pod") {
-    if (const Pod* pod = snapshot.pod(workload.ns, workload.identity.name); pod != nullptr && pod->active())
+  if (workload.meta.kind == "Pod") {
+    if (const Pod* pod = snapshot.pod(workload.meta.ns, workload.meta.name); pod != nullptr && pod->active())
       pods.push_back(pod);
     return pods;
   }
-  for (const PodPtr& pod : snapshot.podsIn(workload.ns)) {
+  for (const PodPtr& pod : snapshot.podsIn(workload.meta.ns)) {
     if (pod->active() &&
-        (workload.selector.empty() ? pod->owner == workload.identity : matches(workload.selector, pod->labels)))
+        (workload.selector.empty() ? pod->owner == workload.identity() : matches(workload.selector, pod->labels)))
       pods.push_back(pod.get());
   }
   return pods;

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/model/kinds/policy.h"
+#include "core/model/kinds/workload.h"
 #include "core/model/snapshot.h"
-#include "core/model/workload.h"
 
 namespace allot {
 

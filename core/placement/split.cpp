@@ -75,7 +75,8 @@ Split::Counts Split::seenBy(const Pod& pod) const {
 std::vector<const Pod*> podsOf(const Snapshot& snapshot, const Policy& policy) {
   std::vector<const Pod*> pods;
   for (const PodPtr& pod : snapshot.podsIn(policy.meta.ns)) {
-    if (pod->active() && policy.selects(*pod) && snapshot.rules->policyFor(*pod) == &policy) pods.push_back(pod.get());
+    if (pod->active() && policy.selects(*pod) && policyFor(snapshot.all<Policy>().seenSoFar(), *pod) == &policy)
+      pods.push_back(pod.get());
   }
   std::ranges::stable_sort(pods, {}, [](const Pod* pod) { return pod->scheduling.created; });
   return pods;

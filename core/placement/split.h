@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/model/kinds/policy.h"
 #include "core/model/snapshot.h"
 
 namespace allot {

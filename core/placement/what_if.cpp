@@ -13,7 +13,7 @@ namespace {
 std::vector<Pod> daemonsOf(const Snapshot& snapshot) {
   std::vector<Pod> daemons;
   std::set<std::string> seen;
-  for (const PodPtr& pod : snapshot.inventory->pods) {
+  for (const PodPtr& pod : snapshot.pods()) {
     if (pod->owner.kind != "DaemonSet" || !pod->active() || !seen.insert(pod->ns + "/" + pod->owner.name).second)
       continue;
     auto constraints = std::make_shared<Constraints>(*pod->constraints);
@@ -27,8 +27,8 @@ std::vector<Pod> daemonsOf(const Snapshot& snapshot) {
 /// With `count` fresh nodes like `pattern`, each running the DaemonSets that it would.
 Snapshot withNodes(Snapshot snapshot, const Node& pattern, int64_t count, std::vector<std::string>& names) {
   if (count == 0) return snapshot;
-  ByName<NodePtr> nodes = snapshot.inventory->nodes;
-  std::vector<PodPtr> pods = snapshot.inventory->pods;
+  ByName<NodePtr> nodes = snapshot.nodes();
+  std::vector<PodPtr> pods = snapshot.pods();
   const auto known = std::ssize(pods);
   const std::vector<Pod> daemons = daemonsOf(snapshot);
   for (int64_t i = 1; i <= count; ++i) {
@@ -52,33 +52,31 @@ Snapshot withNodes(Snapshot snapshot, const Node& pattern, int64_t count, std::v
   };
   std::sort(pods.begin() + known, pods.end(), byKey);
   std::inplace_merge(pods.begin(), pods.begin() + known, pods.end(), byKey);
-  snapshot.inventory = std::make_shared<Inventory>(makeInventory(std::move(nodes), std::move(pods)));
+  snapshot.setNodes(std::move(nodes));
+  snapshot.setPods(std::move(pods));
   return snapshot;
 }
 
 /// The cluster with the scenario's own nodes and rules, and the nodes to drain cordoned.
 Snapshot stage(Snapshot snapshot, const Scenario& scenario, Outcome& outcome) {
-  if (!scenario.rules.empty()) {
-    ByName<RulePtr> rules = snapshot.rules->all;
-    for (const RulePtr& rule : scenario.rules) {
-      auto dated = std::make_shared<Rule>(*rule);
-      if (const RulePtr* known = lookup(rules, rule->meta.key())) dated->meta.created = (*known)->meta.created;
-      rules[rule->meta.key()] = std::move(dated);
-    }
-    snapshot.rules = std::make_shared<Rules>(makeRules(std::move(rules)));
+  for (const std::shared_ptr<Object>& object : scenario.objects) {
+    const Meta& meta = object->meta;
+    if (const ObjectPtr known = snapshot.kindNamed(meta.kind).findAny(meta.ns, meta.name))
+      object->meta.created = known->meta.created;
   }
+  snapshot.putObjects({scenario.objects.begin(), scenario.objects.end()});
   if (scenario.nodes.empty() && scenario.drain.empty()) return snapshot;
-  auto inventory = std::make_shared<Inventory>(*snapshot.inventory);
-  snapshot.inventory = inventory;
+  auto nodes = std::make_shared<ByName<NodePtr>>(snapshot.nodes());
+  snapshot.nodeIndex = nodes;
   for (const NodePtr& node : scenario.nodes) {
-    if (node->name != scenario.like) inventory->nodes[node->name] = node;
+    if (node->name != scenario.like) (*nodes)[node->name] = node;
   }
   if (!scenario.drain.empty()) outcome.drained = nodesToDrain(snapshot, scenario.drain);
   for (const auto& name : outcome.drained) {
-    auto cordoned = std::make_shared<Node>(*inventory->nodes[name]);
+    auto cordoned = std::make_shared<Node>(*(*nodes)[name]);
     cordoned->unschedulable = true;
     cordoned->allocatable[std::string(kPods)] = Amount();  // Not even for a pod that tolerates the cordon.
-    inventory->nodes[name] = std::move(cordoned);
+    (*nodes)[name] = std::move(cordoned);
   }
   return snapshot;
 }
@@ -112,7 +110,7 @@ Outcome whatIf(const Snapshot& snapshot, const Scenario& scenario) {
   const Snapshot staged = stage(snapshot, scenario, outcome);
   std::vector<const Pod*> displaced = evictedFrom(staged, outcome.drained);
   if (scenario.workloads.empty() && scenario.drain.empty()) {
-    for (const PodPtr& pod : staged.inventory->pods) {
+    for (const PodPtr& pod : staged.pods()) {
       if (pod->active() && pod->node.empty() && !pod->tiedToNode()) displaced.push_back(pod.get());
     }
   }
@@ -123,7 +121,7 @@ Outcome whatIf(const Snapshot& snapshot, const Scenario& scenario) {
 
   const auto planWith = [&](int64_t count, std::vector<std::string>& names) {
     return plan(pattern == nullptr ? staged : withNodes(staged, *pattern, count, names), displaced, scenario.workloads,
-                scenario.options);
+                scenario.options, outcome.gaps);
   };
   if (pattern != nullptr && !scenario.options.max) {
     outcome.nodesNeeded = fewestNodes([&](int64_t count) {
@@ -132,7 +130,7 @@ Outcome whatIf(const Snapshot& snapshot, const Scenario& scenario) {
     });
   }
   outcome.placements = planWith(scenario.addNodes.value_or(outcome.nodesNeeded.value_or(0)), outcome.added);
-  if (!outcome.drained.empty()) outcome.blockers = drainBlockers(staged, displaced, outcome.placements);
+  if (!outcome.drained.empty()) outcome.blockers = drainBlockers(staged, outcome.gaps, displaced, outcome.placements);
   return outcome;
 }
 

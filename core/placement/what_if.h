@@ -9,22 +9,18 @@ constexpr int64_t kMaxAddedNodes = 5000;
 struct Scenario {
   std::vector<Workload> workloads;
   std::vector<NodePtr> nodes;  ///< These and the rules add to the cluster's, or replace those of their names.
-  std::vector<RulePtr> rules;
+  std::vector<std::shared_ptr<Object>> objects;
   PlanOptions options;
   std::string drain;  ///< A node's name, or a label selector.
   std::string like;   ///< A node of the cluster, or one of `nodes`, which is then only a pattern.
   std::optional<int64_t> addNodes;
 };
 
-/// What would keep a drain from finishing.
-struct Blocker {
-  std::string object, reason;
-};
-
 struct Outcome {
   std::vector<Placement> placements;
   std::vector<std::string> drained, added;
-  std::vector<Blocker> blockers;
+  std::vector<Reason> blockers;  ///< What would keep a drain from finishing. Each has an object's key as its subject.
+  Gaps gaps;
   /// With `like`: the fewest such nodes with which nothing stays Pending. Empty where no number would do.
   std::optional<int64_t> nodesNeeded;
 };

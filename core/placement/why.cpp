@@ -1,5 +1,6 @@
 #include "core/placement/why.h"
 
+#include "core/model/notice_codes.h"
 #include "core/placement/domains.h"
 #include "core/placement/placer.h"
 #include "shared/base/error.h"
@@ -73,13 +74,13 @@ std::string remedy(const Pod& pod, const Node& node, const Obstacle& it) {
 }
 
 void addNotes(const Snapshot& snapshot, const Pod& pod, Room& room, Explanation& explanation) {
-  auto& notes = explanation.notes;
+  std::vector<std::string> notes;
   for (const auto& what : pod.constraints->unmodelled)
     notes.push_back(fmt::format("it relies on {}, which Allot doesn't model", what));
   const auto yields = [&](const PodPtr& other) {
     return other->priority < pod.priority && !other->node.empty() && other->active();
   };
-  if (!explanation.canRun && std::ranges::any_of(snapshot.inventory->pods, yields))
+  if (!explanation.canRun && std::ranges::any_of(snapshot.pods(), yields))
     notes.emplace_back("preemption, which Allot doesn't model, may make room for it");
   const std::string& scheduler = pod.constraints->schedulerName;
   if (scheduler != kDefaultScheduler && !pod.scheduling.judged && !anyServes(room.domains(), scheduler)) {
@@ -96,6 +97,7 @@ void addNotes(const Snapshot& snapshot, const Pod& pod, Room& room, Explanation&
     explanation.canRun = false;
     if (explanation.change.empty()) explanation.change = "have the owner of the gate " + gate + " lift it";
   }
+  for (auto& text : notes) explanation.notes.push_back({notice::kNotModelled, std::nullopt, text});
 }
 
 }  // namespace
@@ -104,7 +106,8 @@ Explanation explain(const Snapshot& snapshot, const Pod& pod) {
   if (!pod.node.empty())
     return {.canRun = true, .summary = "It is on node " + pod.node + ", so the scheduler is done with it."};
   Explanation explanation;
-  Placer placer(snapshot, Strategy::LeastRequested);
+  Gaps gaps;
+  Placer placer(snapshot, gaps, Strategy::LeastRequested);
   const auto seat = placer.seatOf(pod);
   placer.withdraw(pod);
   // A pod that is still to be placed by its policy is judged as it will be; any other as it is.

@@ -14,7 +14,7 @@ struct Explanation {
   std::string summary;  ///< As kube-scheduler would put it.
   std::string subset;
   std::string change;  ///< The smallest that would let it run. Empty where none is needed.
-  std::vector<std::string> notes;
+  Notices notes;
 };
 
 Explanation explain(const Snapshot& snapshot, const Pod& pod);

@@ -2,7 +2,7 @@
 
 #include <cctz/time_zone.h>
 
-#include "core/model/schedule.h"
+#include "core/model/kinds/schedule.h"
 
 namespace allot {
 

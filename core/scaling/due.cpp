@@ -10,14 +10,14 @@ std::vector<Firing> latestOf(const Followed& followed, const Job& job, Time sinc
   for (Duration span = 2s; !fired; span *= 8) {
     const Time from = job.runOnce || present - since <= span ? since : present - span;
     const auto next = [&](Time after) {
-      return nextTime(job.cron, followed.zone, after, anchorOf(*followed.rule, Time()));
+      return nextTime(job.cron, followed.zone, after, anchorOf(*followed.schedule, Time()));
     };
     for (auto time = next(from); time && *time <= present && !(fired && job.runOnce); time = next(*time)) {
-      Firing firing = firingAt(*followed.rule, job, followed.zone, *time);
+      Firing firing = firingAt(*followed.schedule, job, followed.zone, *time);
       if (firing.skip.empty()) skipped.reset();
       (firing.skip.empty() ? fired : skipped) = std::move(firing);
     }
-    if (from == since || (skipped && followed.schedule().suspend)) break;
+    if (from == since || (skipped && followed.schedule->suspend)) break;
   }
   std::vector<Firing> firings;
   for (auto* firing : {&fired, &skipped}) {
@@ -28,11 +28,11 @@ std::vector<Firing> latestOf(const Followed& followed, const Job& job, Time sinc
 
 }  // namespace
 
-Followed follow(RulePtr rule, const Zone& fallback, ScheduleProgress progress, Time start) {
-  Followed followed{std::move(rule)};
-  followed.zone = zoneOf(followed.schedule(), fallback);
+Followed follow(SchedulePtr schedule, const Zone& fallback, ScheduleProgress progress, Time start) {
+  Followed followed{std::move(schedule)};
+  followed.zone = zoneOf(*followed.schedule, fallback);
   ByName<ScheduleProgress::OfJob> known = std::exchange(progress.jobs, {});
-  for (const Job& job : followed.schedule().jobs) {
+  for (const Job& job : followed.schedule->jobs) {
     const std::string signature = signatureOf(job, followed.zone);
     auto& it = known[job.name];
     // `since` never goes back, so neither an edit nor a step of the clock can bring a firing round again.
@@ -46,15 +46,15 @@ Followed follow(RulePtr rule, const Zone& fallback, ScheduleProgress progress, T
 std::optional<Time> nextOwed(const Followed& followed, const Job& job) {
   const auto& progress = followed.progress.jobs.at(job.name);
   if (progress.done && job.runOnce) return std::nullopt;
-  return nextTime(job.cron, followed.zone, progress.since, anchorOf(*followed.rule, Time()));
+  return nextTime(job.cron, followed.zone, progress.since, anchorOf(*followed.schedule, Time()));
 }
 
 std::vector<Firing> dueFirings(const std::vector<Followed*>& schedules, Time present) {
   std::vector<Firing> firings;
   std::vector<Hold> holds;
   for (const Followed* followed : schedules) {
-    const auto& deadline = followed->schedule().deadline;
-    for (const Job& job : followed->schedule().jobs) {
+    const auto& deadline = followed->schedule->deadline;
+    for (const Job& job : followed->schedule->jobs) {
       const auto& progress = followed->progress.jobs.at(job.name);
       if (job.holdFor && progress.heldUntil) holds.push_back({*progress.heldUntil, job.targetSize, &job});
       if (const auto owed = nextOwed(*followed, job); !owed || *owed > present) continue;
@@ -78,7 +78,7 @@ void settle(Followed& followed, const Firing& firing, const std::string& result,
   auto& progress = followed.progress.jobs.at(firing.job->name);
   // A skip that comes after a firing that failed must not clear that debt.
   if (result == "Skipped" && !firing.spent && progress.result == "Failed" && progress.last < firing.time &&
-      !followed.schedule().suspend)
+      !followed.schedule->suspend)
     return;
   progress.last = firing.time;
   progress.result = result;

@@ -6,15 +6,13 @@ namespace allot {
 
 /// A schedule as the controller follows it.
 struct Followed {
-  RulePtr rule;
+  SchedulePtr schedule;
   Zone zone;
   ScheduleProgress progress;
-
-  const Schedule& schedule() const { return std::get<Schedule>(rule->body); }
 };
 
-/// `progress` for the jobs that `rule` has now. A new or edited job owes nothing from before `start`.
-Followed follow(RulePtr rule, const Zone& fallback, ScheduleProgress progress, Time start);
+/// `progress` for the jobs that `schedule` has now. A new or edited job owes nothing from before `start`.
+Followed follow(SchedulePtr schedule, const Zone& fallback, ScheduleProgress progress, Time start);
 
 /// When the job is next owed, which may be in the past.
 std::optional<Time> nextOwed(const Followed& followed, const Job& job);

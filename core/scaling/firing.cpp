@@ -5,11 +5,11 @@
 
 namespace allot {
 
-Firing firingAt(const Rule& rule, const Job& job, const Zone& zone, Time time) {
-  Firing firing{time, &rule, &job, zone};
-  if (const Cron* excluded = excludedBy(firing.schedule().excluded, zone, time))
+Firing firingAt(const Schedule& schedule, const Job& job, const Zone& zone, Time time) {
+  Firing firing{time, &schedule, &job, zone};
+  if (const Cron* excluded = excludedBy(firing.schedule->excluded, zone, time))
     firing.skip = "the day is excluded by " + quote(excluded->text);
-  if (firing.schedule().suspend) firing.skip = "the schedule is suspended";
+  if (firing.schedule->suspend) firing.skip = "the schedule is suspended";
   firing.spent = firing.skip.empty();
   firing.size = job.targetSize;
   return firing;
@@ -38,7 +38,7 @@ Firing* chooseWinner(std::span<Firing*> firings, std::vector<Hold>& holds) {
     winner->size = hold.size;
     winner->note = fmt::format("job {} holds a floor of {}", hold.job->name, hold.size);
   }
-  if (winner->size == 0 && winner->schedule().target.kind == kHpaKind)
+  if (winner->size == 0 && winner->schedule->target.kind == kHpaKind)
     winner->note = "an HPA's minimum can't be 0, so it gets 1";
   return winner;
 }
@@ -47,7 +47,9 @@ Zone zoneOf(const Schedule& schedule, const Zone& fallback) {
   return schedule.zone.empty() ? fallback : findZone(schedule.zone);
 }
 
-Time anchorOf(const Rule& rule, Time fallback) { return rule.meta.wasCreated() ? rule.meta.created : fallback; }
+Time anchorOf(const Schedule& schedule, Time fallback) {
+  return schedule.meta.wasCreated() ? schedule.meta.created : fallback;
+}
 
 std::string signatureOf(const Job& job, const Zone& zone) { return job.cron.text + " " + zone.name(); }
 
@@ -56,12 +58,12 @@ static void write(json::Writer& out, const Bounds& bounds) {
 }
 
 void writeFields(json::Writer& out, const Firing& firing) {
-  const TargetRef& target = firing.schedule().target;
+  const TargetRef& target = firing.schedule->target;
   out.field("time", firing.time);
   out.field("localTime", formatLocal(firing.time, firing.zone));
   out.field("timeZone", firing.zone.name());
-  out.field("namespace", firing.rule->meta.ns);
-  out.field("name", firing.rule->meta.name);
+  out.field("namespace", firing.schedule->meta.ns);
+  out.field("name", firing.schedule->meta.name);
   out.field("job", firing.job->name);
   out.field("target", target.kind + "/" + target.name);
   out.field("targetSize", firing.job->targetSize);

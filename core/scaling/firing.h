@@ -10,7 +10,7 @@ namespace allot {
 /// One job at one time.
 struct Firing {
   Time time;
-  const Rule* rule = nullptr;
+  const Schedule* schedule = nullptr;
   const Job* job = nullptr;
   Zone zone;
   std::string skip;  ///< Why it does nothing. Empty where it fires.
@@ -19,12 +19,10 @@ struct Firing {
   int64_t size = 0;  ///< The job's target, or the floor that another job holds.
   std::string note;
   Scale before, after;
-
-  const Schedule& schedule() const { return std::get<Schedule>(rule->body); }
 };
 
 /// The job at `time`, skipped where its schedule is suspended or the day excluded.
-Firing firingAt(const Rule& rule, const Job& job, const Zone& zone, Time time);
+Firing firingAt(const Schedule& schedule, const Job& job, const Zone& zone, Time time);
 
 struct Hold {
   Time until;
@@ -38,7 +36,7 @@ Firing* chooseWinner(std::span<Firing*> firings, std::vector<Hold>& holds);
 
 Zone zoneOf(const Schedule& schedule, const Zone& fallback);
 /// What `@every` counts from: the object's creation, or for one that was never created `fallback`.
-Time anchorOf(const Rule& rule, Time fallback);
+Time anchorOf(const Schedule& schedule, Time fallback);
 /// What tells a job from an edited one of its name.
 std::string signatureOf(const Job& job, const Zone& zone);
 

@@ -3,10 +3,12 @@
 #include <array>
 #include <list>
 
+#include "core/admission/admit.h"
+#include "core/admission/quota.h"
+#include "core/model/notice_codes.h"
 #include "core/placement/placer.h"
 #include "core/placement/plan.h"
 #include "core/placement/scale_in.h"
-#include "core/scaling/quota.h"
 #include "core/scaling/timeline.h"
 #include "shared/base/error.h"
 
@@ -22,7 +24,7 @@ struct Fleet {
   std::vector<const Pod*> waiting;
   std::vector<const Pod*> spare;  ///< Copies of the model that are not in use.
   Decision stuck;                 ///< Of the first that waits.
-  std::string refusal;
+  std::optional<Reason> refusal;
   int64_t triedAt = -1;
 
   int64_t size() const { return std::ssize(running) + std::ssize(waiting); }
@@ -51,14 +53,18 @@ int64_t roomOn(const Snapshot& snapshot, const Node& node, const Pod& pod) {
 
 class Rehearsal {
  public:
-  explicit Rehearsal(const Snapshot& snapshot)
-      : snapshot_(snapshot), placer_(snapshot, Strategy::LeastRequested), quotas_(snapshot) {
-    for (const Rule* rule : snapshot.rules->schedules) {
-      const TargetRef* target = workloadBehind(*snapshot.rules, *rule);
+  Rehearsal(const Snapshot& snapshot, Gaps& gaps)
+      : snapshot_(snapshot),
+        gaps_(gaps),
+        targets_(snapshot, gaps),
+        placer_(snapshot, gaps, Strategy::LeastRequested),
+        quotas_(snapshot, gaps) {
+    for (const Schedule& schedule : snapshot.all<Schedule>().notingGap(gaps)) {
+      const TargetRef* target = targets_.workloadBehind(schedule);
       if (target == nullptr) continue;
-      const auto [at, isNew] = fleets_.try_emplace(keyOf(rule->meta.ns, *target));
-      if (isNew) enlist(at->second, rule->meta.ns, *target);
-      if (at->second.model) fleetOf_[rule] = &at->second;
+      const auto [at, isNew] = fleets_.try_emplace(keyOf(schedule.meta.ns, *target));
+      if (isNew) enlist(at->second, schedule.meta.ns, *target);
+      if (at->second.model) fleetOf_[&schedule] = &at->second;
     }
     for (auto& entry : fleets_) grow(entry.second);
   }
@@ -67,7 +73,8 @@ class Rehearsal {
   void play(std::vector<Firing> firings, std::vector<Prospect>& prospects) {
     const auto each = [&](const auto& act) {
       for (const Firing& firing : firings) {
-        if (auto* fleet = lookup(fleetOf_, firing.rule); fleet != nullptr && firing.skip.empty()) act(**fleet, firing);
+        if (auto* fleet = lookup(fleetOf_, firing.schedule); fleet != nullptr && firing.skip.empty())
+          act(**fleet, firing);
       }
     };
     each([&](Fleet& fleet, const Firing& firing) { shrink(fleet, *firing.after.replicas); });
@@ -79,37 +86,39 @@ class Rehearsal {
     });
     for (Firing& firing : firings) {
       if (!firing.skip.empty()) continue;
-      auto* fleet = lookup(fleetOf_, firing.rule);
+      auto* fleet = lookup(fleetOf_, firing.schedule);
       Prospect& prospect = prospects.emplace_back(Prospect{std::move(firing)});
       if (fleet != nullptr) judge(**fleet, prospect);
     }
   }
 
   int64_t moves() const { return moves_; }
-  std::vector<std::string> warnings;
+  Notices notices;
 
  private:
   void enlist(Fleet& fleet, const std::string& ns, const TargetRef& target) {
-    const Workload* workload = findWorkload(*snapshot_.rules, ns, target);
+    const Workload* workload = targets_.findWorkload(ns, target);
     std::vector<const Pod*> pods =
-        existingPods(snapshot_, workload != nullptr ? *workload : Workload{ns, {target.kind, target.name}});
+        existingPods(snapshot_, workload != nullptr ? *workload : workloadNamed(ns, {target.kind, target.name}));
     if (workload == nullptr && pods.empty()) return;
-    std::vector<std::string> notes;
-    fleet.model = workload != nullptr ? admit(workload->tasks.front().draft, *snapshot_.rules, notes)
+    Notices notes;
+    fleet.model = workload != nullptr ? admit(workload->tasks.front().podTemplate, snapshot_, gaps_, notes)
                                       : replacementOf(*pods.front());
-    fleet.policy = snapshot_.rules->policyFor(*fleet.model);
+    fleet.policy = placer_.policyFor(*fleet.model);
     for (const auto& what : fleet.model->constraints->unmodelled)
-      notes.push_back(fmt::format("it relies on {}, which Allot doesn't model", what));
+      notes.push_back(
+          {notice::kNotModelled, std::nullopt, fmt::format("it relies on {}, which Allot doesn't model", what)});
     if (quotas_.hasScoped(ns))
-      notes.emplace_back("its namespace has a ResourceQuota with scopes, which Allot doesn't model");
-    for (const auto& note : notes) warnings.push_back(fmt::format("{} {}/{}: {}", target.kind, ns, target.name, note));
+      notes.push_back({notice::kNotModelled, std::nullopt,
+                       "its namespace has a ResourceQuota with scopes, which Allot doesn't model"});
+    for (const Notice& note : notes) notices.push_back(attributedTo({target.kind, ns, target.name}, note));
 
     sortForScaleIn(snapshot_, fleet.model->owner, fleet.policy, pods);
     for (auto pod = pods.rbegin(); pod != pods.rend(); ++pod) {
       const auto seat = placer_.seatOf(**pod);
       (seat && seat->node ? fleet.running : fleet.waiting).push_back(*pod);
     }
-    shrink(fleet, fleet.wanted = *replicasNow(snapshot_, ns, target));
+    shrink(fleet, fleet.wanted = *targets_.replicasOf(ns, target));
   }
 
   /// As deletion costs would have it: those that the policy never placed, then by subset.
@@ -133,7 +142,7 @@ class Rehearsal {
     for (; fleet.size() > replicas; ++freed_, ++moves_) {
       auto& pods = fleet.waiting.empty() ? fleet.running : fleet.waiting;
       placer_.withdraw(*pods.back());
-      quotas_.note(*pods.back(), -1);
+      quotas_.refund(*pods.back());
       if (pods.back()->planned && pods.back()->effective == fleet.model->effective) fleet.spare.push_back(pods.back());
       pods.pop_back();
     }
@@ -161,9 +170,9 @@ class Rehearsal {
       for (const Pod* pod : waiting) place(fleet, pod->planned ? pod : copyOf(replacementOf(*pod)));
     }
     while (fleet.size() < fleet.wanted && moves_ < kMaxForecastMoves &&
-           (fleet.refusal = quotas_.refusal(*fleet.model)).empty()) {
+           !(fleet.refusal = quotas_.refusal(*fleet.model))) {
       if (fleet.spare.empty()) fleet.spare.push_back(copyOf(*fleet.model));
-      quotas_.note(*fleet.model, 1);
+      quotas_.charge(*fleet.model);
       place(fleet, fleet.spare.back());
       fleet.spare.pop_back();
     }
@@ -207,8 +216,9 @@ class Rehearsal {
     const int64_t bounded = overBounds(fleet), homeless = std::ssize(fleet.waiting) - bounded;
     if (!fleet.waiting.empty()) prospect.reasons = fleet.stuck.reasons;
     if (bounded > 0)
-      prospect.reasons[fmt::format("the subsets of ResourcePolicy {} are full", fleet.policy->meta.name)] = 0;
-    if (fleet.size() < fleet.wanted) prospect.reasons[fleet.refusal] = 0;
+      prospect.reasons[{reason::kPolicyFull, fleet.policy->meta.name,
+                        fmt::format("the subsets of ResourcePolicy {} are full", fleet.policy->meta.name)}] = 0;
+    if (fleet.size() < fleet.wanted && fleet.refusal) prospect.reasons[*fleet.refusal] = 0;
     prospect.verdict = prospect.pending == 0          ? Verdict::Fits
                        : prospect.pending == homeless ? Verdict::NeedsNodes
                                                       : Verdict::CantFit;
@@ -217,10 +227,12 @@ class Rehearsal {
   }
 
   const Snapshot& snapshot_;
+  Gaps& gaps_;
+  ScaleTargets targets_;
   Placer placer_;
-  Quotas quotas_;
+  QuotaUsage quotas_;
   ByName<Fleet> fleets_;
-  std::map<const Rule*, Fleet*> fleetOf_;
+  std::map<const Schedule*, Fleet*> fleetOf_;
   std::vector<Fleet*> short_;  ///< Those with fewer pods running than wanted.
   std::list<Pod> pods_;
   std::map<std::pair<const Fleet*, const Subset*>, std::pair<int64_t, std::string>> roomiest_;
@@ -235,9 +247,13 @@ std::string_view nameOf(Verdict verdict) {
 
 Forecast forecast(const Snapshot& snapshot, const Zone& zone, Time from, Time until) {
   Forecast result;
-  if (snapshot.rules->schedules.empty()) return result;
+  Gaps gaps;
+  if (snapshot.all<Schedule>().notingGap(gaps).empty()) {
+    gaps.addTo(result.notices);
+    return result;
+  }
   Timeline timeline(snapshot, zone, from);
-  Rehearsal rehearsal(snapshot);
+  Rehearsal rehearsal(snapshot, gaps);
   int64_t played = 0;
   for (auto firings = timeline.next(until); result.complete && !firings.empty(); firings = timeline.next(until)) {
     const size_t sound = result.prospects.size();
@@ -246,8 +262,9 @@ Forecast forecast(const Snapshot& snapshot, const Zone& zone, Time from, Time un
     result.complete = played <= kMaxForecastFirings && rehearsal.moves() < kMaxForecastMoves;
     if (!result.complete) result.prospects.resize(sound);
   }
-  result.warnings = rehearsal.warnings;
-  result.warnings.insert(result.warnings.end(), timeline.warnings().begin(), timeline.warnings().end());
+  result.notices = timeline.notices();
+  result.notices.insert(result.notices.begin(), rehearsal.notices.begin(), rehearsal.notices.end());
+  gaps.addTo(result.notices);
   return result;
 }
 

@@ -26,7 +26,7 @@ struct Prospect {
 
 struct Forecast {
   std::vector<Prospect> prospects;
-  std::vector<std::string> warnings;
+  Notices notices;
   bool complete = true;
 };
 

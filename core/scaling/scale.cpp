@@ -1,17 +1,9 @@
 #include "core/scaling/scale.h"
 
+#include "core/placement/scale_in.h"
 #include "shared/base/error.h"
 
 namespace allot {
-namespace {
-
-template <class Body>
-const Body* bodyOf(const Rules& rules, std::string_view kind, std::string_view ns, std::string_view name) {
-  const RulePtr* rule = lookup(rules.all, fmt::format("{}/{}/{}", kind, ns, name));
-  return rule == nullptr ? nullptr : std::get_if<Body>(&(*rule)->body);
-}
-
-}  // namespace
 
 Scale scaleTo(Scale before, int64_t size, std::optional<Headroom>* headroom) {
   if (!before.hpa) return {size};
@@ -29,28 +21,30 @@ std::string keyOf(std::string_view ns, const TargetRef& target) {
   return fmt::format("{}/{}/{}", ns, target.kind, target.name);
 }
 
-const Hpa* findHpa(const Rules& rules, std::string_view ns, std::string_view name) {
-  return bodyOf<Hpa>(rules, kHpaKind, ns, name);
+const Hpa* ScaleTargets::findHpa(std::string_view ns, std::string_view name) const {
+  return snapshot_.all<Hpa>().notingGap(gaps_).find(ns, name);
 }
 
-ByName<std::string> hpasByTarget(const Rules& rules) {
+const Workload* ScaleTargets::findWorkload(std::string_view ns, const TargetRef& target) const {
+  return workloadsOfKind(snapshot_, target.kind).notingGap(gaps_).find(ns, target.name);
+}
+
+const TargetRef* ScaleTargets::workloadBehind(const Schedule& schedule) const {
+  if (schedule.target.kind != kHpaKind) return &schedule.target;
+  const Hpa* hpa = findHpa(schedule.meta.ns, schedule.target.name);
+  return hpa == nullptr ? nullptr : &hpa->target;
+}
+
+ByName<std::string> ScaleTargets::hpasByTarget() const {
   ByName<std::string> names;
-  for (const auto& [key, rule] : rules.all) {
-    if (const auto* hpa = std::get_if<Hpa>(&rule->body)) names[keyOf(rule->meta.ns, hpa->target)] = rule->meta.name;
-  }
+  for (const Hpa& hpa : snapshot_.all<Hpa>().notingGap(gaps_)) names[keyOf(hpa.meta.ns, hpa.target)] = hpa.meta.name;
   return names;
 }
 
-const Workload* findWorkload(const Rules& rules, std::string_view ns, const TargetRef& target) {
-  const auto* found = bodyOf<std::shared_ptr<const Workload>>(rules, target.kind, ns, target.name);
-  return found == nullptr ? nullptr : found->get();
-}
-
-const TargetRef* workloadBehind(const Rules& rules, const Rule& schedule) {
-  const TargetRef& target = std::get<Schedule>(schedule.body).target;
-  if (target.kind != kHpaKind) return &target;
-  const Hpa* hpa = findHpa(rules, schedule.meta.ns, target.name);
-  return hpa == nullptr ? nullptr : &hpa->target;
+std::optional<int64_t> ScaleTargets::replicasOf(const std::string& ns, const TargetRef& workload) const {
+  if (const Workload* known = findWorkload(ns, workload)) return known->tasks.front().replicas;
+  const auto pods = existingPods(snapshot_, workloadNamed(ns, {workload.kind, workload.name}));
+  return pods.empty() ? std::nullopt : std::optional(std::ssize(pods));
 }
 
 }  // namespace allot

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/kinds/schedule.h"
+#include "core/model/kinds/workload.h"
 #include "core/model/snapshot.h"
 
 namespace allot {
@@ -18,11 +20,26 @@ Scale scaleTo(Scale before, int64_t size, std::optional<Headroom>* headroom);
 /// NAMESPACE/KIND/NAME.
 std::string keyOf(std::string_view ns, const TargetRef& target);
 
-const Hpa* findHpa(const Rules& rules, std::string_view ns, std::string_view name);
-/// The names of the HPAs, by the key of what each scales.
-ByName<std::string> hpasByTarget(const Rules& rules);
-const Workload* findWorkload(const Rules& rules, std::string_view ns, const TargetRef& target);
-/// The workload behind a schedule's target, which for an HPA is that HPA's own. Null where that HPA is missing.
-const TargetRef* workloadBehind(const Rules& rules, const Rule& schedule);
+/// Finds what schedules scale. Where a kind that it reads is incomplete, it notes that in `gaps`.
+class ScaleTargets {
+ public:
+  /// Both must outlive it.
+  ScaleTargets(const Snapshot& snapshot, Gaps& gaps) : snapshot_(snapshot), gaps_(gaps) {}
+
+  /// These return null where there is no such object.
+  const Hpa* findHpa(std::string_view ns, std::string_view name) const;
+  const Workload* findWorkload(std::string_view ns, const TargetRef& target) const;
+  /// The workload behind a schedule's target. For an HPA, that is the HPA's own target.
+  const TargetRef* workloadBehind(const Schedule& schedule) const;
+
+  /// The names of the HPAs, by the key of what each scales.
+  ByName<std::string> hpasByTarget() const;
+  /// The workload's replicas as its spec has them, or else as its pods show them.
+  std::optional<int64_t> replicasOf(const std::string& ns, const TargetRef& workload) const;
+
+ private:
+  const Snapshot& snapshot_;
+  Gaps& gaps_;
+};
 
 }  // namespace allot

@@ -1,39 +1,36 @@
 #include "core/scaling/timeline.h"
 
+#include "core/model/notice_codes.h"
 #include "core/placement/scale_in.h"
 #include "shared/base/error.h"
 
 namespace allot {
 
-std::optional<int64_t> replicasNow(const Snapshot& snapshot, const std::string& ns, const TargetRef& workload) {
-  if (const Workload* known = findWorkload(*snapshot.rules, ns, workload)) return known->tasks.front().replicas;
-  const auto pods = existingPods(snapshot, {ns, {workload.kind, workload.name}});
-  return pods.empty() ? std::nullopt : std::optional(std::ssize(pods));
-}
-
 Timeline::Timeline(const Snapshot& snapshot, const Zone& zone, Time from, const std::string& ns,
                    const std::string& name)
     : from_(from) {
   std::set<const Target*> asked;
-  const ByName<std::string> autoscaled = hpasByTarget(*snapshot.rules);
-  for (const Rule* rule : snapshot.rules->schedules) {
-    if (!ns.empty() && rule->meta.ns != ns) continue;
-    const auto& schedule = std::get<Schedule>(rule->body);
-    const bool shown = name.empty() || rule->meta.name == name;
-    Target& target = targetOf(snapshot, *rule);
+  const ScaleTargets targets(snapshot, gaps_);
+  const ByName<std::string> autoscaled = targets.hpasByTarget();
+  for (const Schedule& schedule : snapshot.all<Schedule>().notingGap(gaps_)) {
+    if (!ns.empty() && schedule.meta.ns != ns) continue;
+    const bool shown = name.empty() || schedule.meta.name == name;
+    Target& target = targetOf(targets, schedule);
     if (shown) asked.insert(&target);
     if (shown && (target.missing || !*target.replicas)) {
-      warnings_.insert(fmt::format("{}: its target {}/{} is not found{}", rule->meta.qualifiedName(),
-                                   schedule.target.kind, schedule.target.name,
-                                   target.missing ? "" : ", or has no pods"));
+      warn(notice::kTargetMissing, schedule,
+           fmt::format("{}: its target {}/{} is not found{}", schedule.meta.qualifiedName(), schedule.target.kind,
+                       schedule.target.name, target.missing ? "" : ", or has no pods"));
     }
-    if (const std::string* hpa = lookup(autoscaled, keyOf(rule->meta.ns, schedule.target)); hpa != nullptr && shown) {
-      warnings_.insert(fmt::format("{}: the HPA {} also scales its target, so the two will fight",
-                                   rule->meta.qualifiedName(), *hpa));
+    if (const std::string* hpa = lookup(autoscaled, keyOf(schedule.meta.ns, schedule.target));
+        hpa != nullptr && shown) {
+      warn(notice::kFightsHpa, schedule,
+           fmt::format("{}: the HPA {} also scales its target, so the two will fight", schedule.meta.qualifiedName(),
+                       *hpa));
     }
     if (schedule.progress.headroom) target.headroom = schedule.progress.headroom;
     for (const Job& job : schedule.jobs) {
-      const Entry entry{rule, &job, zoneOf(schedule, zone), &target, shown};
+      const Entry entry{&schedule, &job, zoneOf(schedule, zone), &target, shown};
       const auto* progress = lookup(schedule.progress.jobs, job.name);
       if (progress != nullptr && job.holdFor && progress->heldUntil && progress->since < from)
         target.holds.push_back({*progress->heldUntil, job.targetSize, &job});
@@ -47,24 +44,35 @@ Timeline::Timeline(const Snapshot& snapshot, const Zone& zone, Time from, const 
   }
 }
 
-Timeline::Target& Timeline::targetOf(const Snapshot& snapshot, const Rule& rule) {
-  const TargetRef& named = std::get<Schedule>(rule.body).target;
-  const auto [at, isNew] = targets_.try_emplace(keyOf(rule.meta.ns, named));
+Timeline::Target& Timeline::targetOf(const ScaleTargets& targets, const Schedule& schedule) {
+  const TargetRef& named = schedule.target;
+  const auto [at, isNew] = targets_.try_emplace(keyOf(schedule.meta.ns, named));
   Target& target = at->second;
   if (!isNew) return target;
-  const TargetRef* workload = workloadBehind(*snapshot.rules, rule);
+  const TargetRef* workload = targets.workloadBehind(schedule);
   target.missing = workload == nullptr;
-  const auto [replicas, unknown] = replicas_.try_emplace(keyOf(rule.meta.ns, target.missing ? named : *workload));
+  const auto [replicas, unknown] = replicas_.try_emplace(keyOf(schedule.meta.ns, target.missing ? named : *workload));
   target.replicas = &replicas->second;
-  if (unknown && !target.missing) replicas->second = replicasNow(snapshot, rule.meta.ns, *workload);
-  if (named.kind == kHpaKind && !target.missing)
-    target.hpa = findHpa(*snapshot.rules, rule.meta.ns, named.name)->bounds;
+  if (unknown && !target.missing) replicas->second = targets.replicasOf(schedule.meta.ns, *workload);
+  if (named.kind == kHpaKind && !target.missing) target.hpa = targets.findHpa(schedule.meta.ns, named.name)->bounds;
   return target;
+}
+
+void Timeline::warn(NoticeCode code, const Schedule& schedule, const std::string& text) {
+  notices_.try_emplace(text, Notice{code, schedule.meta.ref(), text});
+}
+
+Notices Timeline::notices() const {
+  Notices notices;
+  for (const auto& entry : notices_) notices.push_back(entry.second);
+  gaps_.addTo(notices);
+  return notices;
 }
 
 void Timeline::plan(size_t entry, Time after) {
   const Entry& it = entries_[entry];
-  if (const auto time = nextTime(it.job->cron, it.zone, after, anchorOf(*it.rule, from_))) queue_.emplace(*time, entry);
+  if (const auto time = nextTime(it.job->cron, it.zone, after, anchorOf(*it.schedule, from_)))
+    queue_.emplace(*time, entry);
 }
 
 std::vector<Firing> Timeline::next(Time until) {
@@ -80,13 +88,13 @@ std::vector<Firing> Timeline::next(Time until) {
     for (const size_t entry : due) {
       const Entry& it = entries_[entry];
       if (rivals[it.target].empty()) order.push_back(it.target);
-      rivals[it.target].push_back(&firings.emplace_back(firingAt(*it.rule, *it.job, it.zone, time)));
+      rivals[it.target].push_back(&firings.emplace_back(firingAt(*it.schedule, *it.job, it.zone, time)));
     }
     for (Target* target : order) {
       const Scale before{*target->replicas, target->hpa};
       Scale after = before;
       if (const Firing* winner = chooseWinner(rivals[target], target->holds); winner != nullptr && !target->missing) {
-        after = scaleTo(before, winner->size, winner->schedule().keepHeadroom ? &target->headroom : nullptr);
+        after = scaleTo(before, winner->size, winner->schedule->keepHeadroom ? &target->headroom : nullptr);
       }
       *target->replicas = after.replicas;
       target->hpa = after.hpa;
@@ -98,8 +106,8 @@ std::vector<Firing> Timeline::next(Time until) {
       if (!entries_[due[i]].shown) continue;
       const bool merelyHeld = firing.skip.empty() && firing.size > firing.job->targetSize;
       if (!firing.note.empty() && !merelyHeld)
-        warnings_.insert(
-            fmt::format("{}, job {}: {}", firing.rule->meta.qualifiedName(), firing.job->name, firing.note));
+        warn(notice::kFiringAdjusted, *firing.schedule,
+             fmt::format("{}, job {}: {}", firing.schedule->meta.qualifiedName(), firing.job->name, firing.note));
       shown.push_back(std::move(firing));
     }
   }

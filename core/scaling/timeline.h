@@ -16,7 +16,8 @@ class Timeline {
 
   /// All firings and skips of the next second that has any, unless that is `until` or later.
   std::vector<Firing> next(Time until);
-  const std::set<std::string>& warnings() const { return warnings_; }
+  /// About the schedules that were asked for, and the firings so far.
+  Notices notices() const;
 
  private:
   struct Target {
@@ -27,7 +28,7 @@ class Timeline {
     std::vector<Hold> holds;
   };
   struct Entry {
-    const Rule* rule;
+    const Schedule* schedule;
     const Job* job;
     Zone zone;
     Target* target;
@@ -35,7 +36,8 @@ class Timeline {
   };
   using Due = std::pair<Time, size_t>;
 
-  Target& targetOf(const Snapshot& snapshot, const Rule& rule);
+  Target& targetOf(const ScaleTargets& targets, const Schedule& schedule);
+  void warn(NoticeCode code, const Schedule& schedule, const std::string& text);
   void plan(size_t entry, Time after);
 
   Time from_;
@@ -43,10 +45,8 @@ class Timeline {
   ByName<Target> targets_;
   ByName<std::optional<int64_t>> replicas_;
   std::priority_queue<Due, std::vector<Due>, std::greater<>> queue_;
-  std::set<std::string> warnings_;
+  ByName<Notice> notices_;  ///< By text, so that each is given once.
+  Gaps gaps_;
 };
-
-/// The workload's replicas as its spec has them, else as its pods show them.
-std::optional<int64_t> replicasNow(const Snapshot& snapshot, const std::string& ns, const TargetRef& workload);
 
 }  // namespace allot

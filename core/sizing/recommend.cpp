@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/model/kinds/schedule.h"
 #include "shared/base/error.h"
 #include "shared/json/writer.h"
 
@@ -66,11 +67,8 @@ std::optional<Amount> setIn(const Amounts& amounts, std::string_view resource) {
 }
 
 bool hasHpa(const Snapshot& snapshot, const Pod& pod) {
-  const std::string prefix = fmt::format("{}/{}/", kHpaKind, pod.ns);
-  const auto& all = snapshot.rules->all;
-  for (auto at = all.lower_bound(prefix); at != all.end() && at->first.starts_with(prefix); ++at) {
-    const auto* hpa = std::get_if<Hpa>(&at->second->body);
-    if (hpa != nullptr && hpa->target.kind == pod.owner.kind && hpa->target.name == pod.owner.name) return true;
+  for (const Hpa& hpa : snapshot.all<Hpa>().seenSoFar().inNamespace(pod.ns)) {
+    if (hpa.target.kind == pod.owner.kind && hpa.target.name == pod.owner.name) return true;
   }
   return false;
 }

@@ -73,7 +73,7 @@ TEST(Pods, AddContainersThatLiveOutsideTheirCgroup) {
   observe(snapshot, {{.path = "/p", .kind = CgroupKind::Pod, .podUid = "p", .usage = {.memory = Bytes(100)}},
                      container("p", {}, 90),
                      outside});
-  EXPECT_EQ(useOf(snapshot, *snapshot.inventory->pods[0]).usage.memory, Bytes(107));
+  EXPECT_EQ(useOf(snapshot, *snapshot.pods()[0]).usage.memory, Bytes(107));
 }
 
 TEST(Selector, IsKubectls) {

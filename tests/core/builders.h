@@ -34,9 +34,10 @@ inline std::string asking(std::string_view resources) {
 inline Snapshot cluster(std::vector<PodPtr> pods) {
   auto node =
       std::make_shared<Node>(fromYaml("{metadata: {name: 'n'}, status: {capacity: {cpu: 4, memory: 8Gi}}}", readNode));
-  return {.time = now(),
-          .origin = Origin::Cluster,
-          .inventory = std::make_shared<Inventory>(makeInventory({{"n", node}}, std::move(pods)))};
+  Snapshot snapshot{.time = now(), .origin = Origin::Cluster};
+  snapshot.setNodes({{"n", node}});
+  snapshot.setPods(std::move(pods));
+  return snapshot;
 }
 
 inline void observe(Snapshot& snapshot, std::vector<CgroupReport> cgroups, Usage usage = {}) {

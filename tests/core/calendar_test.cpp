@@ -63,8 +63,8 @@ std::vector<time_t> search(const std::vector<Field>& fields, time_t from, time_t
 }
 
 Followed followed(std::vector<Job> jobs, Time start, std::optional<Duration> deadline = {}) {
-  return follow(std::make_shared<Rule>(Rule{{}, Schedule{.jobs = std::move(jobs), .deadline = deadline}}), findZone(""),
-                {}, start);
+  return follow(std::make_shared<Schedule>(Schedule{.jobs = std::move(jobs), .deadline = deadline}), findZone(""), {},
+                start);
 }
 
 /// Fires what is due, and returns the size that it sets.
@@ -146,7 +146,7 @@ TEST(Due, NeitherAClockSetBackNorAnEditFiresAgain) {
   Followed it = followed({{"j", parseCron("0 0 8 * * *"), 9}}, at("2027-01-01"));
   EXPECT_EQ(fire(it, at("2027-01-01T08:00:00Z")), 9);
   EXPECT_EQ(fire(it, at("2027-01-01T07:00:00Z")), std::nullopt);
-  it = follow(followed({{"j", parseCron("0 0 6,8 * * *"), 3}}, {}).rule, findZone(""), it.progress,
+  it = follow(followed({{"j", parseCron("0 0 6,8 * * *"), 3}}, {}).schedule, findZone(""), it.progress,
               at("2027-01-01T07:00:00Z"));
   EXPECT_EQ(fire(it, at("2027-01-01T08:00:00Z")), std::nullopt);
   EXPECT_EQ(fire(it, at("2027-01-02T06:00:00Z")), 3);

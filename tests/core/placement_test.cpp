@@ -22,11 +22,13 @@ Snapshot pooled(const std::vector<int>& cores, std::vector<Subset> subsets, std:
   }
   for (size_t i = 0; i < subsets.size(); ++i)
     subsets[i].nodes = selectorOf({{"pool", subsets[i].name = std::to_string(i)}});
-  const RulePtr rule = std::make_shared<Rule>(
-      Rule{{"ResourcePolicy", "default", "web"}, Policy{{}, {{"app", "web"}}, std::move(subsets)}});
-  return {.time = now(),
-          .inventory = std::make_shared<Inventory>(makeInventory(std::move(nodes), std::move(pods))),
-          .rules = std::make_shared<Rules>(makeRules({{"web", rule}}))};
+  Policy policy{.selector = {{"app", "web"}}, .subsets = std::move(subsets)};
+  policy.meta = {"ResourcePolicy", "default", "web"};
+  Snapshot snapshot{.time = now()};
+  snapshot.setNodes(std::move(nodes));
+  snapshot.setPods(std::move(pods));
+  snapshot.putObjects({std::make_shared<Policy>(std::move(policy))});
+  return snapshot;
 }
 
 Pod web(std::string_view name, int millicores) {
@@ -37,7 +39,15 @@ Pod web(std::string_view name, int millicores) {
 }
 
 Workload workload(const std::string& name, int replicas, int millicores) {
-  return {"default", {"Deployment", name}, {{"", {web(name, millicores)}, replicas}}};
+  Workload made = workloadNamed("default", {"Deployment", name});
+  made.tasks.push_back({"", {web(name, millicores)}, replicas});
+  return made;
+}
+
+std::vector<Placement> plan(const Snapshot& snapshot, const std::vector<const Pod*>& displaced,
+                            const std::vector<Workload>& workloads, const PlanOptions& options) {
+  Gaps gaps;
+  return allot::plan(snapshot, displaced, workloads, options, gaps);
 }
 
 std::string summary(const std::vector<Placement>& placements) {

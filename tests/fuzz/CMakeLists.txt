@@ -21,7 +21,7 @@ function(fuzz_target name)
 endfunction()
 
 fuzz_target(quantity shared/model/quantity.cpp)
-fuzz_target(schedule core/model/cron.cpp core/scaling/calendar.cpp shared/base/time.cpp)
+fuzz_target(schedule core/model/kinds/cron.cpp core/scaling/calendar.cpp shared/base/time.cpp)
 target_link_libraries(schedule PRIVATE cctz)
 fuzz_target(selector core/model/selector.cpp shared/model/names.cpp)
 fuzz_target(cgroup agent/cgroup/reader.cpp agent/cgroup/kernel_file.cpp agent/cgroup/identity.cpp

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "aggregator/cluster/decode/decode.h"
-#include "aggregator/cluster/decode/specs.h"
+#include "aggregator/cluster/files/specs.h"
 #include "shared/base/error.h"
 #include "shared/json/value.h"
 

@@ -6,7 +6,6 @@
 #include "aggregator/cluster/decode/resources.h"
 #include "aggregator/cluster/decode/scheduling.h"
 #include "shared/base/error.h"
-#include "shared/model/names.h"
 
 namespace allot {
 namespace {
@@ -132,33 +131,12 @@ Pod readPod(const json::Value& object) {
   return pod;
 }
 
-Registration readRegistrationSpec(const json::Value& spec) {
-  Registration registration{.resource = spec["resource"].required().parsed(parseExtendedName),
-                            .amount = spec["quantity"].required().parsed(parseExtendedAmount),
-                            .nodeSelector = spec["nodeSelector"].stringMap()};
-  for (const auto& [key, value] : registration.nodeSelector) {
-    if (!isLabelKey(key) || !isLabelValue(value))
-      spec["nodeSelector"].fail(quote(fmt::format("{}={}", key, value)) + " is not a label");
-  }
-  // A selector under a misspelt key would register the resource on every node.
-  for (const auto& [key, value] : spec.members()) {
-    if (key != "resource" && key != "quantity" && key != "nodeSelector" && key != "name") {
-      value.fail("unknown field; there are resource, quantity and nodeSelector");
-    }
-  }
-  return registration;
-}
-
-Registration readRegistration(const json::Value& object) {
-  Registration registration;
+ObjectRef refOf(const json::Value& object, std::string_view kind) {
   try {
-    registration = readRegistrationSpec(object["spec"].required());
-  } catch (const Error& error) {
-    registration.error = error.what();
+    return {std::string(kind), object["metadata"]["namespace"].scalar(), object["metadata"]["name"].scalar()};
+  } catch (const Error&) {
+    return {std::string(kind)};
   }
-  registration.name = object["metadata"]["name"].required().string();
-  registration.created = object["metadata"]["creationTimestamp"].time().value_or(Time());
-  return registration;
 }
 
 std::string describeObject(const json::Value& object, std::string_view kind) {

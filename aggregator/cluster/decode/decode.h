@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/model/objects.h"
+#include "core/model/node.h"
+#include "core/model/pod.h"
 #include "shared/json/value.h"
 
 namespace allot {
@@ -12,11 +13,8 @@ Pod readPodWithoutRequests(const json::Value& object);
 /// A pod that an API server has accepted.
 Pod readPod(const json::Value& object);
 
-/// Of an ExtendedResource object. A bad spec gives one with `error` set.
-Registration readRegistration(const json::Value& object);
-/// `resource`, `quantity` and `nodeSelector`. Throws with the rule that is broken.
-Registration readRegistrationSpec(const json::Value& spec);
-
+/// Never throws: a name that can't be read is left empty.
+ObjectRef refOf(const json::Value& object, std::string_view kind);
 /// "Pod default/web", for a message. Never throws.
 std::string describeObject(const json::Value& object, std::string_view kind);
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/model/rules.h"
+#include "core/model/kinds/domain.h"
+#include "core/model/kinds/policy.h"
 #include "shared/json/value.h"
 
 namespace allot {

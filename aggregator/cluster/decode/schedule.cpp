@@ -89,20 +89,9 @@ std::string managerOf(const json::Value& object, const std::string& field) {
 
 Hpa readHpa(const json::Value& object) {
   const json::Value spec = object["spec"];
-  return {readTarget(spec["scaleTargetRef"]),
-          {readCount(spec["minReplicas"]).value_or(1), *readCount(spec["maxReplicas"].required())},
-          managerOf(object, "minReplicas")};
-}
-
-ResourceQuota readQuota(const json::Value& spec) {
-  ResourceQuota quota{.scoped = !spec["scopes"].items().empty() || spec["scopeSelector"]};
-  for (const auto& [name, quantity] : readQuantities(spec["hard"])) {
-    const bool bare = name == kCpu || name == kMemory || name == "ephemeral-storage" || name.starts_with("hugepages-");
-    const std::string key = name == "count/pods" ? "pods" : bare ? "requests." + name : name;
-    const Amount hard = quantity.amount(key.substr(key.find('.') + 1));
-    quota.hard[key] = std::min(hard, quota.hard.emplace(key, hard).first->second);
-  }
-  return quota;
+  return {.target = readTarget(spec["scaleTargetRef"]),
+          .bounds = {readCount(spec["minReplicas"]).value_or(1), *readCount(spec["maxReplicas"].required())},
+          .manager = managerOf(object, "minReplicas")};
 }
 
 }  // namespace allot

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/schedule.h"
+#include "core/model/kinds/schedule.h"
 #include "shared/json/value.h"
 
 namespace allot {
@@ -8,7 +8,6 @@ namespace allot {
 /// A CronHorizontalPodAutoscaler with its status. Throws, naming the field, on anything wrong or unknown in its spec.
 Schedule readSchedule(const json::Value& object);
 Hpa readHpa(const json::Value& object);
-ResourceQuota readQuota(const json::Value& spec);
 
 /// The field manager that last set `spec.FIELD`; empty where the object doesn't say.
 std::string managerOf(const json::Value& object, const std::string& field);

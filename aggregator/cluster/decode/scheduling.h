@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/objects.h"
+#include "core/model/pod.h"
 #include "shared/json/value.h"
 
 namespace allot {

@@ -19,20 +19,20 @@ int64_t replicasOf(const json::Value& spec, std::string_view kind) {
 }
 
 Workload::Task readTask(const Workload& workload, const json::Value& podTemplate, int64_t replicas) {
-  Pod pod{.ns = workload.ns,
+  Pod pod{.ns = workload.meta.ns,
           .node = podTemplate["spec"]["nodeName"].string(),
           .labels = podTemplate["metadata"]["labels"].stringMap(),
-          .owner = workload.identity,
+          .owner = workload.identity(),
           .planned = true};
   readScheduling(podTemplate, pod);
-  if (workload.identity.kind == "DaemonSet") pod.constraints = withDaemonTolerations(*pod.constraints);
+  if (workload.meta.kind == "DaemonSet") pod.constraints = withDaemonTolerations(*pod.constraints);
   return {"", readUnadmittedPod(std::move(pod), podTemplate), replicas};
 }
 
 void amend(Workload::Task& task, const std::function<void(Constraints&)>& change) {
-  auto constraints = std::make_shared<Constraints>(*task.draft.pod.constraints);
+  auto constraints = std::make_shared<Constraints>(*task.podTemplate.pod.constraints);
   change(*constraints);
-  task.draft.pod.constraints = std::move(constraints);
+  task.podTemplate.pod.constraints = std::move(constraints);
 }
 
 void readGang(const json::Value& spec, Workload& workload) {
@@ -43,8 +43,8 @@ void readGang(const json::Value& spec, Workload& workload) {
         workload.tasks.emplace_back(readTask(workload, value["template"], readCount(value["replicas"]).value_or(0)));
     task.name = value["name"] ? value["name"].string() : fmt::format("default{}", workload.tasks.size() - 1);
     task.minAvailable = readCount(value["minAvailable"]);
-    task.draft.pod.labels["volcano.sh/task-spec"] = task.name;
-    task.draft.pod.labels["volcano.sh/job-name"] = workload.identity.name;
+    task.podTemplate.pod.labels["volcano.sh/task-spec"] = task.name;
+    task.podTemplate.pod.labels["volcano.sh/job-name"] = workload.meta.name;
     if (value["template"]["spec"]["schedulerName"]) continue;
     amend(task, [&](Constraints& it) {
       it.schedulerName = spec["schedulerName"] ? spec["schedulerName"].string() : "volcano";
@@ -64,7 +64,7 @@ Workload readWorkload(const json::Value& object, std::string_view kind, std::str
   const json::Value metadata = object["metadata"];
   const json::Value name =
       metadata["name"] || !metadata["generateName"] ? metadata["name"].required() : metadata["generateName"];
-  Workload workload{std::move(ns), {std::string(kind), name.string()}};
+  Workload workload = workloadNamed(std::move(ns), {std::string(kind), name.string()});
   const json::Value spec = kind == "CronJob" ? object["spec"]["jobTemplate"]["spec"] : object["spec"];
   if (object["apiVersion"].text().starts_with(kVolcanoGroup)) {
     readGang(spec, workload);

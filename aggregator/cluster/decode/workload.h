@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/workload.h"
+#include "core/model/kinds/workload.h"
 #include "shared/json/value.h"
 
 namespace allot {

@@ -1,7 +1,11 @@
 #include "aggregator/cluster/files/collection.h"
 
 #include <algorithm>
+#include <set>
 
+#include "core/admission/admit.h"
+#include "core/model/kinds/registration.h"
+#include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -11,126 +15,164 @@ std::string keyOf(std::string_view ns, const Owner& owner) {
   return fmt::format("{}/{}/{}", ns, owner.kind, owner.name);
 }
 
+/// The pods that no workload owns, indexed so that a selector finds its own without going through all.
+class Orphans {
+ public:
+  void add(const Pod& pod) {
+    for (const auto& [label, value] : pod.labels) byLabel_[keyOf(pod.ns, label, value)].push_back(&pod);
+  }
+
+  std::vector<const Pod*> selectedBy(const Workload& workload) const {
+    std::vector<const Pod*> pods;
+    if (workload.selector.empty() || workload.selector.front().op != Requirement::Operator::In) return pods;
+    const Requirement& first = workload.selector.front();
+    for (const std::string& value : first.values) {
+      const auto* candidates = lookup(byLabel_, keyOf(workload.meta.ns, first.key, value));
+      if (candidates == nullptr) continue;
+      for (const Pod* pod : *candidates) {
+        if (matches(workload.selector, pod->labels)) pods.push_back(pod);
+      }
+    }
+    return pods;
+  }
+
+ private:
+  static std::string keyOf(std::string_view ns, std::string_view label, std::string_view value) {
+    return fmt::format("{} {}={}", ns, label, value);
+  }
+
+  ByName<std::vector<const Pod*>> byLabel_;
+};
+
 }  // namespace
+
+void Collection::warn(const std::string& file, Notice notice) {
+  notice.text = file + ": " + notice.text;
+  notices_.push_back(std::move(notice));
+}
 
 template <class T>
 void Collection::put(ByName<T>& objects, std::string key, T object, std::string_view kind, const std::string& file) {
   const size_t before = objects.size();
   const auto at = objects.insert_or_assign(objects.end(), std::move(key), std::move(object));
-  if (objects.size() == before)
-    warn(fmt::format("{}: {} {} is given again; the later one counts", file, kind, at->first));
+  if (objects.size() > before) return;
+  warn(file,
+       {notice::kGivenTwice, std::nullopt, fmt::format("{} {} is given again; the later one counts", kind, at->first)});
 }
 
 void Collection::add(Manifest manifest, const std::string& file) {
   if (const std::string error = errorIn(manifest); !error.empty()) refuse("{}", error);
   if (auto* pod = std::get_if<PodPtr>(&manifest)) {
-    if (!drafts_.empty()) drafts_.erase((*pod)->key());
+    if (!unadmitted_.empty()) unadmitted_.erase((*pod)->key());
     put(pods_, (*pod)->key(), *pod, "Pod", file);
   } else if (auto* node = std::get_if<NodePtr>(&manifest)) {
     put(nodes_, (*node)->name, *node, "Node", file);
-  } else if (auto* draft = std::get_if<UnadmittedPod>(&manifest)) {
-    if (draft->pod.name.ends_with('-')) draft->pod.name += std::to_string(drafts_.size());  // From generateName.
-    const std::string key = draft->pod.key();
-    put(drafts_, key, {std::move(*draft), file}, "Pod", file);
+  } else if (auto* unadmitted = std::get_if<UnadmittedPod>(&manifest)) {
+    const bool hasGeneratedName = unadmitted->pod.name.ends_with('-');
+    if (hasGeneratedName) unadmitted->pod.name += std::to_string(unadmitted_.size());
+    const std::string key = unadmitted->pod.key();
+    put(unadmitted_, key, {std::move(*unadmitted), file}, "Pod", file);
   } else if (auto* workload = std::get_if<Workload>(&manifest)) {
-    const std::string key = keyOf(workload->ns, workload->identity);
+    const std::string key = keyOf(workload->meta.ns, workload->identity());
     put(workloads_, key, {std::move(*workload), file}, "workload", file);
-  } else if (auto* rule = std::get_if<RulePtr>(&manifest)) {
-    auto dated = std::make_shared<Rule>(**rule);
-    // Of two that were never created, the one that comes first is the older.
-    if (dated->meta.created == Time::max()) dated->meta.created = Time::max() - 24h + 1ms * rules_.size();
-    rules_[(*rule)->meta.key()] = std::move(dated);
-  } else if (auto* registration = std::get_if<Registration>(&manifest)) {
-    put(registrations_, registration->name, std::make_shared<const Registration>(*registration), "ExtendedResource",
-        file);
-  } else if (const auto& warning = std::get<Skipped>(manifest).warning; !warning.empty()) {
-    warn(fmt::format("{}: {}", file, warning));
+  } else if (auto* object = std::get_if<std::shared_ptr<Object>>(&manifest)) {
+    addObject(*object, file);
+  } else if (const auto& skipped = std::get<Skipped>(manifest); skipped.notice) {
+    warn(file, *skipped.notice);
   }
 }
 
-Pod Collection::settle(UnadmittedPod draft, const Rules& rules, const std::string& where) {
-  std::vector<std::string> objections;
-  Pod pod = admit(std::move(draft), rules, objections);
-  for (const auto& objection : objections) warn(fmt::format("{}: {}", where, objection));
-  return pod;
+void Collection::addObject(const std::shared_ptr<Object>& object, const std::string& file) {
+  Meta& meta = object->meta;
+  // Of two objects that were never created, the one that comes first in the files is the older.
+  if (meta.created == Time::max()) meta.created = Time::max() - 24h + 1ms * objects_.size();
+  const bool isNew = objects_.insert_or_assign(meta.key(), object).second;
+  if (!isNew && meta.kind == Registration::kKind) {
+    warn(file, {notice::kGivenTwice, meta.ref(),
+                fmt::format("{} {} is given again; the later one counts", meta.kind, meta.name)});
+  }
 }
 
-std::vector<Collection::From<Workload>*> Collection::workloadsWithoutPods() {
-  std::vector<From<Workload>*> found;
-  if (workloads_.empty()) return found;
+Pod Collection::admitAndWarn(UnadmittedPod pod, const ObjectRef& object, const std::string& file) {
+  Gaps none;  // The files are all there is.
+  Notices objections;
+  Pod admitted = admit(std::move(pod), forAdmission_, none, objections);
+  for (Notice& objection : objections) warn(file, attributedTo(object, std::move(objection)));
+  return admitted;
+}
+
+std::vector<const Collection::FromFile<Workload>*> Collection::adoptOrphans() {
+  std::vector<const FromFile<Workload>*> withoutPods;
+  if (workloads_.empty()) return withoutPods;
   std::set<std::string> owners;
-  ByName<std::vector<const Pod*>> byLabel;  // Pods without an owner, which a selector may claim.
+  Orphans orphans;
   for (const auto& [key, pod] : pods_) {
     owners.insert(keyOf(pod->ns, pod->owner));
-    if (pod->finished() || (pod->owner.kind != "Pod" && pod->owner.kind != "ReplicaSet")) continue;
-    for (const auto& [label, value] : pod->labels)
-      byLabel[fmt::format("{} {}={}", pod->ns, label, value)].push_back(pod.get());
+    if (!pod->finished() && (pod->owner.kind == "Pod" || pod->owner.kind == "ReplicaSet")) orphans.add(*pod);
   }
-  for (auto& [key, from] : workloads_) {
-    const Workload& workload = from.object;
-    bool hasPods = owners.contains(key);
-    if (!workload.selector.empty() && workload.selector.front().op == Requirement::Operator::In) {
-      const Requirement& first = workload.selector.front();
-      for (const auto& value : first.values) {
-        for (const Pod* pod : byLabel[fmt::format("{} {}={}", workload.ns, first.key, value)]) {
-          if (!matches(workload.selector, pod->labels)) continue;
-          hasPods = true;
-          auto claimed = std::make_shared<Pod>(*pod);
-          claimed->owner = workload.identity;
-          claims_.push_back(std::move(claimed));
-        }
-      }
+  std::vector<PodPtr> adopted;
+  for (const auto& [key, from] : workloads_) {
+    const std::vector<const Pod*> selected = orphans.selectedBy(from.object);
+    for (const Pod* pod : selected) {
+      auto copy = std::make_shared<Pod>(*pod);
+      copy->owner = from.object.identity();
+      adopted.push_back(std::move(copy));
     }
-    if (!hasPods && !workload.inactive) found.push_back(&from);
+    if (selected.empty() && !owners.contains(key) && !from.object.inactive) withoutPods.push_back(&from);
   }
-  return found;
+  for (const PodPtr& pod : adopted) pods_[pod->key()] = pod;
+  return withoutPods;
 }
 
-void Collection::plan(const From<Workload>& from, const Rules& rules, int64_t& planned) {
-  const Workload& workload = from.object;
-  const std::string where =
-      fmt::format("{}: {} {}/{}", from.file, workload.identity.kind, workload.ns, workload.identity.name);
-  for (const auto& task : workload.tasks) {
-    Pod pod = settle(task.draft, rules, where);
+void Collection::planPods(const FromFile<Workload>& workload) {
+  const Meta& meta = workload.object.meta;
+  for (const Workload::Task& task : workload.object.tasks) {
+    Pod pod = admitAndWarn(task.podTemplate, meta.ref(), workload.file);
     pod.node.clear();
     int64_t replicas = task.replicas;
-    if (workload.identity.kind == "DaemonSet" && !nodes_.empty()) {
+    if (meta.kind == "DaemonSet" && !nodes_.empty()) {
       replicas =
           std::ranges::count_if(nodes_, [&](const auto& node) { return runsDaemon(*pod.constraints, *node.second); });
     }
-    if (replicas > kMaxPlannedPods - planned) {
-      fail(Fault::TooLarge, "{}: spec.replicas: the files' workloads come to more than the limit of {} pods", where,
-           kMaxPlannedPods);
+    if (replicas > kMaxPlannedPods - planned_) {
+      fail(Fault::TooLarge, "{}: {} {}: spec.replicas: the files' workloads come to more than the limit of {} pods",
+           workload.file, meta.kind, meta.qualifiedName(), kMaxPlannedPods);
     }
-    planned += replicas;
+    planned_ += replicas;
+    // An ordinal whose name a real pod has is passed over.
     for (int64_t made = 0, ordinal = 0; made < replicas; ++ordinal) {
-      pod.name = fmt::format("{}-{}{}", workload.identity.name, task.name.empty() ? "" : task.name + "-", ordinal);
+      pod.name = fmt::format("{}-{}{}", meta.name, task.name.empty() ? "" : task.name + "-", ordinal);
       if (pods_.emplace(pod.key(), std::make_shared<const Pod>(pod)).second) ++made;
     }
   }
 }
 
-void Collection::moveInto(State& state) {
-  const Rules rules = makeRules(rules_);
-  for (auto& [key, draft] : drafts_) {
-    const Pod pod = settle(std::move(draft.object), rules, fmt::format("{}: Pod {}", draft.file, key));
-    put(pods_, key, std::make_shared<const Pod>(pod), "Pod", draft.file);
+void Collection::moveInto(Caches& caches) {
+  std::vector<ObjectPtr> objects;
+  for (const auto& entry : objects_) objects.push_back(entry.second);
+  forAdmission_.putObjects(objects);
+  for (auto& [key, from] : unadmitted_) {
+    const ObjectRef ref{"Pod", from.object.pod.ns, from.object.pod.name};
+    put(pods_, key, std::make_shared<const Pod>(admitAndWarn(std::move(from.object), ref, from.file)), "Pod",
+        from.file);
   }
-  const auto unplanned = workloadsWithoutPods();
-  for (const PodPtr& pod : claims_) pods_[pod->key()] = pod;
-  int64_t planned = 0;
-  for (auto* workload : unplanned) plan(*workload, rules, planned);
+  for (const FromFile<Workload>* workload : adoptOrphans()) planPods(*workload);
 
-  for (size_t i = 0; i < warnings_.size(); ++i) state.warn(fmt::format("file {:09}", i), warnings_[i]);
-  state.replace(std::move(nodes_));
-  state.replace(std::move(pods_));
-  state.replace(registrations_);
   for (auto& [key, from] : workloads_) {
-    const Meta meta{from.object.identity.kind, from.object.ns, from.object.identity.name};
-    if (!from.object.gang)
-      rules_[meta.key()] = std::make_shared<Rule>(Rule{meta, std::make_shared<const Workload>(std::move(from.object))});
+    // A Volcano Job shares its kind's name with Kubernetes' Job, and nothing can scale it.
+    if (!from.object.gang) objects.push_back(std::make_shared<const Workload>(std::move(from.object)));
   }
-  state.replaceRules("files", std::move(rules_));
+  ByName<std::vector<ObjectPtr>> byKind;
+  for (const ObjectPtr& object : objects) byKind[object->meta.kind].push_back(object);
+  for (const auto& [kind, ofKind] : byKind) {
+    caches.ofKind(kind).replace(kFromFiles, ofKind);
+    caches.ofKind(kind).setHealth(kFromFiles, {Health::State::Listed});
+  }
+  for (size_t i = 0; i < notices_.size(); ++i) caches.notices.set(fmt::format("file {:09}", i), notices_[i]);
+  caches.nodes.replace(std::move(nodes_));
+  caches.pods.replace(std::move(pods_));
+  caches.nodeHealth.set({Health::State::Listed});
+  caches.podHealth.set({Health::State::Listed});
 }
 
 }  // namespace allot

@@ -1,42 +1,47 @@
 #pragma once
 
-#include "aggregator/cluster/cache/state.h"
-#include "aggregator/cluster/decode/manifest.h"
+#include "aggregator/cluster/cache/caches.h"
+#include "aggregator/cluster/files/manifest.h"
 
 namespace allot {
 
-/// Workloads in files stand for at most this many pods together.
+/// The workloads in files stand for at most this many pods together.
 constexpr int64_t kMaxPlannedPods = 200'000;
 
 /// The objects of all files. Of two with one name the later counts, as with `kubectl apply`.
 class Collection {
  public:
   void add(Manifest manifest, const std::string& file);
-  void warn(std::string text) { warnings_.push_back(std::move(text)); }
-
-  /// Applies defaults, plans the pods of workloads that have none, and hands all to `state`.
-  void moveInto(State& state);
+  /// Adds a notice, with the name of `file` in front of its text.
+  void warn(const std::string& file, Notice notice);
+  /// Admits the pods, plans pods for the workloads that have none, and hands everything to `caches`.
+  void moveInto(Caches& caches);
 
  private:
   template <class T>
-  struct From {
+  struct FromFile {
     T object;
     std::string file;
   };
+
+  /// Warns where `objects` has one under `key` already.
   template <class T>
   void put(ByName<T>& objects, std::string key, T object, std::string_view kind, const std::string& file);
-  Pod settle(UnadmittedPod draft, const Rules& rules, const std::string& where);
-  void plan(const From<Workload>& from, const Rules& rules, int64_t& planned);
-  std::vector<From<Workload>*> workloadsWithoutPods();
+  void addObject(const std::shared_ptr<Object>& object, const std::string& file);
+  Pod admitAndWarn(UnadmittedPod pod, const ObjectRef& object, const std::string& file);
+  /// Gives each pod without an owner to the workload whose selector matches it. Returns the workloads that then have no
+  /// pods although they should be running.
+  std::vector<const FromFile<Workload>*> adoptOrphans();
+  void planPods(const FromFile<Workload>& workload);
 
   ByName<NodePtr> nodes_;
   ByName<PodPtr> pods_;
-  ByName<From<UnadmittedPod>> drafts_;
-  ByName<From<Workload>> workloads_;
-  ByName<RulePtr> rules_;
-  ByName<std::shared_ptr<const Registration>> registrations_;
-  std::vector<PodPtr> claims_;  ///< Pods with the owner that a selector has given them.
-  std::vector<std::string> warnings_;
+  ByName<FromFile<UnadmittedPod>> unadmitted_;
+  ByName<FromFile<Workload>> workloads_;
+  ByName<ObjectPtr> objects_;
+  Snapshot forAdmission_;  ///< Has `objects_`, once all files are read.
+  int64_t planned_ = 0;
+  Notices notices_;
 };
 
 }  // namespace allot

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "aggregator/cluster/decode/decode.h"
+#include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 #include "shared/base/file.h"
 #include "shared/json/encoding.h"
@@ -71,7 +72,8 @@ class Reader {
   }
 
   void readYaml(std::string_view text) {
-    json::yamlToJson(text, found_.warnings, [&](std::string_view document, size_t line) {
+    std::vector<std::string> duplicateKeys;
+    json::yamlToJson(text, duplicateKeys, [&](std::string_view document, size_t line) {
       within(fmt::format("line {}", line), [&] {
         if (!document.starts_with('{') && !document.starts_with('[')) {
           refuse("{} is not a Kubernetes object{}", quote(parser_.parse(document).scalar()),
@@ -80,6 +82,9 @@ class Reader {
         readDocument(document);
       });
     });
+    for (std::string& duplicate : duplicateKeys) {
+      found_.notices.push_back({notice::kGivenTwice, std::nullopt, std::move(duplicate)});
+    }
   }
 
   /// Takes one JSON document off `text`.
@@ -89,19 +94,19 @@ class Reader {
     const json::Outline outline = json::takeDocument(text);
     const json::Value shell = parser_.parse(outline.shell);
     const bool isArray = shell.type() == json::Value::Type::Array;
-    if (!isArray && !isList(shell)) return add(readObject(shell, ""));
+    if (!isArray && !isList(shell)) return add(decode(shell, ""));
     if (!isArray && !shell["metadata"]["continue"].text().empty())
-      found_.warnings.emplace_back("this is only one page of a list");
+      found_.notices.push_back({notice::kInputIncomplete, std::nullopt, "this is only one page of a list"});
     std::string kind = isArray ? "" : shell["kind"].string();
     kind.resize(kind.ends_with("List") ? kind.size() - 4 : 0);
     readItems(outline.items, kind, depth);
   }
 
-  using Object = std::pair<Manifest, std::unique_ptr<Spec>>;
+  using Decoded = std::pair<Manifest, std::unique_ptr<Spec>>;
   /// A nested list stays text, to be read in its turn.
-  using Item = std::variant<Object, std::string_view>;
+  using Item = std::variant<Decoded, std::string_view>;
 
-  Object readObject(const json::Value& object, std::string_view listKind) const {
+  Decoded decode(const json::Value& object, std::string_view listKind) const {
     Manifest manifest;
     const auto read = [&] { manifest = readManifest(object, listKind, ns_); };
     std::string text;
@@ -114,7 +119,7 @@ class Reader {
             std::make_unique<Spec>(Spec{kind, describeObject(object, kind), std::move(text), since})};
   }
 
-  void add(Object object) {
+  void add(Decoded object) {
     found_.objects.push_back(std::move(object.first));
     if (object.second) found_.specs.push_back(std::move(*object.second));
   }
@@ -126,7 +131,7 @@ class Reader {
     for (size_t i = first; i < std::min(first + kBatch, items.size()); ++i) {
       try {
         const json::Value object = parser.parse(items[i]);
-        batch.push_back(isList(object) ? Item(items[i]) : Item(readObject(object, kind)));
+        batch.push_back(isList(object) ? Item(items[i]) : Item(decode(object, kind)));
       } catch (const Error& error) {
         throw error.withMessage(fmt::format("items[{}]: {}", i, error.what()));
       }
@@ -144,7 +149,7 @@ class Reader {
       }
       for (Item& item : running.front().get()) {
         auto* list = std::get_if<std::string_view>(&item);
-        list != nullptr ? readDocument(*list, depth + 1) : add(std::move(std::get<Object>(item)));
+        list != nullptr ? readDocument(*list, depth + 1) : add(std::move(std::get<Decoded>(item)));
       }
       running.pop_front();
       if (progress_ && items.size() > kBatch) progress_(fmt::format("{} of {} objects", done, items.size()));

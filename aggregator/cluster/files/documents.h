@@ -3,8 +3,8 @@
 #include <deque>
 #include <functional>
 
-#include "aggregator/cluster/decode/manifest.h"
-#include "aggregator/cluster/decode/specs.h"
+#include "aggregator/cluster/files/manifest.h"
+#include "aggregator/cluster/files/specs.h"
 
 namespace allot {
 
@@ -13,7 +13,7 @@ using Progress = std::function<void(std::string_view)>;
 struct Documents {
   std::deque<Manifest> objects;  ///< In order, with lists opened up.
   std::deque<Spec> specs;        ///< Of the objects that were not skipped, where they are asked for.
-  std::vector<std::string> warnings;
+  Notices notices;
   size_t count = 0;
 };
 

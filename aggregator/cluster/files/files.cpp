@@ -4,11 +4,12 @@
 
 #include "aggregator/cluster/files/collection.h"
 #include "aggregator/cluster/files/input.h"
+#include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 
 namespace allot {
 
-void loadFiles(const std::vector<std::string>& paths, State& state, const Progress& progress, SpecSink* specs) {
+void loadFiles(const std::vector<std::string>& paths, Caches& caches, const Progress& progress, SpecSink* specs) {
   Collection collection;
   std::deque<Spec> read;
   bool any = false;
@@ -19,13 +20,14 @@ void loadFiles(const std::vector<std::string>& paths, State& state, const Progre
       Documents documents = readDocuments(Input(path).text(), "default", progress, specs != nullptr);
       std::ranges::move(documents.specs, std::back_inserter(read));
       any = any || documents.count > 0;
-      for (const auto& warning : documents.warnings) collection.warn(fmt::format("{}: {}", name, warning));
+      for (Notice& notice : documents.notices) collection.warn(name, std::move(notice));
       for (Manifest& manifest : documents.objects) collection.add(std::move(manifest), name);
     });
   }
   if (!any)
-    collection.warn(fmt::format("{}: the input is empty; did the command that wrote it fail?", join(paths, ", ")));
-  collection.moveInto(state);
+    collection.warn(join(paths, ", "), {notice::kInputIncomplete, std::nullopt,
+                                        "the input is empty; did the command that wrote it fail?"});
+  collection.moveInto(caches);
   if (specs == nullptr) return;
   std::unordered_map<size_t, int> seen;  // An object may be given twice, and both are read again.
   specs->listBegan(kFromFiles);

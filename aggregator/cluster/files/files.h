@@ -1,13 +1,13 @@
 #pragma once
 
-#include "aggregator/cluster/cache/state.h"
+#include "aggregator/cluster/cache/caches.h"
 #include "aggregator/cluster/files/documents.h"
 
 namespace allot {
 
 /// Reads manifests and dumps, in YAML or JSON, from files, folders and "-".
 /// Throws on the first that is wrong, naming the file, the object and the field.
-void loadFiles(const std::vector<std::string>& paths, State& state, const Progress& progress,
+void loadFiles(const std::vector<std::string>& paths, Caches& caches, const Progress& progress,
                SpecSink* specs = nullptr);
 
 }  // namespace allot

@@ -1,8 +1,8 @@
 #include "aggregator/cluster/files/replay.h"
 
 #include "aggregator/cluster/decode/decode.h"
-#include "aggregator/cluster/decode/rule.h"
-#include "aggregator/cluster/decode/specs.h"
+#include "aggregator/cluster/decode/kinds.h"
+#include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -12,8 +12,9 @@ void Replay::add(std::string_view source, std::string_view kind, std::string_vie
   try {
     addObject(source, kind, object);
   } catch (const Error& error) {
-    state_.warn(describeObject(object, kind),
-                fmt::format("{} is left out: {}", describeObject(object, kind), error.what()));
+    const std::string description = describeObject(object, kind);
+    caches_.notices.set(description,
+                        {notice::kObjectLeftOut, refOf(object, kind), description + " is left out", error.what()});
   }
 }
 
@@ -21,35 +22,34 @@ void Replay::addObject(std::string_view source, std::string_view kind, const jso
   if (source == kFromFiles) {
     if (!files_) files_.emplace();
     files_->add(readManifest(object, kind, "default"), "the files");
-  } else if (kind == "Pod") {
+  } else if (kind == kPodResource.kind) {
     auto pod = std::make_shared<const Pod>(readPod(object));
     pods_[pod->key()] = pod;
-  } else if (kind == "Node") {
+  } else if (kind == kNodeResource.kind) {
     auto node = std::make_shared<const Node>(readNode(object));
     nodes_[node->name] = node;
-  } else if (kind == kRegistrations.kind && source == kFromDatabase) {
-    stored_.emplace_back(readRegistration(object)).store = Store::Database;
-  } else if (kind == kRegistrations.kind) {
-    auto registration = std::make_shared<const Registration>(readRegistration(object));
-    registrations_[registration->name] = registration;
   } else {
-    auto rule = std::make_shared<Rule>(readRule(object, kind));
-    if (source == kFromDatabase) rule->meta.store = Store::Database;
-    rules_[std::string(source)][rule->meta.key()] = rule;
+    const std::shared_ptr<Object> decoded = readObject(object, kind);
+    if (source == kFromDatabase) decoded->meta.store = Store::Database;
+    const bool isStoredRegistration = source == kFromDatabase && kind == kRegistrations.kind;
+    caches_.ofKind(kind).put(isStoredRegistration ? kFromRegistrationTable : source, decoded);
   }
 }
 
 Snapshot Replay::finish() {
   if (files_) {
-    files_->moveInto(state_);
-  } else {
-    state_.replace(std::move(nodes_));
-    state_.replace(std::move(pods_));
-    state_.replace(registrations_);
+    files_->moveInto(caches_);
+    return caches_.snapshot();
   }
-  state_.setStoredRegistrations(std::move(stored_));
-  for (auto& [source, rules] : rules_) state_.replaceRules(source, std::move(rules));
-  return state_.snapshot();
+  caches_.nodes.replace(std::move(nodes_));
+  caches_.pods.replace(std::move(pods_));
+  caches_.nodeHealth.set({Health::State::Listed});
+  caches_.podHealth.set({Health::State::Listed});
+  // History doesn't keep the health of kinds. The times that it missed altogether are reported as gaps.
+  if (origin_ == Origin::Cluster) {
+    caches_.ofKind(kRegistrations.kind).setHealth(kRegistrations.path(), {Health::State::Listed});
+  }
+  return caches_.snapshot();
 }
 
 }  // namespace allot

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "aggregator/store/sqlite/database.h"
-#include "core/model/objects.h"
+#include "core/model/pod.h"
 
 namespace allot::history {
 

@@ -15,7 +15,7 @@ void saveDecision(Database& db, const PodDecision& decision) {
     out.fieldOrNull("subset", decision.subset);
     out.fieldOrNull("node", decision.node);
     out.field("message", decision.message);
-    out.field("reasons", decision.reasons);
+    out.field("reasons", countsByText(decision.reasons));
   });
   db.run("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)", decision.podUid, decision.action,
          decision.time, decision.ns, decision.pod, decision.policy, record);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "aggregator/store/sqlite/database.h"
+#include "core/model/reason.h"
 #include "shared/base/text.h"
 
 namespace allot::history {
@@ -12,7 +13,7 @@ struct PodDecision {
   Time time;
   std::string action;  ///< placed, waiting, held, lifted or replaced
   std::string ns, pod, podUid, policy, subset, node, message;
-  ByName<int64_t> reasons;
+  Reasons reasons;
   std::optional<Time> created;
 };
 

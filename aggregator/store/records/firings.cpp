@@ -11,13 +11,13 @@ void saveFiring(Database& db, const Firing& firing, std::string_view result, std
     out.field("message", message);
     out.field("recorded", recorded);
   });
-  const Meta& meta = firing.rule->meta;
+  const Meta& meta = firing.schedule->meta;
   db.run("INSERT OR IGNORE INTO firings VALUES (?, ?, ?, ?, ?, ?, ?)", meta.ns, meta.name, meta.uid, firing.job->name,
          firing.time, result, record);
 }
 
 bool hasSucceeded(Database& db, const Firing& firing) {
-  const Meta& meta = firing.rule->meta;
+  const Meta& meta = firing.schedule->meta;
   return db
       .query(
           "SELECT 1 FROM firings WHERE namespace = ? AND name = ? AND uid = ? AND job = ? AND time = ? AND result = "

@@ -6,8 +6,8 @@
 namespace allot::history {
 
 void saveRegistration(Database& db, const Registration& registration) {
-  db.run("INSERT OR REPLACE INTO registrations VALUES (?, ?, ?, ?, ?, ?)", registration.name, registration.resource,
-         registration.amount, json::toText(registration.nodeSelector), registration.created,
+  db.run("INSERT OR REPLACE INTO registrations VALUES (?, ?, ?, ?, ?, ?)", registration.meta.name,
+         registration.resource, registration.amount, json::toText(registration.nodeSelector), registration.meta.created,
          int64_t{registration.removed});
 }
 
@@ -16,8 +16,14 @@ std::vector<Registration> loadRegistrations(Database& db) {
   json::Parser parser;
   for (Rows rows = db.query("SELECT name, resource, amount, node_selector, created, removed FROM registrations");
        rows.next();) {
-    all.push_back({std::string(rows.text(0)), std::string(rows.text(1)), Amount(rows.integer(2)),
-                   parser.parse(rows.text(3)).stringMap(), rows.time(4), Store::Database, rows.integer(5) != 0});
+    Registration& registration = all.emplace_back(Registration{.resource = std::string(rows.text(1)),
+                                                               .amount = Amount(rows.integer(2)),
+                                                               .nodeSelector = parser.parse(rows.text(3)).stringMap(),
+                                                               .removed = rows.integer(5) != 0});
+    registration.meta = {.kind = std::string(Registration::kKind),
+                         .name = std::string(rows.text(0)),
+                         .created = rows.time(4),
+                         .store = Store::Database};
   }
   return all;
 }

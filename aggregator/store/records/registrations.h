@@ -1,7 +1,7 @@
 #pragma once
 
 #include "aggregator/store/sqlite/database.h"
-#include "core/model/objects.h"
+#include "core/model/kinds/registration.h"
 
 namespace allot::history {
 

@@ -6,6 +6,7 @@
 #include "aggregator/store/series/outbox.h"
 #include "aggregator/store/series/series.h"
 #include "aggregator/store/series/tiers.h"
+#include "core/model/notice_codes.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
 #include "shared/json/value.h"
@@ -166,7 +167,7 @@ class Forwarder {
 
 }  // namespace
 
-std::jthread forward(const Store& store, history::Database& db, State& state) {
+std::jthread forward(const Store& store, history::Database& db, Caches& caches) {
   return std::jthread([&](const std::stop_token& stop) {
     std::optional<Forwarder> forwarder;
     Backoff backoff(5s);
@@ -177,11 +178,11 @@ std::jthread forward(const Store& store, history::Database& db, State& state) {
         const bool frames = forwarder->sendFrames(), specs = forwarder->sendSpecs();
         rest = frames || specs ? 0s : 1s;
         backoff.reset();
-        if (!std::exchange(lastFailure, "").empty()) state.warn("remote", "");
+        if (!std::exchange(lastFailure, "").empty()) caches.notices.clear("remote");
       } catch (const Error& error) {
         const std::string text = fmt::format("history is waiting for {}: {}", store.write->url(), error.what());
         if (std::exchange(lastFailure, text) != text && !stop.stop_requested()) log::warning("{}", text);
-        state.warn("remote", text);
+        caches.notices.set("remote", {notice::kRemoteWriteFailing, std::nullopt, text});
         rest = backoff.next();
       }
     }

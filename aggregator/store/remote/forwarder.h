@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "aggregator/cluster/cache/state.h"
+#include "aggregator/cluster/cache/caches.h"
 #include "aggregator/store/remote/store.h"
 #include "aggregator/store/sqlite/database.h"
 
@@ -10,6 +10,6 @@ namespace allot::remote {
 
 /// Sends the queued frames and the specs to `store.write`, and keeps them through its outages.
 /// The arguments must outlive the thread.
-std::jthread forward(const Store& store, history::Database& db, State& state);
+std::jthread forward(const Store& store, history::Database& db, Caches& caches);
 
 }  // namespace allot::remote

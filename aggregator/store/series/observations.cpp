@@ -4,6 +4,7 @@
 
 #include "aggregator/store/series/journal.h"
 #include "aggregator/store/series/scan.h"
+#include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 
 namespace allot::history {
@@ -88,7 +89,9 @@ void readUseAt(Database& db, const Wanted& wanted, Snapshot& snapshot) {
   if (wanted.parts == Nothing) return;
   const Time time = snapshot.time;
   const Duration step = Scan(db, time, time, 1ms, Depth::Use).resolutionAt(time);
-  if (step > 1ms) snapshot.warnings.push_back(fmt::format("use at that time is the mean of {}", formatDuration(step)));
+  if (step > 1ms)
+    snapshot.notices.push_back({notice::kHistoryCoarse, std::nullopt,
+                                fmt::format("use at that time is the mean of {}", formatDuration(step))});
   std::vector<Series> parts;
   if (wanted.parts != Nodes)
     parts = findSeries(db, {std::nullopt, wanted.node, wanted.ns, wanted.workload, wanted.pod});

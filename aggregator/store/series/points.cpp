@@ -5,6 +5,7 @@
 #include "aggregator/store/records/promises.h"
 #include "aggregator/store/series/journal.h"
 #include "aggregator/store/series/scan.h"
+#include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 
 namespace allot::history {
@@ -121,9 +122,11 @@ Answer readPoints(Database& db, const Question& question) {
     q.until = std::min(q.until, floorTo(measured->second, answer.step) + answer.step);
   }
   if (measured && answer.step % finest != 0s) {
-    answer.warnings.push_back(fmt::format("use before {} is kept only in steps of {}",
-                                          formatTime(horizons[finest == kTiers[kHours].step ? kFiveMinutes : kSamples]),
-                                          formatDuration(finest)));
+    answer.warnings.push_back(
+        {notice::kHistoryCoarse, std::nullopt,
+         fmt::format("use before {} is kept only in steps of {}",
+                     formatTime(horizons[finest == kTiers[kHours].step ? kFiveMinutes : kSamples]),
+                     formatDuration(finest))});
   }
 
   Steps steps(q.from, q.until, answer.step);

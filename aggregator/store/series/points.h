@@ -2,6 +2,7 @@
 
 #include "aggregator/store/series/series.h"
 #include "aggregator/store/series/steps.h"
+#include "core/model/notice.h"
 
 namespace allot::history {
 
@@ -24,7 +25,7 @@ struct Question {
 struct Answer {
   Duration step{};
   std::vector<Point> points;  ///< A step about which nothing is known has none.
-  std::vector<std::string> warnings;
+  Notices warnings;
   bool named = false;  ///< Something of that name has been recorded.
 };
 

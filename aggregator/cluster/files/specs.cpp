@@ -1,4 +1,4 @@
-#include "aggregator/cluster/decode/specs.h"
+#include "aggregator/cluster/files/specs.h"
 
 #include "shared/json/reading.h"
 

@@ -2,22 +2,23 @@
 
 #include <variant>
 
-#include "core/model/workload.h"
+#include "core/model/kinds/workload.h"
 #include "shared/json/value.h"
 
 namespace allot {
 
 struct Skipped {
-  std::string warning;  ///< Empty for a kind that holds no pods.
+  std::optional<Notice> notice;  ///< None for a kind that holds no pods.
 };
 
-using Manifest = std::variant<Skipped, NodePtr, PodPtr, UnadmittedPod, Workload, RulePtr, Registration>;
+using Manifest = std::variant<Skipped, NodePtr, PodPtr, UnadmittedPod, Workload, std::shared_ptr<Object>>;
 
 /// One object of a file. `listKind` is the kind of a typed list's items, which don't repeat it. Throws, naming the
 /// object and the field; but one of our own kinds with a bad spec comes back with its error.
 Manifest readManifest(const json::Value& object, std::string_view listKind, std::string_view defaultNamespace);
 
 /// "ResourcePolicy shop/web: spec...", where it is one of ours with a bad spec; else empty.
+std::string errorIn(const Object& object);
 std::string errorIn(const Manifest& manifest);
 
 }  // namespace allot

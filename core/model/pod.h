@@ -7,21 +7,11 @@
 #include <vector>
 
 #include "core/model/constraints.h"
+#include "core/model/object.h"
 #include "core/model/requests.h"
 #include "shared/base/time.h"
-#include "shared/model/extended.h"
 
 namespace allot {
-
-struct Node {
-  std::string name;
-  Labels labels;
-  NodeCapacity state;
-  Amounts allocatable;
-  std::optional<bool> ready;
-  bool unschedulable = false;
-  std::vector<Taint> taints;  ///< Those that keep pods off.
-};
 
 struct Termination {
   std::string reason, containerId;
@@ -103,6 +93,7 @@ struct Pod {
   bool gated() const { return std::ranges::count(scheduling.gates, kGate) > 0; }
   bool tiedToNode() const { return owner.kind == "DaemonSet" || cgroupUid != uid; }
   std::string key() const { return ns + "/" + name; }
+  ObjectRef ref() const { return {"Pod", ns, name}; }
   /// The name of the container that runs, or last ran, with this id. Empty where status doesn't say.
   std::string containerWithId(std::string_view id) const {
     for (const auto& status : statuses) {
@@ -118,24 +109,6 @@ struct Pod {
   }
 };
 
-/// Where one of our own objects is kept.
-enum class Store { Cluster, Database, File };
-inline std::string_view nameOf(Store store) {
-  return store == Store::Cluster ? "cluster" : store == Store::Database ? "database" : "file";
-}
-
-/// The wish that matching nodes offer an extended resource.
-struct Registration {
-  std::string name, resource;
-  Amount amount;
-  Labels nodeSelector;
-  Time created;
-  Store store = Store::Cluster;
-  bool removed = false;  ///< A tombstone in the database: proof that it was unregistered, and not merely lost.
-  std::string error;     ///< Why the object can't be used. It then neither adds nor removes anything.
-};
-
-using NodePtr = std::shared_ptr<const Node>;
 using PodPtr = std::shared_ptr<const Pod>;
 
 }  // namespace allot

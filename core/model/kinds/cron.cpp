@@ -1,4 +1,4 @@
-#include "core/model/cron.h"
+#include "core/model/kinds/cron.h"
 
 #include <algorithm>
 #include <array>

@@ -8,9 +8,6 @@
 
 namespace allot {
 
-/// The sources of objects that are not in a cluster. There a source is a collection's path.
-constexpr std::string_view kFromFiles = "files", kFromDatabase = "database";
-
 /// An object, cut down to what Allot reads of it.
 struct Spec {
   std::string kind, key;

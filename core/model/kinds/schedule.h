@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/model/cron.h"
-#include "core/model/objects.h"
+#include "core/model/kinds/cron.h"
+#include "core/model/pod.h"
 
 namespace allot {
 
@@ -48,7 +48,9 @@ struct ScheduleProgress {
 };
 
 /// A CronHorizontalPodAutoscaler.
-struct Schedule {
+struct Schedule : Object {
+  static constexpr std::string_view kKind = "CronHorizontalPodAutoscaler";
+
   TargetRef target;
   std::vector<Job> jobs;
   std::vector<Cron> excluded;
@@ -59,15 +61,14 @@ struct Schedule {
   ScheduleProgress progress;
 };
 
-struct Hpa {
+using SchedulePtr = std::shared_ptr<const Schedule>;
+
+struct Hpa : Object {
+  static constexpr std::string_view kKind = kHpaKind;
+
   TargetRef target;
   Bounds bounds;
   std::string manager;  ///< The field manager of `minReplicas`.
-};
-
-struct ResourceQuota {
-  Amounts hard;  ///< By "pods", "requests.NAME" or "limits.NAME".
-  bool scoped = false;
 };
 
 }  // namespace allot
