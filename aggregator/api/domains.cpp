@@ -12,7 +12,7 @@ void writeDomain(json::Writer& out, const Snapshot& snapshot, const Domain& doma
   std::vector<NodeView> nodes;
   std::vector<std::string> names, labels;
   for (const NodeView& node : all) {
-    if (node.node != nullptr && domain.holds(node.labels())) names.push_back(nodes.emplace_back(node).name);
+    if (node.node != nullptr && domain.contains(node.labels())) names.push_back(nodes.emplace_back(node).name);
   }
   for (const auto& [key, value] : domain.labels) labels.push_back(fmt::format("{}:{}", key, value));
   int64_t pods = 0, pending = 0;

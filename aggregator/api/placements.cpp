@@ -74,9 +74,9 @@ Scenario readScenario(const Call& call, const Snapshot& snapshot, Notices& warni
   return scenario;
 }
 
-void writeSpots(json::Writer& out, std::string_view name, const std::vector<Spot>& spots) {
+void writeSpots(json::Writer& out, std::string_view name, const std::vector<PodPlacement>& spots) {
   out.key(name).array([&] {
-    for (const Spot& spot : spots) {
+    for (const PodPlacement& spot : spots) {
       out.object([&] {
         if (!spot.pod.empty()) out.field("pod", spot.pod);
         if (!spot.node.empty() || name != "pending") out.fieldOrNull("node", spot.node);

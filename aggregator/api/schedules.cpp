@@ -34,7 +34,7 @@ Range rangeOf(const Call& call, const Snapshot& snapshot, Duration usual, std::o
           })};
 }
 
-void writeProspect(json::Writer& out, const Prospect& it) {
+void writeProspect(json::Writer& out, const FiringForecast& it) {
   const auto known = [&](int64_t count) {
     return it.verdict == Verdict::Unknown ? std::nullopt : std::optional(count);
   };
@@ -113,17 +113,17 @@ http::Response getForecast(const Call& call) {
            found.prospects.empty() ? "check the sizes" : "end it by " + formatTime(found.prospects.back().firing.time));
   }
   const std::string ns = call.text("namespace"), name = call.text("name");
-  std::erase_if(found.prospects, [&](const Prospect& it) {
+  std::erase_if(found.prospects, [&](const FiringForecast& it) {
     return (!ns.empty() && it.firing.schedule->meta.ns != ns) ||
            (!name.empty() && it.firing.schedule->meta.name != name);
   });
   Notices warnings = warningsAbout(snapshot, kSchedules);
   warnings.insert(warnings.end(), found.notices.begin(), found.notices.end());
   const auto items = [&](json::Writer& out) {
-    for (const Prospect& prospect : found.prospects) out.object([&] { writeProspect(out, prospect); });
+    for (const FiringForecast& prospect : found.prospects) out.object([&] { writeProspect(out, prospect); });
   };
   return answer(items, warnings, [&](json::Writer& out) {
-    out.field("fits", std::ranges::all_of(found.prospects, [](const Prospect& it) { return it.pending == 0; }));
+    out.field("fits", std::ranges::all_of(found.prospects, [](const FiringForecast& it) { return it.pending == 0; }));
   });
 }
 

@@ -9,13 +9,14 @@ namespace allot {
 namespace {
 
 void addCost(Labels& annotations, int64_t cost) {
-  annotations[std::string(kCostAnnotation)] = annotations[std::string(kOwnCostAnnotation)] = std::to_string(cost);
+  annotations[std::string(kDeletionCostAnnotation)] = annotations[std::string(kOwnDeletionCostAnnotation)] =
+      std::to_string(cost);
 }
 
 http::Request mergePatch(const Pod& pod, const Labels& annotations, const std::function<void(json::Writer&)>& spec) {
   const std::string body = json::objectText([&](json::Writer& out) {
     out.key("metadata").object([&] {
-      out.field("resourceVersion", pod.scheduling.version);
+      out.field("resourceVersion", pod.scheduling.resourceVersion);
       out.field("annotations", annotations);
     });
     if (spec) out.key("spec").object([&] { spec(out); });
@@ -29,7 +30,7 @@ std::string pathOf(const Pod& pod) {
   return fmt::format("/api/v1/namespaces/{}/pods/{}", http::escape(pod.ns), http::escape(pod.name));
 }
 
-http::Request releaseRequest(const Orders::Release& release, Time time) {
+http::Request releaseRequest(const PlacementActions::Release& release, Time time) {
   const Pod& pod = *release.pod;
   const Decision& decision = release.decision;
   const Subset* subset = decision.subset ? &decision.policy->subsets[*decision.subset] : nullptr;
@@ -45,7 +46,7 @@ http::Request releaseRequest(const Orders::Release& release, Time time) {
   return mergePatch(pod, annotations, [&](json::Writer& out) {
     out.key("schedulingGates").array([&] {
       for (const auto& gate : pod.scheduling.gates) {
-        if (gate != kGate) out.value(Labels{{"name", gate}});
+        if (gate != kSchedulingGateName) out.value(Labels{{"name", gate}});
       }
     });
     if (tolerations > 0) out.field("tolerations", release.constraints->tolerations);
@@ -62,7 +63,7 @@ http::Request costRequest(const Pod& pod, int64_t cost) {
 
 http::Request deleteRequest(const Pod& pod) {
   const std::string options = json::objectText([&](json::Writer& out) {
-    out.field("preconditions", Labels{{"uid", pod.uid}, {"resourceVersion", pod.scheduling.version}});
+    out.field("preconditions", Labels{{"uid", pod.uid}, {"resourceVersion", pod.scheduling.resourceVersion}});
   });
   return {"DELETE", pathOf(pod), {{"content-type", "application/json"}}, options};
 }

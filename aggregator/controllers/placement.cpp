@@ -32,7 +32,7 @@ PodDecision describe(const Pod& pod, const Decision& decision, std::string actio
           pod.scheduling.created};
 }
 
-PodDecision describe(const Orders::Release& release, Time time) {
+PodDecision describe(const PlacementActions::Release& release, Time time) {
   const Decision& decision = release.decision;
   if (!decision.subset) return describe(*release.pod, decision, "lifted", "No policy selects it any more", time);
   PodDecision described =
@@ -104,7 +104,7 @@ Snapshot PlacementController::withOwnWrites(Snapshot snapshot) {
     Written* written = lookup(written_, pod->uid);
     if (written == nullptr) continue;
     // A gate can't come back, so a pod that the watch still shows with ours is from before our release.
-    if (!pod->gated() && std::ranges::count(written->before, pod->scheduling.version) == 0) continue;
+    if (!pod->gated() && std::ranges::count(written->before, pod->scheduling.resourceVersion) == 0) continue;
     if (written->pod && written->pod->gated() && !written->pod->terminating) written->pod = nullptr;
     if (!written->pod) {
       const http::Response response = clients_->any().send({.target = pathOf(*pod)});
@@ -130,7 +130,7 @@ bool PlacementController::pass() {
   std::set<std::string> passedOver;
   for (const auto& entry : passedOver_) passedOver.insert(entry.first);
   const size_t batch = kBatch + refused_.size();
-  const Orders orders = ordersFor(snapshot, std::move(passedOver), batch);
+  const PlacementActions orders = placementActionsFor(snapshot, std::move(passedOver), batch);
   for (const auto& subset : orders.passedOver) passedOver_.emplace(subset, snapshot.time + kPassOverFor);
 
   std::vector<Write> writes;
@@ -162,7 +162,7 @@ bool PlacementController::pass() {
   return backlog;
 }
 
-void PlacementController::noteHeld(const Orders& orders, Time time) {
+void PlacementController::noteHeld(const PlacementActions& orders, Time time) {
   ByName<std::string> held;
   std::vector<PodDecision> news;
   for (const auto& [pod, decision] : orders.held) {
@@ -182,7 +182,7 @@ void PlacementController::noteHeld(const Orders& orders, Time time) {
 }
 
 /// A workload gets one round at a time, and the pause after each doubles: no mistake of ours can become a loop.
-void PlacementController::addReplacements(const Orders& orders, Time time, std::vector<Write>& writes) {
+void PlacementController::addReplacements(const PlacementActions& orders, Time time, std::vector<Write>& writes) {
   std::erase_if(replaced_, [&](const auto& entry) { return time - entry.second.last > 2 * kLongestPause; });
   for (const auto& [pod, decision] : orders.replacements) {
     Rounds& rounds = replaced_[fmt::format("{}/{}/{}", pod->ns, pod->owner.kind, pod->owner.name)];
@@ -219,7 +219,7 @@ void PlacementController::settle(const std::vector<Write>& writes) {
   for (const Write& write : writes) {
     const http::Response& response = write.response;
     Written& written = written_[write.pod->uid];
-    written.before.push_back(write.pod->scheduling.version);
+    written.before.push_back(write.pod->scheduling.resourceVersion);
     if (response.ok()) {
       written.pod = write.request.method == "DELETE" ? leaving(*write.pod) : podIn(response.body);
       if (write.decision) scribe_.tell(eventOf(*write.pod, *write.decision));

@@ -37,8 +37,8 @@ class PlacementController {
   /// Returns whether there is more to do at once.
   bool pass();
   Snapshot withOwnWrites(Snapshot snapshot);
-  void noteHeld(const Orders& orders, Time time);
-  void addReplacements(const Orders& orders, Time time, std::vector<Write>& writes);
+  void noteHeld(const PlacementActions& orders, Time time);
+  void addReplacements(const PlacementActions& orders, Time time, std::vector<Write>& writes);
   void sendAll(std::vector<Write>& writes);
   void settle(const std::vector<Write>& writes);
   /// Placement goes on when history can't be written.

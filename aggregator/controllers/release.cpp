@@ -8,7 +8,7 @@ std::vector<const Pod*> liftGates(kube::Client& client, const Snapshot& snapshot
                                   std::vector<std::string>& warnings) {
   // A strategic merge takes the one gate out by name, whatever else has happened to the pod.
   const std::string patch =
-      fmt::format(R"({{"spec":{{"schedulingGates":[{{"$patch":"delete","name":"{}"}}]}}}})", kGate);
+      fmt::format(R"({{"spec":{{"schedulingGates":[{{"$patch":"delete","name":"{}"}}]}}}})", kSchedulingGateName);
   std::vector<const Pod*> lifted;
   for (const PodPtr& pod : snapshot.pods()) {
     if (!pod->gated() || (!ns.empty() && pod->ns != ns)) continue;

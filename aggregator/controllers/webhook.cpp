@@ -27,22 +27,23 @@ std::vector<std::string> changesFor(const Snapshot& rules, const Admission& admi
   };
 
   if (admission.gate && policyFor(rules.all<Policy>().seenSoFar(), pod) != nullptr && !pod.gated()) {
-    const std::string gate = json::toText(Labels{{"name", std::string(kGate)}});
+    const std::string gate = json::toText(Labels{{"name", std::string(kSchedulingGateName)}});
     pod.scheduling.gates.empty() ? add("/spec/schedulingGates", "[" + gate + "]")
                                  : add("/spec/schedulingGates/-", gate);
   }
-  const Confinement confinement = admission.domains ? confine(domainsOf(rules), *pod.constraints) : Confinement{};
-  if (confinement.toStockScheduler) {
+  const DomainMutation mutation =
+      admission.domains ? mutationFor(domainsOf(rules), *pod.constraints) : DomainMutation{};
+  if (mutation.toStockScheduler) {
     add("/spec/schedulerName", json::toText(kDefaultScheduler));
     Labels annotations = object["metadata"]["annotations"].stringMap();
     annotations[std::string(kSchedulerAnnotation)] = pod.constraints->schedulerName;
     add("/metadata/annotations", json::toText(annotations));
   }
-  if (confinement.nodeAffinity) {
+  if (mutation.nodeAffinity) {
     constexpr std::array kPaths{"/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution",
                                 "/spec/affinity/nodeAffinity", "/spec/affinity"};
     const int missing = !affinity ? 2 : !affinity["nodeAffinity"] ? 1 : 0;
-    add(kPaths.at(missing), affinityText(*confinement.nodeAffinity, missing));
+    add(kPaths.at(missing), affinityText(*mutation.nodeAffinity, missing));
   }
   return operations;
 }

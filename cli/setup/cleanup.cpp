@@ -57,7 +57,8 @@ void removeGates(kube::Client& client, const Snapshot& snapshot, bool dryRun, st
     if (!pod->gated()) continue;
     const auto failure =
         std::ranges::find_if(failures, [&](const auto& text) { return text.starts_with(pod->key() + " "); });
-    traces.push_back({"gate", "Pod/" + pod->key(), std::string(kGate), failure == failures.end() ? "" : *failure});
+    traces.push_back(
+        {"gate", "Pod/" + pod->key(), std::string(kSchedulingGateName), failure == failures.end() ? "" : *failure});
   }
 }
 

@@ -9,7 +9,7 @@ namespace {
 std::vector<std::string> nodesIn(const Snapshot& snapshot, const Domain& domain, const Domain* other = nullptr) {
   std::vector<std::string> names;
   for (const auto& [name, node] : snapshot.nodes()) {
-    if (domain.holds(node->labels) && (other == nullptr || other->holds(node->labels))) names.push_back(name);
+    if (domain.contains(node->labels) && (other == nullptr || other->contains(node->labels))) names.push_back(name);
   }
   return names;
 }
@@ -17,14 +17,15 @@ std::vector<std::string> nodesIn(const Snapshot& snapshot, const Domain& domain,
 void checkMembership(const Snapshot& snapshot, const std::vector<Domain>& domains, std::vector<Finding>& findings) {
   for (const Domain& domain : domains) {
     const Subject subject{domain.meta.key(), "", domain.meta.ns};
-    if (!domain.dropped.empty()) {
-      findings.push_back({"volcano-selector-dropped",
-                          Severity::Warning,
-                          subject,
-                          fmt::format("Volcano silently drops --node-selector {}{}", join(domain.dropped, ", "),
-                                      domain.labels.empty() ? ", and so takes every node" : ""),
-                          "Write each entry as key:value.",
-                          {{"dropped", domain.dropped}}});
+    if (!domain.ignoredSelectors.empty()) {
+      findings.push_back(
+          {"volcano-selector-dropped",
+           Severity::Warning,
+           subject,
+           fmt::format("Volcano silently drops --node-selector {}{}", join(domain.ignoredSelectors, ", "),
+                       domain.labels.empty() ? ", and so takes every node" : ""),
+           "Write each entry as key:value.",
+           {{"dropped", domain.ignoredSelectors}}});
     }
     if (!snapshot.nodes().empty() && nodesIn(snapshot, domain).empty()) {
       findings.push_back({"domain-empty", Severity::Warning, subject, "No node belongs to it, so its pods stay Pending",
@@ -75,7 +76,7 @@ void checkSchedulerNames(const Snapshot& snapshot, const std::vector<Domain>& do
   for (const PodPtr& pod : snapshot.pods()) {
     const std::string& name = pod->constraints->schedulerName;
     if (name == kDefaultScheduler || pod->finished() || !pod->scheduling.gates.empty()) continue;
-    if (pod->node.empty() && !pod->scheduling.judged)
+    if (pod->node.empty() && !pod->scheduling.seenByScheduler)
       waiting[fmt::format("{}/{}/{}", pod->owner.kind, pod->ns, pod->owner.name)] = pod.get();
   }
   for (const auto& entry : waiting) {

@@ -76,7 +76,7 @@ bool autoscales(const Snapshot& snapshot) {
          std::ranges::any_of(snapshot.nodes(), isProvisioned);
 }
 
-Finding describe(const Prospect& it, bool autoscaled) {
+Finding describe(const FiringForecast& it, bool autoscaled) {
   const Firing& firing = it.firing;
   const bool needsNodes = it.verdict == Verdict::NeedsNodes;
   Finding finding{"forecast-shortfall",
@@ -111,9 +111,9 @@ std::vector<Finding> checkSchedules(const Snapshot& snapshot) {
   if (snapshot.nodes().empty()) return findings;  // Manifests alone say nothing about room.
 
   const Forecast day = forecast(snapshot, findZone(snapshot.timeZone), snapshot.time, snapshot.time + 24h);
-  std::map<const Schedule*, const Prospect*> worst;
-  for (const Prospect& it : day.prospects) {
-    const Prospect*& known = worst[it.firing.schedule];
+  std::map<const Schedule*, const FiringForecast*> worst;
+  for (const FiringForecast& it : day.prospects) {
+    const FiringForecast*& known = worst[it.firing.schedule];
     if (it.pending > 0 && (known == nullptr || it.verdict > known->verdict)) known = &it;
   }
   const bool growsItself = autoscales(snapshot);

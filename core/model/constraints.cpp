@@ -29,7 +29,7 @@ bool selectsNode(const Constraints& constraints, const std::string& name, const 
          (constraints.nodeAffinity.empty() || std::ranges::any_of(constraints.nodeAffinity, holds));
 }
 
-std::vector<NodeSelectorTerm> narrowed(std::vector<NodeSelectorTerm> terms, const Selector& more) {
+std::vector<NodeSelectorTerm> withRequirements(std::vector<NodeSelectorTerm> terms, const Selector& more) {
   if (terms.empty() && !more.empty()) return {{more}};
   for (NodeSelectorTerm& term : terms) {
     // Adding to an empty term would widen it.

@@ -31,7 +31,7 @@ struct HostPort {
   int64_t port = 0;
 };
 
-/// Pods, and the node label whose value says what is near them.
+/// Selects pods. Nodes that have the same value of the label `topologyKey` count as one topology domain.
 struct PodAffinityTerm {
   std::optional<Selector> selector;  ///< Without one it matches no pod.
   std::vector<std::string> namespaces;
@@ -43,7 +43,7 @@ struct PodAffinityTerm {
 struct TopologySpreadConstraint {
   PodAffinityTerm term;
   int64_t maxSkew = 1, minDomains = 1;
-  bool honoursAffinity = true, honoursTaints = false;
+  bool honorsNodeAffinity = true, honorsNodeTaints = false;
 };
 
 /// The flags of a Volcano scheduler or controller that runs in this pod.
@@ -54,7 +54,7 @@ struct VolcanoFlags {
 
 constexpr std::string_view kDefaultScheduler = "default-scheduler";
 
-/// All in a pod's spec, besides resources, that decides where it may run. Only what is required is here.
+/// The parts of a pod's spec, besides resources, that decide where it may run. Preferences are left out.
 struct Constraints {
   std::string schedulerName{kDefaultScheduler};
   Labels nodeSelector;
@@ -69,10 +69,10 @@ struct Constraints {
 using ConstraintsPtr = std::shared_ptr<const Constraints>;
 const ConstraintsPtr& noConstraints();
 
-/// By nodeSelector and required node affinity.
+/// Whether a node with this name and these labels matches the nodeSelector and the required node affinity.
 bool selectsNode(const Constraints& constraints, const std::string& name, const Labels& labels);
 
-/// `terms`, with each held to `more` as well.
-std::vector<NodeSelectorTerm> narrowed(std::vector<NodeSelectorTerm> terms, const Selector& more);
+/// A node affinity that matches the nodes which match both `terms` and `more`.
+std::vector<NodeSelectorTerm> withRequirements(std::vector<NodeSelectorTerm> terms, const Selector& more);
 
 }  // namespace allot

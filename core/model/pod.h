@@ -39,34 +39,35 @@ struct Eviction {
   std::optional<Time> time;
 };
 
-constexpr std::string_view kGate = "allot.dev/placement";
+constexpr std::string_view kSchedulingGateName = "allot.dev/placement";
 constexpr std::string_view kPlacementAnnotation = "allot.dev/placement";
-constexpr std::string_view kOwnCostAnnotation = "allot.dev/deletion-cost";
-constexpr std::string_view kCostAnnotation = "controller.kubernetes.io/pod-deletion-cost";
+/// A copy of the deletion cost that Allot wrote. Where the two differ, a user has set the cost.
+constexpr std::string_view kOwnDeletionCostAnnotation = "allot.dev/deletion-cost";
+constexpr std::string_view kDeletionCostAnnotation = "controller.kubernetes.io/pod-deletion-cost";
 /// The scheduler name that a pod had before an enforced domain handed it to the stock scheduler.
 constexpr std::string_view kSchedulerAnnotation = "allot.dev/scheduler-name";
 
-/// What the controller has recorded on a pod that it released.
+/// What the placement controller has recorded on a pod when it lifted the pod's scheduling gate.
 struct Assignment {
   std::string policy, subset;
-  int64_t rank = 0;         ///< The subset's place in the policy at the time.
-  int64_t expressions = 0;  ///< So many were appended to each term of its node affinity.
-  int64_t tolerations = 0;  ///< So many were appended.
+  int64_t rank = 0;              ///< The subset's position in the policy at the time.
+  int64_t addedExpressions = 0;  ///< How many match expressions were appended to each term of its node affinity.
+  int64_t addedTolerations = 0;  ///< How many tolerations were appended.
   Time released;
 };
 
 /// What placement needs of a pod's metadata and status.
 struct Scheduling {
-  std::string version;
+  std::string resourceVersion;
   Time created;
   std::string controllerKind;
   std::vector<std::string> gates;
   std::optional<Assignment> assignment;
   std::optional<int64_t> deletionCost;
-  bool costIsUsers = false;
+  bool deletionCostSetByUser = false;
   bool ready = false;
-  bool judged = false;                       ///< Some scheduler has looked at it.
-  std::optional<std::string> unschedulable;  ///< The scheduler's words.
+  bool seenByScheduler = false;              ///< It has a PodScheduled condition. A pod from a manifest has none.
+  std::optional<std::string> unschedulable;  ///< The scheduler's message, while it finds no node.
 };
 
 struct Pod {
@@ -88,10 +89,11 @@ struct Pod {
   Scheduling scheduling;
 
   bool finished() const { return phase == "Succeeded" || phase == "Failed"; }
-  /// It holds, or is about to hold, a place in its workload.
+  /// Whether it counts as one of its workload's replicas.
   bool active() const { return !finished() && !terminating && !planned; }
-  bool gated() const { return std::ranges::count(scheduling.gates, kGate) > 0; }
-  bool tiedToNode() const { return owner.kind == "DaemonSet" || cgroupUid != uid; }
+  bool gated() const { return std::ranges::count(scheduling.gates, kSchedulingGateName) > 0; }
+  /// Such a pod belongs to its node: no policy governs it, and a drain does not move it.
+  bool isDaemonOrStatic() const { return owner.kind == "DaemonSet" || cgroupUid != uid; }
   std::string key() const { return ns + "/" + name; }
   ObjectRef ref() const { return {"Pod", ns, name}; }
   /// The name of the container that runs, or last ran, with this id. Empty where status doesn't say.

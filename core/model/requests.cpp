@@ -24,20 +24,20 @@ Quantity quantityIn(const Quantities& quantities, std::string_view resource) {
 }
 
 /// During an in-place resize the node must have room for the old size and the new.
-Quantities effective(const PodResourceSpec& ask, const PodResourceSpec::Part& container, Side side) {
-  if (!container.granted || container.role == Role::Init) return container.resources.*side;
-  Quantities quantities = *container.granted.*side;
-  if (!ask.resizeInfeasible) raise(quantities, container.resources.*side);
+Quantities withResize(const PodResourceSpec& spec, const PodResourceSpec::ContainerSpec& container, Side side) {
+  if (!container.actual || container.role == Role::Init) return container.resources.*side;
+  Quantities quantities = *container.actual.*side;
+  if (!spec.resizeInfeasible) raise(quantities, container.resources.*side);
   return quantities;
 }
 
-Quantities containerTotal(const PodResourceSpec& ask, Side side, ByName<std::string>* setByInit = nullptr) {
+Quantities containerTotal(const PodResourceSpec& spec, Side side, ByName<std::string>* setByInit = nullptr) {
   Quantities running, sidecars;
   ByName<std::pair<Quantity, std::string>> initPeaks;
-  for (const auto& container : ask.containers) {
+  for (const auto& container : spec.containers) {
     if (container.role != Role::Init)
-      add(running, container.granted ? effective(ask, container, side) : container.resources.*side);
-    if (container.role == Role::Sidecar) add(sidecars, effective(ask, container, side));
+      add(running, container.actual ? withResize(spec, container, side) : container.resources.*side);
+    if (container.role == Role::Sidecar) add(sidecars, withResize(spec, container, side));
     if (container.role != Role::Init) continue;
     for (auto [name, quantity] : container.resources.*side) {
       quantity += quantityIn(sidecars, name);
@@ -52,19 +52,21 @@ Quantities containerTotal(const PodResourceSpec& ask, Side side, ByName<std::str
   return running;
 }
 
-bool hasPodResources(const PodResourceSpec& ask) { return !ask.pod.requests.empty() || !ask.pod.limits.empty(); }
+bool hasPodResources(const PodResourceSpec& spec) { return !spec.pod.requests.empty() || !spec.pod.limits.empty(); }
 
-Amount scored(const PodResourceSpec& ask, const Amounts& requests, const std::string& resource, Quantity standIn) {
-  const auto lacks = [&](const PodResourceSpec::Part& part) { return !part.resources.requests.contains(resource); };
-  if (ask.pod.requests.contains(resource) || std::ranges::none_of(ask.containers, lacks))
+Amount scored(const PodResourceSpec& spec, const Amounts& requests, const std::string& resource, Quantity standIn) {
+  const auto lacks = [&](const PodResourceSpec::ContainerSpec& part) {
+    return !part.resources.requests.contains(resource);
+  };
+  if (spec.pod.requests.contains(resource) || std::ranges::none_of(spec.containers, lacks))
     return amountIn(requests, resource);
-  PodResourceSpec filled = ask;
+  PodResourceSpec filled = spec;
   for (auto& container : filled.containers) container.resources.requests.emplace(resource, standIn);
-  return (containerTotal(filled, &Requirements::requests)[resource] += quantityIn(ask.overhead, resource))
+  return (containerTotal(filled, &Requirements::requests)[resource] += quantityIn(spec.overhead, resource))
       .amount(resource);
 }
 
-Qos qosOf(const PodResourceSpec& ask) {
+Qos qosOf(const PodResourceSpec& spec) {
   bool any = false, guaranteed = true;
   const auto consider = [&](const Requirements& resources) {
     for (const auto resource : {kCpu, kMemory}) {
@@ -73,10 +75,10 @@ Qos qosOf(const PodResourceSpec& ask) {
       guaranteed = guaranteed && !limit.isZero() && request == limit;
     }
   };
-  if (hasPodResources(ask)) {
-    consider(ask.pod);
+  if (hasPodResources(spec)) {
+    consider(spec.pod);
   } else {
-    for (const auto& container : ask.containers) consider(container.resources);
+    for (const auto& container : spec.containers) consider(container.resources);
   }
   return !any ? Qos::BestEffort : guaranteed ? Qos::Guaranteed : Qos::Burstable;
 }
@@ -99,54 +101,54 @@ std::string_view nameOf(Qos qos) {
   return std::array{"BestEffort", "Burstable", "Guaranteed"}.at(static_cast<size_t>(qos));
 }
 
-void applyDefaults(PodResourceSpec& ask, const Requirements& defaults) {
-  for (auto& container : ask.containers) fill(container.resources.requests, container.resources.limits);
-  if (hasPodResources(ask)) {
-    for (const auto& [name, quantity] : containerTotal(ask, &Requirements::limits)) {
-      if (name.starts_with("hugepages-") && !ask.pod.requests.contains(name)) ask.pod.limits.emplace(name, quantity);
+void applyDefaults(PodResourceSpec& spec, const Requirements& defaults) {
+  for (auto& container : spec.containers) fill(container.resources.requests, container.resources.limits);
+  if (hasPodResources(spec)) {
+    for (const auto& [name, quantity] : containerTotal(spec, &Requirements::limits)) {
+      if (name.starts_with("hugepages-") && !spec.pod.requests.contains(name)) spec.pod.limits.emplace(name, quantity);
     }
   }
-  if (!ask.pod.limits.empty()) {
-    for (const auto& [name, quantity] : containerTotal(ask, &Requirements::requests)) {
-      if (name == kCpu || name == kMemory) ask.pod.requests.emplace(name, quantity);
+  if (!spec.pod.limits.empty()) {
+    for (const auto& [name, quantity] : containerTotal(spec, &Requirements::requests)) {
+      if (name == kCpu || name == kMemory) spec.pod.requests.emplace(name, quantity);
     }
-    fill(ask.pod.requests, ask.pod.limits);
+    fill(spec.pod.requests, spec.pod.limits);
   }
-  for (auto& container : ask.containers) {
+  for (auto& container : spec.containers) {
     fill(container.resources.limits, defaults.limits);
     fill(container.resources.requests, defaults.requests);
   }
 }
 
-EffectiveRequests effectiveRequestsOf(const PodResourceSpec& ask) {
-  EffectiveRequests demand{
-      .podLimits = amountsOf(ask.pod.limits), .hasPodResources = hasPodResources(ask), .qos = qosOf(ask)};
-  Quantities requests = containerTotal(ask, &Requirements::requests, &demand.setByInit);
-  Quantities limits = containerTotal(ask, &Requirements::limits);
-  for (const auto& [name, quantity] : ask.pod.requests) {
+EffectiveRequests effectiveRequestsOf(const PodResourceSpec& spec) {
+  EffectiveRequests effective{
+      .podLimits = amountsOf(spec.pod.limits), .hasPodResources = hasPodResources(spec), .qos = qosOf(spec)};
+  Quantities requests = containerTotal(spec, &Requirements::requests, &effective.setByInit);
+  Quantities limits = containerTotal(spec, &Requirements::limits);
+  for (const auto& [name, quantity] : spec.pod.requests) {
     requests[name] = quantity;
-    demand.setByInit.erase(name);
+    effective.setByInit.erase(name);
   }
-  for (const auto& [name, quantity] : ask.pod.limits) limits[name] = quantity;
-  add(requests, ask.overhead);
-  for (const auto& [name, quantity] : ask.overhead) {
+  for (const auto& [name, quantity] : spec.pod.limits) limits[name] = quantity;
+  add(requests, spec.overhead);
+  for (const auto& [name, quantity] : spec.overhead) {
     if (!quantityIn(limits, name).isZero()) limits[name] += quantity;
   }
-  demand.requests = amountsOf(requests);
-  demand.limits = amountsOf(limits);
+  effective.requests = amountsOf(requests);
+  effective.limits = amountsOf(limits);
   static const Quantity kStandInCpu = Quantity::parse("100m"), kStandInMemory = Quantity::parse("200Mi");
-  demand.scoredCpu = scored(ask, demand.requests, "cpu", kStandInCpu);
-  demand.scoredMemory = scored(ask, demand.requests, "memory", kStandInMemory);
-  demand.containers.reserve(ask.containers.size());
-  for (const auto& part : ask.containers) {
-    demand.containers.push_back(
+  effective.scoredCpu = scored(spec, effective.requests, "cpu", kStandInCpu);
+  effective.scoredMemory = scored(spec, effective.requests, "memory", kStandInMemory);
+  effective.containers.reserve(spec.containers.size());
+  for (const auto& part : spec.containers) {
+    effective.containers.push_back(
         {part.name, part.role, amountsOf(part.resources.requests), amountsOf(part.resources.limits)});
   }
-  return demand;
+  return effective;
 }
 
-bool isUnbounded(const EffectiveRequests& demand, const Container& container, std::string_view resource) {
-  return amountIn(container.limits, resource) == Amount() && amountIn(demand.podLimits, resource) == Amount();
+bool isUnbounded(const EffectiveRequests& effective, const Container& container, std::string_view resource) {
+  return amountIn(container.limits, resource) == Amount() && amountIn(effective.podLimits, resource) == Amount();
 }
 
 }  // namespace allot

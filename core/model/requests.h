@@ -25,22 +25,23 @@ enum class Qos { BestEffort, Burstable, Guaranteed };
 std::string_view nameOf(Role role);
 std::string_view nameOf(Qos qos);
 
-/// What a pod asks for, as written and exact.
+/// The resources in a pod's spec, exactly as they are written.
 struct PodResourceSpec {
-  struct Part {
+  struct ContainerSpec {
     std::string name;
     Role role = Role::App;
     Requirements resources;
-    std::optional<Requirements> granted;  ///< From its status: what it runs with now.
+    std::optional<Requirements> actual;  ///< From its status: what it runs with now.
   };
-  std::vector<Part> containers;  ///< Init containers first, in order.
-  Requirements pod;              ///< `spec.resources`
+  std::vector<ContainerSpec> containers;  ///< Init containers first, in order.
+  Requirements pod;                       ///< `spec.resources`
   Quantities overhead;
   bool resizeInfeasible = false;
 };
 
-/// Fills in what the API server would: a limit sets a missing request, and then `defaults`, a LimitRange's, the rest.
-void applyDefaults(PodResourceSpec& ask, const Requirements& defaults);
+/// Fills in what the API server would. First a limit sets a missing request. Then the LimitRange's `defaults` set
+/// what is still missing.
+void applyDefaults(PodResourceSpec& spec, const Requirements& defaults);
 
 struct Container {
   std::string name;
@@ -62,10 +63,10 @@ struct EffectiveRequests {
   bool operator==(const EffectiveRequests&) const = default;
 };
 
-/// As kube-scheduler adds it up.
-EffectiveRequests effectiveRequestsOf(const PodResourceSpec& ask);
+/// Adds up the containers, the pod's own resources and its overhead, as kube-scheduler does.
+EffectiveRequests effectiveRequestsOf(const PodResourceSpec& spec);
 
 /// Whether neither the container nor its pod limits `resource`. A limit of 0 is none.
-bool isUnbounded(const EffectiveRequests& demand, const Container& container, std::string_view resource);
+bool isUnbounded(const EffectiveRequests& effective, const Container& container, std::string_view resource);
 
 }  // namespace allot

@@ -11,7 +11,7 @@ Domain domainOfVolcano(const Pod& pod) {
   domain.meta = {pod.owner.kind, pod.ns, pod.owner.name};
   for (const auto& entry : flags.nodeSelector) {
     if (std::ranges::count(entry, ':') != 1) {
-      domain.dropped.push_back(entry);
+      domain.ignoredSelectors.push_back(entry);
       continue;
     }
     domain.labels.emplace_back(trim(entry.substr(0, entry.find(':'))), trim(entry.substr(entry.find(':') + 1)));
@@ -49,7 +49,7 @@ std::vector<Domain> domainsOf(const Snapshot& snapshot) {
                       std::ranges::any_of(served.schedulerNames, [&](const auto& name) { return known.serves(name); });
       if (!sameMembers(known.schedulerNames, served.schedulerNames) || !sameMembers(known.labels, served.labels))
         continue;
-      known.dropped = served.dropped;
+      known.ignoredSelectors = served.ignoredSelectors;
       described = true;
     }
     if (!described) domains.push_back(std::move(served));
@@ -65,10 +65,10 @@ std::string domainObstacle(const std::vector<Domain>& domains, const Pod& pod, c
   const Domain* own = nullptr;
   bool inside = false;
   for (const Domain& domain : domains) {
-    const bool member = domain.serves(pod.constraints->schedulerName), holds = domain.holds(node);
+    const bool member = domain.serves(pod.constraints->schedulerName), holds = domain.contains(node);
     if (member) own = &domain;
     inside = inside || (member && holds);
-    if (!member && holds && domain.exclusive && !pod.tiedToNode())
+    if (!member && holds && domain.exclusive && !pod.isDaemonOrStatic())
       return "node(s) were reserved for scheduler domain " + domain.meta.name;
   }
   return own == nullptr || inside ? "" : "node(s) were outside scheduler domain " + own->meta.name;
@@ -80,7 +80,7 @@ std::vector<NodeSelectorTerm> termsOf(const Domain& domain) {
   return terms;
 }
 
-Confinement confine(const std::vector<Domain>& domains, const Constraints& constraints) {
+DomainMutation mutationFor(const std::vector<Domain>& domains, const Constraints& constraints) {
   bool member = false, anywhere = false;
   std::vector<NodeSelectorTerm> inside;
   Selector outside;
@@ -90,7 +90,7 @@ Confinement confine(const std::vector<Domain>& domains, const Constraints& const
       member = true;
       anywhere = anywhere || domain.labels.empty();
       for (const NodeSelectorTerm& term : termsOf(domain)) {
-        for (NodeSelectorTerm& both : narrowed(constraints.nodeAffinity, term.labels))
+        for (NodeSelectorTerm& both : withRequirements(constraints.nodeAffinity, term.labels))
           inside.push_back(std::move(both));
       }
     } else if (domain.exclusive) {
@@ -98,10 +98,11 @@ Confinement confine(const std::vector<Domain>& domains, const Constraints& const
         outside.push_back(std::move(requirement));
     }
   }
-  Confinement confinement{.toStockScheduler = member && constraints.schedulerName != kDefaultScheduler};
+  DomainMutation mutation{.toStockScheduler = member && constraints.schedulerName != kDefaultScheduler};
   const bool held = member && !anywhere;
-  if (held || !outside.empty()) confinement.nodeAffinity = narrowed(held ? inside : constraints.nodeAffinity, outside);
-  return confinement;
+  if (held || !outside.empty())
+    mutation.nodeAffinity = withRequirements(held ? inside : constraints.nodeAffinity, outside);
+  return mutation;
 }
 
 }  // namespace allot

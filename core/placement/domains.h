@@ -14,11 +14,11 @@ bool anyServes(const std::vector<Domain>& domains, std::string_view schedulerNam
 std::string domainObstacle(const std::vector<Domain>& domains, const Pod& pod, const Labels& node);
 
 /// What the enforced domains make of a new pod, so that the stock scheduler keeps to them.
-struct Confinement {
+struct DomainMutation {
   std::optional<std::vector<NodeSelectorTerm>> nodeAffinity;  ///< Empty where it stays as it is.
   bool toStockScheduler = false;
 };
-Confinement confine(const std::vector<Domain>& domains, const Constraints& constraints);
+DomainMutation mutationFor(const std::vector<Domain>& domains, const Constraints& constraints);
 
 /// The domain's nodes as alternatives, one for each label key.
 std::vector<NodeSelectorTerm> termsOf(const Domain& domain);

@@ -23,7 +23,7 @@ int64_t disruptionsAllowed(const Snapshot& snapshot, const DisruptionBudget& bud
   for (const PodPtr& pod : snapshot.podsIn(budget.meta.ns)) {
     if (!pod->active() || !covers(budget, *pod)) continue;
     ++expected;
-    healthy += !pod->node.empty() && (pod->scheduling.ready || !pod->scheduling.judged) ? 1 : 0;
+    healthy += !pod->node.empty() && (pod->scheduling.ready || !pod->scheduling.seenByScheduler) ? 1 : 0;
   }
   const int64_t wanted = !budget.maxUnavailable.empty() ? expected - countOf(budget.maxUnavailable, expected)
                          : budget.minAvailable.empty()  ? 0
@@ -48,7 +48,7 @@ std::vector<const Pod*> evictedFrom(const Snapshot& snapshot, const std::vector<
   std::vector<const Pod*> pods;
   for (const auto& node : nodes) {
     for (const Pod* pod : snapshot.podsOn(node)) {
-      if (pod->active() && !pod->tiedToNode()) pods.push_back(pod);
+      if (pod->active() && !pod->isDaemonOrStatic()) pods.push_back(pod);
     }
   }
   return pods;
@@ -58,7 +58,7 @@ std::vector<Reason> drainBlockers(const Snapshot& snapshot, Gaps& gaps, const st
                                   const std::vector<Placement>& placements) {
   std::set<std::string> stranded;
   for (const Placement& placement : placements) {
-    for (const Spot& spot : placement.pending) stranded.insert(placement.ns + "/" + spot.pod);
+    for (const PodPlacement& spot : placement.pending) stranded.insert(placement.ns + "/" + spot.pod);
   }
   const Index<DisruptionBudget> budgets = snapshot.all<DisruptionBudget>().notingGap(gaps);
   std::vector<Reason> blockers;

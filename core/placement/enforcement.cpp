@@ -14,7 +14,8 @@ bool isReplaceable(const Pod& pod) {
          (it.controllerKind == "ReplicaSet" || it.controllerKind == "StatefulSet");
 }
 
-void findReplacements(const std::vector<const Pod*>& waiting, Placer& placer, std::deque<Pod>& fresh, Orders& orders) {
+void findReplacements(const std::vector<const Pod*>& waiting, Placer& placer, std::deque<Pod>& fresh,
+                      PlacementActions& orders) {
   for (const Pod* pod : waiting) {
     const auto seat = placer.seatOf(*pod);
     // One that fits where it is has only to be seen again by the scheduler, or is stuck on something that a new pod
@@ -31,8 +32,8 @@ void findReplacements(const std::vector<const Pod*>& waiting, Placer& placer, st
 }
 
 /// With the pods that are being released as they will be.
-void findCosts(const Snapshot& snapshot, const Policy& policy, Orders& orders) {
-  std::map<const Pod*, Orders::Release*> releasing;
+void findCosts(const Snapshot& snapshot, const Policy& policy, PlacementActions& orders) {
+  std::map<const Pod*, PlacementActions::Release*> releasing;
   for (auto& release : orders.releases) releasing[release.pod] = &release;
   std::deque<Pod> released;
   std::vector<const Pod*> pods, originals;
@@ -51,7 +52,7 @@ void findCosts(const Snapshot& snapshot, const Policy& policy, Orders& orders) {
   for (size_t i = 0; i < pods.size(); ++i) {
     const Pod* pod = originals[i];
     const int64_t cost = costs.at(pods[i]);
-    if (pod->scheduling.costIsUsers) continue;
+    if (pod->scheduling.deletionCostSetByUser) continue;
     if (pod != pods[i]) {
       releasing[pod]->cost = cost;
     } else if (!pod->node.empty() && followsDeletionCost(pod->owner) && pod->scheduling.deletionCost != cost) {
@@ -62,13 +63,13 @@ void findCosts(const Snapshot& snapshot, const Policy& policy, Orders& orders) {
 
 }  // namespace
 
-Orders ordersFor(const Snapshot& snapshot, std::set<std::string> passedOver, size_t batch) {
+PlacementActions placementActionsFor(const Snapshot& snapshot, std::set<std::string> passedOver, size_t batch) {
   std::vector<const Pod*> gated, waiting;
   for (const PodPtr& pod : snapshot.pods()) {
     if (pod->gated() && pod->active()) gated.push_back(pod.get());
     if (isReplaceable(*pod)) waiting.push_back(pod.get());
   }
-  Orders orders;
+  PlacementActions orders;
   if (!gated.empty() || !waiting.empty()) {
     std::ranges::stable_sort(gated, {}, [](const Pod* pod) { return pod->scheduling.created; });
     Gaps gaps;
@@ -94,7 +95,7 @@ Orders ordersFor(const Snapshot& snapshot, std::set<std::string> passedOver, siz
 }
 
 bool isExempt(const Pod& pod, std::string_view ownNamespace) {
-  return pod.ns == "kube-system" || pod.ns == ownNamespace || pod.tiedToNode() || !pod.node.empty();
+  return pod.ns == "kube-system" || pod.ns == ownNamespace || pod.isDaemonOrStatic() || !pod.node.empty();
 }
 
 }  // namespace allot

@@ -5,7 +5,7 @@
 namespace allot {
 
 /// What the controller should do next. The pods are the snapshot's.
-struct Orders {
+struct PlacementActions {
   struct Release {
     const Pod* pod;
     Decision decision;           ///< Without a policy, the gate is only lifted.
@@ -22,7 +22,7 @@ struct Orders {
 };
 
 /// At most `batch` releases, oldest first. `passedOver` is as for Placer.
-Orders ordersFor(const Snapshot& snapshot, std::set<std::string> passedOver, size_t batch);
+PlacementActions placementActionsFor(const Snapshot& snapshot, std::set<std::string> passedOver, size_t batch);
 
 /// Whether the webhook must leave the pod alone. `ownNamespace` is the aggregator's.
 bool isExempt(const Pod& pod, std::string_view ownNamespace);

@@ -96,14 +96,14 @@ Neighbours::Fence Neighbours::spreadFence(const Pod& pod, const Constraints& con
   for (const TopologySpreadConstraint& each : constraints.spread)
     others.push_back(&topology(each.term.topologyKey).zoneOf);
   const bool selects =
-      spread.honoursAffinity && (!constraints.nodeSelector.empty() || !constraints.nodeAffinity.empty());
+      spread.honorsNodeAffinity && (!constraints.nodeSelector.empty() || !constraints.nodeAffinity.empty());
 
   std::vector<int> inZone(zones.zones, -1);  // -1: it has no node that counts.
   for (size_t i = 0; i < nodes_.size(); ++i) {
     const Node& node = *nodes_[i];
     if (std::ranges::any_of(others, [&](const auto* zoneOf) { return (*zoneOf)[i] < 0; })) continue;
     if (selects && !selectsNode(constraints, node.name, node.labels)) continue;
-    if (spread.honoursTaints && !toleratesAll(constraints.tolerations, node.taints)) continue;
+    if (spread.honorsNodeTaints && !toleratesAll(constraints.tolerations, node.taints)) continue;
     int& count = inZone[zones.zoneOf[i]];
     count = std::max(count, 0) + onNode[i];
   }

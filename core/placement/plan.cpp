@@ -86,9 +86,9 @@ class Planner {
     for (Batch& batch : batches_) {
       for (Attempt& it : batch.attempts) {
         const auto node = it.decision.node ? it.decision.node : it.onlyNode;
-        const Spot spot{it.exists || !it.pod.uid.empty() ? it.pod.name : "",
-                        node ? placer_.room().node(*node).name : "", std::string(it.decision.subsetName()),
-                        std::move(it.decision.reasons)};
+        const PodPlacement spot{it.exists || !it.pod.uid.empty() ? it.pod.name : "",
+                                node ? placer_.room().node(*node).name : "", std::string(it.decision.subsetName()),
+                                std::move(it.decision.reasons)};
         if (!it.decision.node || !it.exists)
           (it.decision.node ? batch.placement.add : batch.placement.pending).push_back(spot);
       }

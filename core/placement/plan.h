@@ -9,7 +9,7 @@ namespace allot {
 constexpr int64_t kMaxPlaced = 150'000;
 
 /// Names that don't apply are empty.
-struct Spot {
+struct PodPlacement {
   std::string pod, node, subset;
   Reasons reasons;
 };
@@ -20,7 +20,7 @@ struct Placement {
   Owner identity;
   std::string policy;
   int64_t existing = 0;
-  std::vector<Spot> add, remove, pending;
+  std::vector<PodPlacement> add, remove, pending;
   Notices notes;
   std::optional<Reasons> limitedBy;                  ///< With `max`: what stops one more.
   std::optional<std::vector<std::string>> feasible;  ///< With `explain`: the nodes that its first new pod fits.

@@ -22,7 +22,7 @@ std::vector<PolicyProblem> problemsOfSpec(const Policy& policy) {
   if (restIsTaken || sum >= Ratio::kOne) return {};
   return {{"policy-ratios",
            fmt::format("Its ratios add up to {:g}, and no subset takes the rest",
-                       Ratio{static_cast<int64_t>(sum)}.roughly()),
+                       Ratio{static_cast<int64_t>(sum)}.toDouble()),
            "Make the ratios add up to 1, or add a last subset without one: otherwise some pods stay Pending."}};
 }
 
@@ -32,7 +32,7 @@ PolicyReport reportOn(const Snapshot& snapshot, const Policy& policy) {
   std::set<std::string> rivals, unordered;
   int64_t ownCosts = 0;
   for (const PodPtr& pod : snapshot.podsIn(policy.meta.ns)) {
-    if (pod->finished() || pod->terminating || pod->tiedToNode() || !policy.selects(*pod)) continue;
+    if (pod->finished() || pod->terminating || pod->isDaemonOrStatic() || !policy.selects(*pod)) continue;
     for (const Policy& other : snapshot.all<Policy>().seenSoFar()) {
       if (&other != &policy && other.selects(*pod))
         rivals.insert(other.meta.name + (other.isOlderThan(policy) ? " (older)" : " (newer)"));
@@ -40,7 +40,7 @@ PolicyReport reportOn(const Snapshot& snapshot, const Policy& policy) {
     if (policyFor(snapshot.all<Policy>().seenSoFar(), *pod) != &policy) continue;
     if (!followsDeletionCost(pod->owner) && pod->owner.kind != "Pod")
       unordered.insert(pod->owner.kind + " " + pod->owner.name);
-    ownCosts += pod->scheduling.costIsUsers ? 1 : 0;
+    ownCosts += pod->scheduling.deletionCostSetByUser ? 1 : 0;
     if (pod->planned) continue;
     const auto subset = subsetOf(policy, *pod, snapshot.node(pod->node));
     report.gated += pod->gated() ? 1 : 0;
@@ -61,7 +61,8 @@ PolicyReport reportOn(const Snapshot& snapshot, const Policy& policy) {
     report.problems.push_back(
         {"policy-deletion-cost",
          fmt::format("{} with a deletion cost of its own, which is left as it is", counted(ownCosts, "pod")),
-         fmt::format("Drop {} from the pod template to have them scaled in by the policy's order.", kCostAnnotation)});
+         fmt::format("Drop {} from the pod template to have them scaled in by the policy's order.",
+                     kDeletionCostAnnotation)});
   }
   if (!unordered.empty()) {
     report.problems.push_back(

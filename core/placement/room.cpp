@@ -101,13 +101,13 @@ void Room::addStandingObstacles(const Pod& pod, const Constraints& constraints, 
 }
 
 const Room::Standing& Room::standing(const Pod& pod, const Subset* subset) {
-  const std::tuple key(pod.constraints.get(), subset, pod.node, pod.tiedToNode());
+  const std::tuple key(pod.constraints.get(), subset, pod.node, pod.isDaemonOrStatic());
   if (const Standing* known = lookup(standings_, key)) return *known;
   if (standings_.size() >= kMaxStandings) standings_.clear();
   Standing& made = standings_[key] = {pod.constraints, pod.constraints};
   if (subset != nullptr) {
     auto held = std::make_shared<Constraints>(*pod.constraints);
-    held->nodeAffinity = narrowed(held->nodeAffinity, subset->nodes);
+    held->nodeAffinity = withRequirements(held->nodeAffinity, subset->nodes);
     for (const Toleration& toleration : subset->tolerations) {
       if (std::ranges::count(held->tolerations, toleration) == 0) held->tolerations.push_back(toleration);
     }

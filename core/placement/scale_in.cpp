@@ -33,14 +33,15 @@ void sortForScaleIn(const Snapshot& snapshot, const Owner& workload, const Polic
   std::ranges::stable_sort(pods, {}, [](const Pod* pod) { return pod->scheduling.created; });
   auto costs = policy == nullptr ? std::map<const Pod*, int64_t>() : deletionCosts(snapshot, *policy, pods);
   for (const Pod* pod : pods) {
-    if (policy == nullptr || pod->scheduling.costIsUsers) costs[pod] = pod->scheduling.deletionCost.value_or(0);
+    if (policy == nullptr || pod->scheduling.deletionCostSetByUser)
+      costs[pod] = pod->scheduling.deletionCost.value_or(0);
   }
   // As a ReplicaSet: unassigned, Pending and unready pods, then the cheapest, then the newest. A file may say nothing
   // of readiness.
   std::reverse(pods.begin(), pods.end());
   std::ranges::stable_sort(pods, {}, [&](const Pod* pod) {
-    return std::tuple(!pod->node.empty(), pod->phase != "Pending", pod->scheduling.ready || !pod->scheduling.judged,
-                      costs.at(pod));
+    return std::tuple(!pod->node.empty(), pod->phase != "Pending",
+                      pod->scheduling.ready || !pod->scheduling.seenByScheduler, costs.at(pod));
   });
 }
 

@@ -116,8 +116,8 @@ Pod replacementOf(const Pod& pod) {
     const auto dropLast = [](auto& list, int64_t count) {
       list.resize(std::max<int64_t>(std::ssize(list) - count, 0));
     };
-    dropLast(constraints->tolerations, assignment->tolerations);
-    for (NodeSelectorTerm& term : constraints->nodeAffinity) dropLast(term.labels, assignment->expressions);
+    dropLast(constraints->tolerations, assignment->addedTolerations);
+    for (NodeSelectorTerm& term : constraints->nodeAffinity) dropLast(term.labels, assignment->addedExpressions);
     std::erase_if(constraints->nodeAffinity,
                   [](const NodeSelectorTerm& term) { return term.labels.empty() && term.fields.empty(); });
     fresh.constraints = std::move(constraints);
@@ -137,9 +137,9 @@ std::vector<int64_t> idealSplit(const Policy& policy, int64_t total) {
 
 double shareOf(const Policy& policy, size_t subset) {
   double rest = 1;
-  for (const Subset& each : policy.subsets) rest -= each.ratio.value_or(Ratio()).roughly();
+  for (const Subset& each : policy.subsets) rest -= each.ratio.value_or(Ratio()).toDouble();
   const auto& ratio = policy.subsets[subset].ratio;
-  return std::max(ratio ? ratio->roughly() : rest, 0.01);
+  return std::max(ratio ? ratio->toDouble() : rest, 0.01);
 }
 
 }  // namespace allot

@@ -111,7 +111,7 @@ Outcome whatIf(const Snapshot& snapshot, const Scenario& scenario) {
   std::vector<const Pod*> displaced = evictedFrom(staged, outcome.drained);
   if (scenario.workloads.empty() && scenario.drain.empty()) {
     for (const PodPtr& pod : staged.pods()) {
-      if (pod->active() && pod->node.empty() && !pod->tiedToNode()) displaced.push_back(pod.get());
+      if (pod->active() && pod->node.empty() && !pod->isDaemonOrStatic()) displaced.push_back(pod.get());
     }
   }
   const Node* pattern = snapshot.node(scenario.like);

@@ -83,17 +83,17 @@ void addNotes(const Snapshot& snapshot, const Pod& pod, Room& room, Explanation&
   if (!explanation.canRun && std::ranges::any_of(snapshot.pods(), yields))
     notes.emplace_back("preemption, which Allot doesn't model, may make room for it");
   const std::string& scheduler = pod.constraints->schedulerName;
-  if (scheduler != kDefaultScheduler && !pod.scheduling.judged && !anyServes(room.domains(), scheduler)) {
+  if (scheduler != kDefaultScheduler && !pod.scheduling.seenByScheduler && !anyServes(room.domains(), scheduler)) {
     explanation.canRun = false;
     notes.push_back(fmt::format("nobody is known to serve its scheduler name {}", scheduler));
     if (explanation.change.empty()) explanation.change = "start that scheduler, or drop its schedulerName";
   }
   for (const auto& gate : pod.scheduling.gates) {
     notes.push_back(
-        gate == kGate
+        gate == kSchedulingGateName
             ? "Allot's gate holds it until an aggregator with --enforce placement, or `allot release`, lifts that"
             : "the scheduling gate " + gate + " holds it");
-    if (gate == kGate) continue;
+    if (gate == kSchedulingGateName) continue;
     explanation.canRun = false;
     if (explanation.change.empty()) explanation.change = "have the owner of the gate " + gate + " lift it";
   }

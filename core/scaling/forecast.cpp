@@ -35,7 +35,7 @@ int64_t roomOn(const Snapshot& snapshot, const Node& node, const Pod& pod) {
   Amounts free = node.allocatable;
   free.emplace(kPods, Amount(110));
   for (const Pod* resident : snapshot.podsOn(node.name)) {
-    if (!resident->tiedToNode() || resident->finished()) continue;
+    if (!resident->isDaemonOrStatic() || resident->finished()) continue;
     for (const auto& [resource, amount] : resident->effective->requests) free[resource] = free[resource] - amount;
     free["pods"] = free["pods"] - Amount(1);
   }
@@ -70,7 +70,7 @@ class Rehearsal {
   }
 
   /// The firings of one second. Room is given back first, and taken after.
-  void play(std::vector<Firing> firings, std::vector<Prospect>& prospects) {
+  void play(std::vector<Firing> firings, std::vector<FiringForecast>& prospects) {
     const auto each = [&](const auto& act) {
       for (const Firing& firing : firings) {
         if (auto* fleet = lookup(fleetOf_, firing.schedule); fleet != nullptr && firing.skip.empty())
@@ -87,7 +87,7 @@ class Rehearsal {
     for (Firing& firing : firings) {
       if (!firing.skip.empty()) continue;
       auto* fleet = lookup(fleetOf_, firing.schedule);
-      Prospect& prospect = prospects.emplace_back(Prospect{std::move(firing)});
+      FiringForecast& prospect = prospects.emplace_back(FiringForecast{std::move(firing)});
       if (fleet != nullptr) judge(**fleet, prospect);
     }
   }
@@ -188,7 +188,7 @@ class Rehearsal {
     return std::min(over, std::ssize(fleet.waiting));
   }
 
-  void findNodes(const Fleet& fleet, int64_t pods, Prospect& prospect) {
+  void findNodes(const Fleet& fleet, int64_t pods, FiringForecast& prospect) {
     const Subset* subset = fleet.stuck.subset ? &fleet.policy->subsets[*fleet.stuck.subset] : nullptr;
     const auto [at, isNew] = roomiest_.try_emplace({&fleet, subset});
     const auto obstacles =
@@ -206,7 +206,7 @@ class Rehearsal {
     prospect.like = at->second.second;
   }
 
-  void judge(const Fleet& fleet, Prospect& prospect) {
+  void judge(const Fleet& fleet, FiringForecast& prospect) {
     prospect.running = std::ssize(fleet.running);
     prospect.pending = fleet.wanted - prospect.running;
     for (size_t i = 0; fleet.policy != nullptr && i < fleet.running.size(); ++i) {

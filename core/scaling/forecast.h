@@ -12,7 +12,7 @@ enum class Verdict { Fits, NeedsNodes, CantFit, Unknown };
 std::string_view nameOf(Verdict verdict);
 
 /// A workload right after a firing.
-struct Prospect {
+struct FiringForecast {
   Firing firing;
   Verdict verdict = Verdict::Unknown;
   int64_t running = 0;
@@ -25,7 +25,7 @@ struct Prospect {
 };
 
 struct Forecast {
-  std::vector<Prospect> prospects;
+  std::vector<FiringForecast> prospects;
   Notices notices;
   bool complete = true;
 };

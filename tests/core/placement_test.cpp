@@ -53,8 +53,8 @@ std::vector<Placement> plan(const Snapshot& snapshot, const std::vector<const Po
 std::string summary(const std::vector<Placement>& placements) {
   std::string text;
   for (const Placement& placement : placements) {
-    for (const Spot& spot : placement.add) text += spot.node + spot.subset;
-    for (const Spot& spot : placement.pending) text += spot.subset + formatReasons(spot.reasons);
+    for (const PodPlacement& spot : placement.add) text += spot.node + spot.subset;
+    for (const PodPlacement& spot : placement.pending) text += spot.subset + formatReasons(spot.reasons);
   }
   return text;
 }
@@ -81,8 +81,8 @@ TEST(Plan, KeepsEveryBoundAndGivesTheSameAnswerTwice) {
     ByName<int> cpu, pods, inSubset;
     for (size_t i = 0; i < 2; ++i) {
       RC_ASSERT(std::ssize(placements[i].add) + std::ssize(placements[i].pending) == replicas[i]);
-      for (const Spot& spot : placements[i].pending) ++inSubset[spot.subset];
-      for (const Spot& spot : placements[i].add) {
+      for (const PodPlacement& spot : placements[i].pending) ++inSubset[spot.subset];
+      for (const PodPlacement& spot : placements[i].add) {
         RC_ASSERT((cpu[spot.node] += sizes[i]) <= amountIn(snapshot.node(spot.node)->allocatable, kCpu).value);
         RC_ASSERT(++pods[spot.node] <= 8);
         RC_ASSERT(snapshot.node(spot.node)->labels.at("pool") == spot.subset);
@@ -109,23 +109,23 @@ TEST(Plan, RatiosThatAddUpToOneLeaveNothingPending) {
   }));
 }
 
-TEST(Orders, AReleasedPodKeepsItsRoomUntilItIsBound) {
+TEST(PlacementActions, AReleasedPodKeepsItsRoomUntilItIsBound) {
   Pod released = web("a", 1000), gated = web("b", 1000);
   released.scheduling.assignment = {"web", "0"};
   released.constraints = std::make_shared<Constraints>(Constraints{.nodeSelector = {{"pool", "0"}}});
-  gated.scheduling.gates = {std::string(kGate)};
+  gated.scheduling.gates = {std::string(kSchedulingGateName)};
   const Snapshot snapshot = pooled({1, 1}, {{}, {}}, {std::make_shared<Pod>(released), std::make_shared<Pod>(gated)});
-  EXPECT_EQ(ordersFor(snapshot, {}, 9).releases.at(0).node, "n1");
+  EXPECT_EQ(placementActionsFor(snapshot, {}, 9).releases.at(0).node, "n1");
 }
 
-TEST(Orders, OnlyAnUnboundUnschedulablePodOfAControllerIsReplaced) {
+TEST(PlacementActions, OnlyAnUnboundUnschedulablePodOfAControllerIsReplaced) {
   const auto replacements = [](const std::function<void(Pod&)>& change) {
     Pod stuck = web("a", 2000);
     stuck.constraints = std::make_shared<Constraints>(Constraints{.nodeAffinity = {{selectorOf({{"pool", "0"}})}}});
     stuck.scheduling = {
         .controllerKind = "ReplicaSet", .assignment = Assignment{"web", "0", 0, 1}, .unschedulable = "no room"};
     change(stuck);
-    return ordersFor(pooled({1, 4}, {{}, {}}, {std::make_shared<Pod>(stuck)}), {}, 9).replacements.size();
+    return placementActionsFor(pooled({1, 4}, {{}, {}}, {std::make_shared<Pod>(stuck)}), {}, 9).replacements.size();
   };
   EXPECT_EQ(replacements([](Pod&) {}), 1);
   EXPECT_EQ(replacements([](Pod& it) { it.scheduling.controllerKind = "Job"; }), 0);

@@ -15,9 +15,9 @@ void addGrants(PodResourceSpec& ask, const json::Value& statuses) {
     if (!resources) continue;
     for (auto& container : ask.containers) {
       if (container.name != status["name"].text()) continue;
-      container.granted = readRequirements(resources);
+      container.actual = readRequirements(resources);
       for (const auto& [name, quantity] : readQuantities(status["allocatedResources"])) {
-        Quantity& granted = container.granted->requests[name];
+        Quantity& granted = container.actual->requests[name];
         granted = std::max(granted, quantity);
       }
     }

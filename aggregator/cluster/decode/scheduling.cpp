@@ -29,8 +29,8 @@ std::string formatAssignment(const Assignment& assignment) {
     out.field("policy", assignment.policy);
     out.field("subset", assignment.subset);
     out.field("rank", assignment.rank);
-    out.field("expressions", assignment.expressions);
-    out.field("tolerations", assignment.tolerations);
+    out.field("expressions", assignment.addedExpressions);
+    out.field("tolerations", assignment.addedTolerations);
     out.field("released", assignment.released);
   });
 }
@@ -45,21 +45,21 @@ void readScheduling(const json::Value& object, Pod& pod) {
   }
 
   Scheduling& it = pod.scheduling;
-  it.version = metadata["resourceVersion"].scalar();
+  it.resourceVersion = metadata["resourceVersion"].scalar();
   it.created = metadata["creationTimestamp"].time().value_or(Time());
   for (const auto& reference : metadata["ownerReferences"].items()) {
     if (reference["controller"].boolean()) it.controllerKind = reference["kind"].string();
   }
   for (const auto& gate : spec["schedulingGates"].items()) it.gates.push_back(gate["name"].string());
   it.assignment = parseAssignment(annotations[kPlacementAnnotation].text());
-  const std::string cost = annotations[kCostAnnotation].scalar();
+  const std::string cost = annotations[kDeletionCostAnnotation].scalar();
   it.deletionCost = parseInteger(cost);
-  it.costIsUsers = !cost.empty() && cost != annotations[kOwnCostAnnotation].text();
+  it.deletionCostSetByUser = !cost.empty() && cost != annotations[kOwnDeletionCostAnnotation].text();
   for (const auto& condition : object["status"]["conditions"].items()) {
     const std::string_view type = condition["type"].text();
     if (type == "Ready") it.ready = condition["status"].scalar() == "True";
     if (type != "PodScheduled") continue;
-    it.judged = true;
+    it.seenByScheduler = true;
     if (condition["reason"].text() == "Unschedulable") it.unschedulable = condition["message"].string();
   }
 }

@@ -11,8 +11,8 @@ namespace {
 
 struct Field {
   std::string_view name;
-  int64_t least, most;
-  std::string_view names;  ///< Of the values from `least` on.
+  int64_t min, max;
+  std::string_view names;  ///< Of the values from `min` on.
   std::bitset<64> Cron::*values;
 };
 
@@ -35,10 +35,10 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kShorthan
 int64_t parseValue(const Field& field, std::string_view text) {
   const auto names = split(field.names, ' ');
   if (const auto found = std::ranges::find(names, lowercase(text)); found != names.end())
-    return field.least + (found - names.begin());
+    return field.min + (found - names.begin());
   const auto value = parseInteger(text);
-  if (!value || *value < field.least || *value > field.most) {
-    refuse("{} {} must be from {} to {}{}", field.name, quote(text), field.least, field.most,
+  if (!value || *value < field.min || *value > field.max) {
+    refuse("{} {} must be from {} to {}{}", field.name, quote(text), field.min, field.max,
            names.empty() ? "" : fmt::format(", or {} to {}", names.front(), names.back()));
   }
   return *value;
@@ -48,10 +48,10 @@ void addRange(const Field& field, std::string_view text, std::bitset<64>& values
   const size_t slash = text.find('/');
   const std::string_view range = text.substr(0, slash);
   const auto step = slash == std::string_view::npos ? 1 : parseInteger(text.substr(slash + 1));
-  if (!step || *step < 1 || *step > field.most + 1)
-    refuse("{} {} needs a step from 1 to {}", field.name, quote(text), field.most + 1);
+  if (!step || *step < 1 || *step > field.max + 1)
+    refuse("{} {} needs a step from 1 to {}", field.name, quote(text), field.max + 1);
   const bool isWeekday = field.values == &Cron::weekdays;
-  int64_t first = field.least, last = isWeekday ? 6 : field.most;
+  int64_t first = field.min, last = isWeekday ? 6 : field.max;
   if (range != "*" && !(range == "?" && (isWeekday || field.values == &Cron::days))) {
     const size_t dash = range.find('-', 1);
     first = parseValue(field, range.substr(0, dash));
@@ -60,8 +60,8 @@ void addRange(const Field& field, std::string_view text, std::bitset<64>& values
                                              : std::max(first, last);
     if (isWeekday && last == 0 && first > 0) last = 7;  // FRI-SUN
     if (last < first)
-      refuse("{} {} runs backward: write it as two ranges, within {} to {}", field.name, quote(text), field.least,
-             field.most);
+      refuse("{} {} runs backward: write it as two ranges, within {} to {}", field.name, quote(text), field.min,
+             field.max);
   }
   for (int64_t value = first; value <= last; value += *step) values.set(isWeekday ? value % 7 : value);
 }

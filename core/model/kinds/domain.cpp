@@ -4,7 +4,7 @@
 
 namespace allot {
 
-bool Domain::holds(const Labels& node) const {
+bool Domain::contains(const Labels& node) const {
   const auto nodeHas = [&](const auto& label) {
     const std::string* value = lookup(node, label.first);
     return value != nullptr && *value == label.second;

@@ -14,10 +14,10 @@ struct Domain : Object {
   std::vector<std::pair<std::string, std::string>> labels;
   bool exclusive = false;
   bool enforce = false;
-  bool volcano = false;              ///< A Volcano scheduler serves it.
-  std::vector<std::string> dropped;  ///< Entries of --node-selector that Volcano ignores.
+  bool volcano = false;                       ///< A Volcano scheduler serves it.
+  std::vector<std::string> ignoredSelectors;  ///< Entries of --node-selector that Volcano ignores.
 
-  bool holds(const Labels& node) const;
+  bool contains(const Labels& node) const;
   bool serves(std::string_view schedulerName) const;
 };
 

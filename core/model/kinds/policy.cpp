@@ -17,7 +17,7 @@ std::vector<const Policy*> oldestFirst(const Index<Policy>& policies) {
 }
 
 const Policy* policyFor(const Index<Policy>& policies, const Pod& pod) {
-  if (policies.empty() || pod.tiedToNode()) return nullptr;
+  if (policies.empty() || pod.isDaemonOrStatic()) return nullptr;
   const Policy* oldest = nullptr;
   for (const Policy& policy : policies.inNamespace(pod.ns)) {
     if (policy.selects(pod) && (oldest == nullptr || policy.isOlderThan(*oldest))) oldest = &policy;

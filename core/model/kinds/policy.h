@@ -9,7 +9,7 @@ namespace allot {
 struct Ratio {
   static constexpr int64_t kOne = 1'000'000'000'000'000'000;
   int64_t parts = 0;
-  double roughly() const { return static_cast<double>(parts) / 1e18; }
+  double toDouble() const { return static_cast<double>(parts) / 1e18; }
 };
 
 /// One pool of nodes in a policy, and how many of the policy's pods it may take.

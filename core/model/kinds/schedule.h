@@ -35,7 +35,7 @@ struct Headroom {
 struct ScheduleProgress {
   struct OfJob {
     std::string schedule;  ///< With its zone. Once that differs the job is a new one.
-    Time since;            ///< Nothing up to here is owed.
+    Time since;            ///< Firings up to this time have been dealt with.
     std::optional<Time> last;
     std::string result, message;  ///< Succeed, Failed or Skipped
     bool done = false;
