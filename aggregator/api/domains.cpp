@@ -48,7 +48,7 @@ http::Response describe(const Snapshot& snapshot, bool onlyObjects, const std::s
   std::vector<Finding> findings;
   checkDomains({snapshot, {}, {}}, findings);
   for (const Finding& it : findings) {
-    if (it.patience == 0s)
+    if (it.timeout == 0s)
       warnings.push_back({notice::kDomainProblem, std::nullopt, fmt::format("{}: {}", it.subject.object, it.message)});
   }
   return answer(items, warnings);

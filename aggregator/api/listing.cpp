@@ -67,7 +67,7 @@ Place parseToken(std::string_view token) {
 
 }  // namespace
 
-void writeResources(json::Writer& out, const Ledger& ledger, Detail detail,
+void writeResources(json::Writer& out, const ResourceSummary& ledger, Detail detail,
                     const std::function<void(const std::string&)>& more) {
   out.key("resources").object([&] {
     for (const auto& entry : ledger) {

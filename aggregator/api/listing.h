@@ -9,7 +9,7 @@ namespace allot::api {
 struct Row {
   std::string key;  ///< Unique, and the order where no other is asked for.
   int64_t pods = 0;
-  Ledger resources;
+  ResourceSummary resources;
   std::function<void(json::Writer&)> writeOthers;
 };
 
@@ -25,7 +25,7 @@ class Search {
 
 enum class Detail { Demand, Supply };
 /// `more` adds members to each resource.
-void writeResources(json::Writer& out, const Ledger& ledger, Detail detail,
+void writeResources(json::Writer& out, const ResourceSummary& ledger, Detail detail,
                     const std::function<void(const std::string&)>& more = {});
 void writeSource(json::Writer& out, UsageSource source);
 

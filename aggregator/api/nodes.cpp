@@ -119,7 +119,7 @@ http::Response getCgroups(const Call& call) {
     if (node.observation == nullptr || node.stale) continue;
     for (const CgroupReport& cgroup : node.observation->measurement().cgroups) {
       if (cgroup.gone || !cgroup.path.starts_with(below) || (!kind.empty() && nameOf(cgroup.kind) != kind)) continue;
-      rows.push_back({node.name + " " + cgroup.path, 0, ledgerOf(cgroup), [&node, &cgroup](json::Writer& out) {
+      rows.push_back({node.name + " " + cgroup.path, 0, summaryOf(cgroup), [&node, &cgroup](json::Writer& out) {
                         out.field("node", node.name);
                         writeFields(out, cgroup);
                       }});

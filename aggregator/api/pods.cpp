@@ -84,9 +84,9 @@ http::Response getPods(const Call& call) {
   std::vector<Row> rows;
   for (const Pod* pod : selectPods(call, snapshot)) {
     if (!search.finds(pod->name)) continue;
-    const Use use = useOf(snapshot, *pod);
+    const MeasuredUsage use = usageOf(snapshot, *pod);
     rows.push_back(
-        {pod->ns + " " + pod->name, 1, ledgerOf(*pod, use.usage),
+        {pod->ns + " " + pod->name, 1, summaryOf(*pod, use.usage),
          [&snapshot, pod, source = use.source](json::Writer& out) { writePod(out, snapshot, *pod, source); }});
   }
   return listing(call, rows, Detail::Demand, snapshot.notices);

@@ -1,5 +1,8 @@
+#include <span>
+
 #include "aggregator/api/call.h"
 #include "aggregator/store/series/evidence.h"
+#include "core/sizing/patch.h"
 
 namespace allot::api {
 namespace {
@@ -38,6 +41,24 @@ void writeSizing(json::Writer& out, std::string_view resource, const Sizing& it)
   });
 }
 
+void writeContainerPatch(json::Writer& out, const ResourcesPatch& patch) {
+  const auto cpu = [](Millicores amount) { return fmt::format("{}m", amount.value); };
+  const auto memory = [](Bytes amount) { return fmt::format("{}Mi", amount.value >> 20); };
+  Labels limits{{"memory", memory(patch.memoryLimit)}};
+  if (patch.cpuLimit) limits["cpu"] = cpu(*patch.cpuLimit);
+  const Labels requests{{"cpu", cpu(patch.cpuRequest)}, {"memory", memory(patch.memoryRequest)}};
+  out.object([&] {
+    out.field("name", patch.container);
+    out.field("resources", ByName<Labels>{{"limits", limits}, {"requests", requests}});
+  });
+}
+
+/// Writes a strategic merge patch: one object for each key of `path`, around the list of containers.
+void writePatch(json::Writer& out, const ResourcesPatch& patch, std::span<const std::string_view> path) {
+  if (path.empty()) return out.array([&] { writeContainerPatch(out, patch); });
+  out.object([&] { writePatch(out.key(path.front()), patch, path.subspan(1)); });
+}
+
 void writeRecommendation(json::Writer& out, const Pod& pod, const Recommendation& it) {
   out.field("namespace", pod.ns);
   out.field("kind", pod.owner.kind);
@@ -51,8 +72,11 @@ void writeRecommendation(json::Writer& out, const Pod& pod, const Recommendation
     writeSizing(out, kMemory, it.memory);
   });
   out.field("notes", it.notes);
-  const std::string patch = patchFor(pod.owner.kind, it);
-  out.key("patch").raw(patch.empty() ? "null" : patch);
+  if (const auto patch = patchFor(pod.owner.kind, it)) {
+    writePatch(out.key("patch"), *patch, patch->path);
+  } else {
+    out.key("patch").null();
+  }
   if (!it.backTest) return out.key("backTest").null();
   out.key("backTest").object([&] {
     out.field("heldOutSeconds", inSeconds(it.backTest->heldOut));

@@ -32,7 +32,7 @@ void writeResource(json::Writer& out, const ResourceView& view) {
 
 /// With `only` empty, all resources.
 http::Response describe(const Snapshot& snapshot, const std::string& only, Notices warnings) {
-  const auto views = resourcesOf(snapshot, warnings);
+  const auto views = extendedResourcesOf(snapshot, warnings);
   const auto items = [&](json::Writer& out) {
     for (const ResourceView& view : views) {
       if (only.empty() || view.resource == only) out.object([&] { writeResource(out, view); });

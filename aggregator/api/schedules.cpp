@@ -54,8 +54,8 @@ http::Response describe(const Snapshot& snapshot, const std::string& ns, const s
   const auto items = [&](json::Writer& out) {
     for (const Schedule& schedule : schedules) {
       if ((!ns.empty() && schedule.meta.ns != ns) || (!name.empty() && schedule.meta.name != name)) continue;
-      Followed followed = follow(schedules.share(schedule.meta.ns, schedule.meta.name), findZone(snapshot.timeZone),
-                                 schedule.progress, snapshot.time);
+      TrackedSchedule followed = trackSchedule(schedules.share(schedule.meta.ns, schedule.meta.name),
+                                               findZone(snapshot.timeZone), schedule.progress, snapshot.time);
       for (auto& job : followed.progress.jobs) job.second.since = std::max(job.second.since, snapshot.time);
       out.object([&] {
         out.field("namespace", schedule.meta.ns);

@@ -22,10 +22,10 @@ Rehearsal::Rehearsal(Caches& caches, history::Database& db) : caches_(caches), d
   });
 }
 
-Followed Rehearsal::begin(const SchedulePtr& schedule, const Zone& zone, const Followed* known) const {
-  Followed followed =
-      known != nullptr ? follow(schedule, zone, known->progress, now())
-                       : follow(schedule, zone, schedule->progress, std::max(started_, anchorOf(*schedule, started_)));
+TrackedSchedule Rehearsal::begin(const SchedulePtr& schedule, const Zone& zone, const TrackedSchedule* known) const {
+  TrackedSchedule followed = known != nullptr ? trackSchedule(schedule, zone, known->progress, now())
+                                              : trackSchedule(schedule, zone, schedule->progress,
+                                                              std::max(started_, intervalStartOf(*schedule, started_)));
   for (auto& job : followed.progress.jobs) job.second.since = std::max(job.second.since, started_);
   return followed;
 }

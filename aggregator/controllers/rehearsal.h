@@ -15,7 +15,7 @@ class Rehearsal {
   Rehearsal(Caches& caches, history::Database& db);
 
  private:
-  Followed begin(const SchedulePtr& schedule, const Zone& zone, const Followed* known) const;
+  TrackedSchedule begin(const SchedulePtr& schedule, const Zone& zone, const TrackedSchedule* known) const;
   void playDue();
   void play(Firing& firing);
 

@@ -52,13 +52,14 @@ void ScalingController::run(const std::stop_token& stop) {
   ended_.set_value();
 }
 
-Followed ScalingController::begin(const SchedulePtr& schedule, const Zone& zone, const Followed* known) {
+TrackedSchedule ScalingController::begin(const SchedulePtr& schedule, const Zone& zone, const TrackedSchedule* known) {
   const std::string key = schedule->meta.key();
   if (known == nullptr) books_[key] = {StoredStatus(schedule->meta.status)};
   // What we know ourselves is never behind what the watch shows.
-  Followed followed =
-      known != nullptr ? follow(schedule, zone, known->progress, schedule->edited.value_or(now()))
-                       : follow(schedule, zone, schedule->progress, schedule->edited.value_or(schedule->meta.created));
+  TrackedSchedule followed =
+      known != nullptr
+          ? trackSchedule(schedule, zone, known->progress, schedule->edited.value_or(now()))
+          : trackSchedule(schedule, zone, schedule->progress, schedule->edited.value_or(schedule->meta.created));
   if (statusOf(followed) != schedule->meta.status) unsaved_.insert(key);
   return followed;
 }
@@ -93,7 +94,7 @@ void ScalingController::carryOut(kube::Client& client, Round& round, Time presen
   bool applied = false;
   // What fell due before this run may have been fired by the one before, here or on another replica.
   if (std::ranges::any_of(round.firings, [&](const Firing& firing) { return firing.time <= started_; })) {
-    for (Followed* followed : round.target->schedules)
+    for (TrackedSchedule* followed : round.target->schedules)
       books_.at(followed->schedule->meta.key()).status.refresh(client, *followed);
     round.firings = dueFirings(round.target->schedules, present);
     if (const Firing* winner = round.winner()) db_.transact([&] { applied = history::hasSucceeded(db_, *winner); });
@@ -104,7 +105,7 @@ void ScalingController::carryOut(kube::Client& client, Round& round, Time presen
 
 /// Only the last to fire can be undone.
 void ScalingController::noteApplied(Round& round) {
-  for (Followed* followed : round.target->schedules) {
+  for (TrackedSchedule* followed : round.target->schedules) {
     if (std::exchange(followed->progress.applied, std::nullopt)) unsaved_.insert(followed->schedule->meta.key());
   }
   const Firing& winner = *round.winner();
@@ -115,7 +116,7 @@ void ScalingController::announce(const Timetable::Outcome& outcome, Time present
   const Firing& firing = *outcome.firing;
   const Meta& meta = firing.schedule->meta;
   unsaved_.insert(meta.key());
-  if (firing.skip.empty()) {
+  if (firing.skipReason.empty()) {
     log::info("{}, job {}: {}: {}", meta.qualifiedName(), firing.job->name, outcome.result, outcome.message);
   } else if (firing.note.empty()) {
     return;

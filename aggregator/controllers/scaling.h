@@ -32,7 +32,7 @@ class ScalingController {
   };
 
   void run(const std::stop_token& stop);
-  Followed begin(const SchedulePtr& schedule, const Zone& zone, const Followed* known);
+  TrackedSchedule begin(const SchedulePtr& schedule, const Zone& zone, const TrackedSchedule* known);
   void fireDue();
   void carryOut(kube::Client& client, Round& round, Time present);
   void noteApplied(Round& round);

@@ -4,7 +4,7 @@
 
 namespace allot {
 
-std::string statusOf(const Followed& followed) {
+std::string statusOf(const TrackedSchedule& followed) {
   const ScheduleProgress& progress = followed.progress;
   std::optional<Time> soonest;
   return json::objectText([&](json::Writer& out) {
@@ -18,7 +18,7 @@ std::string statusOf(const Followed& followed) {
     out.key("jobs").array([&] {
       for (const Job& job : followed.schedule->jobs) {
         const auto& it = progress.jobs.at(job.name);
-        const auto next = nextOwed(followed, job);
+        const auto next = nextDueTime(followed, job);
         if (next && (!soonest || next < soonest)) soonest = next;
         out.object([&] {
           if (it.done) out.field("done", true);

@@ -6,6 +6,6 @@ namespace allot {
 
 /// A CronHorizontalPodAutoscaler's `status` as JSON, with its keys in the order in which the API server gives them
 /// back.
-std::string statusOf(const Followed& followed);
+std::string statusOf(const TrackedSchedule& followed);
 
 }  // namespace allot

@@ -26,7 +26,7 @@ void adopt(ScheduleProgress& ours, const ScheduleProgress& theirs) {
 
 }  // namespace
 
-void StoredStatus::refresh(kube::Client& client, Followed& followed) {
+void StoredStatus::refresh(kube::Client& client, TrackedSchedule& followed) {
   const Meta& meta = followed.schedule->meta;
   const http::Response response = client.send({.target = pathOf(meta) + "/status"}, kTimeout);
   if (!response.ok()) throw http::errorOf(response);
@@ -37,7 +37,7 @@ void StoredStatus::refresh(kube::Client& client, Followed& followed) {
   if (const auto* schedule = as<Schedule>(*stored)) adopt(followed.progress, schedule->progress);
 }
 
-void StoredStatus::save(kube::Client& client, Followed& followed) {
+void StoredStatus::save(kube::Client& client, TrackedSchedule& followed) {
   const Meta& meta = followed.schedule->meta;
   for (bool fresh = false;; fresh = true) {
     // The status itself is compared, not the object's version, which any edit of a label would change.

@@ -13,9 +13,9 @@ class StoredStatus {
   explicit StoredStatus(std::string status) : known_(std::move(status)) {}
 
   /// Reads it past the watch, which may lag, and takes over into `followed` what another replica has done.
-  void refresh(kube::Client& client, Followed& followed);
+  void refresh(kube::Client& client, TrackedSchedule& followed);
   /// Writes `followed`'s progress by compare-and-swap, so that it never undoes another replica's.
-  void save(kube::Client& client, Followed& followed);
+  void save(kube::Client& client, TrackedSchedule& followed);
 
  private:
   std::string known_ = "null";

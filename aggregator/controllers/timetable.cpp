@@ -18,8 +18,8 @@ std::string describe(const Firing& firing) {
 
 Time dueOf(const Timetable::Target& target) {
   Time due = Time::max();
-  for (const Followed* followed : target.schedules) {
-    for (const Job& job : followed->schedule->jobs) due = std::min(due, nextOwed(*followed, job).value_or(due));
+  for (const TrackedSchedule* followed : target.schedules) {
+    for (const Job& job : followed->schedule->jobs) due = std::min(due, nextDueTime(*followed, job).value_or(due));
   }
   return due;
 }
@@ -30,11 +30,11 @@ void reschedule(Timetable::Target& target, bool failed, Time present) {
   if (target.due > present) return;
   // A retry waits, but never past a firing that is yet to come.
   target.due = present + std::max<Duration>(target.pause, 1s);
-  for (const Followed* followed : target.schedules) {
+  for (const TrackedSchedule* followed : target.schedules) {
     for (const Job& job : followed->schedule->jobs) {
-      target.due = std::min(
-          target.due,
-          nextTime(job.cron, followed->zone, present, anchorOf(*followed->schedule, Time())).value_or(target.due));
+      target.due =
+          std::min(target.due, nextTime(job.cron, followed->zone, present, intervalStartOf(*followed->schedule, Time()))
+                                   .value_or(target.due));
     }
   }
 }
@@ -42,7 +42,7 @@ void reschedule(Timetable::Target& target, bool failed, Time present) {
 }  // namespace
 
 Firing* Timetable::Round::winner() {
-  const auto found = std::ranges::find(firings, "", &Firing::skip);
+  const auto found = std::ranges::find(firings, "", &Firing::skipReason);
   return found == firings.end() ? nullptr : &*found;
 }
 
@@ -57,7 +57,7 @@ void Timetable::sync(const Snapshot& snapshot, const Begin& begin) {
                  }) > 0;
   for (const Schedule& schedule : schedules) {
     const std::string key = schedule.meta.key();
-    const Followed* known = find(key);
+    const TrackedSchedule* known = find(key);
     if (known != nullptr && (known->schedule.get() == &schedule || known->schedule->meta.spec == schedule.meta.spec))
       continue;
     followed_.insert_or_assign(key, begin(schedules.share(schedule.meta.ns, schedule.meta.name), zone, known));
@@ -67,7 +67,7 @@ void Timetable::sync(const Snapshot& snapshot, const Begin& begin) {
   if (!changed) return;
   targets_.clear();
   for (auto& entry : followed_) {
-    Followed& followed = entry.second;
+    TrackedSchedule& followed = entry.second;
     targets_[keyOf(followed.schedule->meta.ns, followed.schedule->target)].schedules.push_back(&followed);
   }
   for (auto& entry : targets_) entry.second.due = dueOf(entry.second);
@@ -83,15 +83,15 @@ std::vector<Timetable::Round> Timetable::roundsDue(Time present) {
 
 void Timetable::conclude(Round& round, std::string_view success, Time present, std::vector<Outcome>& news) {
   for (const Firing& firing : round.firings) {
-    Followed& followed = of(firing);
-    const bool skipped = !firing.skip.empty(), failed = !skipped && !round.failure.empty();
+    TrackedSchedule& followed = of(firing);
+    const bool skipped = !firing.skipReason.empty(), failed = !skipped && !round.failure.empty();
     const std::string result(skipped ? "Skipped" : failed ? "Failed" : success);
-    const std::string message = skipped  ? firing.skip
+    const std::string message = skipped  ? firing.skipReason
                                 : failed ? fmt::format("{}; {}", round.failure, describe(firing))
                                          : describe(firing);
     const auto& progress = followed.progress.jobs.at(firing.job->name);
     if (progress.last != firing.time || progress.result != result) news.push_back({&firing, result, message});
-    settle(followed, firing, result, message);
+    recordFiring(followed, firing, result, message);
   }
   reschedule(*round.target, !round.failure.empty(), present);
 }

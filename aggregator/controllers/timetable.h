@@ -11,7 +11,7 @@ namespace allot {
 class Timetable {
  public:
   struct Target {
-    std::vector<Followed*> schedules;
+    std::vector<TrackedSchedule*> schedules;
     Time due = Time::max();
     Duration pause{};  ///< Before the next try of a failed firing.
   };
@@ -28,22 +28,23 @@ class Timetable {
     const Firing* firing;
     std::string result, message;
   };
-  /// Makes the Followed of a schedule that is new or edited. `known` is null for a new one.
-  using Begin = std::function<Followed(const SchedulePtr& schedule, const Zone& zone, const Followed* known)>;
+  /// Makes the TrackedSchedule of a schedule that is new or edited. `known` is null for a new one.
+  using Begin =
+      std::function<TrackedSchedule(const SchedulePtr& schedule, const Zone& zone, const TrackedSchedule* known)>;
 
   void sync(const Snapshot& snapshot, const Begin& begin);
   std::vector<Round> roundsDue(Time present);
   /// Notes how a round went, with `success` as a winner's result. Adds to `news` what differs from the last try.
   void conclude(Round& round, std::string_view success, Time present, std::vector<Outcome>& news);
   /// Null where there is none under that key.
-  Followed* find(const std::string& key) { return lookup(followed_, key); }
-  Followed& of(const Firing& firing) { return followed_.at(firing.schedule->meta.key()); }
+  TrackedSchedule* find(const std::string& key) { return lookup(followed_, key); }
+  TrackedSchedule& of(const Firing& firing) { return followed_.at(firing.schedule->meta.key()); }
   /// How long the caller may sleep. The wall clock is read again soon, so that a step of it delays no firing.
   Duration pause() const;
 
  private:
   decltype(Snapshot::kinds) kinds_;
-  ByName<Followed> followed_;
+  ByName<TrackedSchedule> followed_;
   ByName<Target> targets_;
 };
 

@@ -16,7 +16,7 @@ constexpr size_t kBatch = 1000;
 std::optional<Promise> promiseOf(const Pod* pod) {
   if (pod == nullptr || pod->finished()) return std::nullopt;
   static const Snapshot kUnmeasured;
-  ByName<Ledger> ledgers{{"", ledgerOf(*pod, {})}};
+  ByName<ResourceSummary> ledgers{{"", summaryOf(*pod, {})}};
   for (ContainerView& view : containersOf(kUnmeasured, *pod))
     ledgers.emplace(view.container->name, std::move(view.resources));
   return Promise{pod->node,
@@ -31,7 +31,7 @@ std::optional<Promise> promiseOf(const Pod* pod) {
 std::optional<Promise> promiseOfNode(const Snapshot& snapshot, const std::string& name) {
   if (snapshot.node(name) == nullptr) return std::nullopt;
   return Promise{
-      .node = name, .labels = "{}", .figures = history::figuresText({{"", viewOf(snapshot, name).resources}})};
+      .node = name, .labels = "{}", .figures = history::figuresText({{"", nodeViewOf(snapshot, name).resources}})};
 }
 
 /// Writes in short transactions, so that reports go on meanwhile.

@@ -93,7 +93,7 @@ void recordClusterMetrics(history::Archive& archive, const Snapshot& snapshot) {
     if (snapshot.observations.contains(node)) continue;
     history::Delivery delivery{.node = node, .time = time, .samples = {{Names{Level::Node}, sample(usage)}}};
     for (const Pod* pod : snapshot.podsOn(node)) {
-      const Use use = useOf(snapshot, *pod);
+      const MeasuredUsage use = usageOf(snapshot, *pod);
       if (use.source != UsageSource::MetricsApi) continue;
       Names names{.level = Level::Pod,
                   .ns = pod->ns,

@@ -28,7 +28,7 @@ std::vector<Finding> FindingTracker::find(const Snapshot& snapshot) {
     if (tracked.open) open.insert(open.end(), key);
   }
   const Duration age = std::chrono::abs(snapshot.time - outlook_.made);
-  const bool unsettled = std::ranges::any_of(outlook_.findings, [](const Finding& it) { return it.patience > 0s; });
+  const bool unsettled = std::ranges::any_of(outlook_.findings, [](const Finding& it) { return it.timeout > 0s; });
   const bool changed = unsettled || outlook_.kinds != snapshot.kinds || outlook_.nodes != snapshot.nodeIndex ||
                        outlook_.pods != snapshot.podIndex;
   if (age >= 50 * outlook_.cost && (changed || age > 10min)) {
@@ -54,7 +54,7 @@ std::vector<history::Episode> FindingTracker::update(const Snapshot& snapshot) {
       Tracked& tracked = tracked_.try_emplace(key, Tracked{.firstObserved = finding.observed}).first->second;
       tracked.lastFound = snapshot.time;
       if (tracked.open && tracked.episode.finding.severity != finding.severity) tracked.unsaved = true;
-      if (!tracked.open && (!patient_ || finding.observed - tracked.firstObserved >= finding.patience)) {
+      if (!tracked.open && (!patient_ || finding.observed - tracked.firstObserved >= finding.timeout)) {
         tracked.open = tracked.unsaved = true;
         tracked.episode.opened = snapshot.time;
       }

@@ -6,7 +6,7 @@
 
 namespace allot {
 
-/// Opens and closes findings over time. One opens once its measurements have agreed for its patience, and closes
+/// Opens and closes findings over time. One opens once its measurements have agreed for its timeout, and closes
 /// once it has not been found for `kLinger`. Thread-safe.
 class FindingTracker {
  public:

@@ -100,7 +100,7 @@ Instruction instructionFor(const Snapshot& snapshot, const Node& node) {
   return instruction;
 }
 
-std::vector<ResourceView> resourcesOf(const Snapshot& snapshot, Notices& notices) {
+std::vector<ResourceView> extendedResourcesOf(const Snapshot& snapshot, Notices& notices) {
   for (const ObjectPtr& invalid : snapshot.all<Registration>().seenSoFar().invalid()) {
     notices.push_back(attributedTo(invalid->meta.ref(), {notice::kInvalidObject, std::nullopt, invalid->error}));
   }

@@ -29,7 +29,7 @@ struct ResourceView {
   std::vector<ResourceOnNode> nodes;
 };
 
-std::vector<ResourceView> resourcesOf(const Snapshot& snapshot, Notices& notices);
+std::vector<ResourceView> extendedResourcesOf(const Snapshot& snapshot, Notices& notices);
 
 /// The nodes on which going from `before` to `after` shrinks `resource` below what their pods have requested.
 std::vector<std::string> shortfalls(const Snapshot& before, const Snapshot& after, std::string_view resource);

@@ -8,12 +8,12 @@ namespace {
 constexpr Figures kNothing{.requested = Amount(), .limits = Amount()};
 
 void addSums(const NodePods::Sums& sums, NodeView& view) {
-  Ledger& ledger = view.resources;
+  ResourceSummary& summary = view.resources;
   view.pods = sums.pods;
-  for (const auto& [name, amount] : sums.requests) ledger.try_emplace(name, kNothing).first->second.requested = amount;
-  for (const auto& [name, amount] : sums.limits) ledger.try_emplace(name, kNothing).first->second.limits = amount;
-  lookup(ledger, kCpu)->unbounded = sums.cpuUnbounded;
-  lookup(ledger, kMemory)->unbounded = sums.memoryUnbounded;
+  for (const auto& [name, amount] : sums.requests) summary.try_emplace(name, kNothing).first->second.requested = amount;
+  for (const auto& [name, amount] : sums.limits) summary.try_emplace(name, kNothing).first->second.limits = amount;
+  lookup(summary, kCpu)->unbounded = sums.cpuUnbounded;
+  lookup(summary, kMemory)->unbounded = sums.memoryUnbounded;
 }
 
 void addNamespace(const Snapshot& snapshot, std::string_view ns, NodeView& view) {
@@ -21,24 +21,24 @@ void addNamespace(const Snapshot& snapshot, std::string_view ns, NodeView& view)
     if (pod->finished() || pod->ns != ns) continue;
     ++view.pods;
     addRequests(view.resources, *pod->effective);
-    addUse(view.resources, useOf(snapshot, *pod).usage);
+    addUsage(view.resources, usageOf(snapshot, *pod).usage);
   }
 }
 
 void accountNode(const Snapshot& snapshot, std::string_view ns, NodeView& view) {
-  Ledger& ledger = view.resources = emptyLedger();
+  ResourceSummary& summary = view.resources = emptySummary();
   for (const auto& [name, amount] : view.node->state.capacity)
-    ledger.try_emplace(name, kNothing).first->second.capacity = amount;
+    summary.try_emplace(name, kNothing).first->second.capacity = amount;
   for (const auto& [name, amount] : view.node->allocatable)
-    ledger.try_emplace(name, kNothing).first->second.allocatable = amount;
+    summary.try_emplace(name, kNothing).first->second.allocatable = amount;
   if (const NodePodsPtr* residents = lookup(snapshot.podIndex->byNode, view.name)) {
     ns.empty() ? addSums((*residents)->sums(), view) : addNamespace(snapshot, ns, view);
   }
   // What a node with a status doesn't list, it doesn't have: the scheduler takes that as 0.
-  for (auto& [name, figures] : ledger) {
+  for (auto& [name, figures] : summary) {
     if (!figures.allocatable && !view.node->allocatable.empty()) figures.allocatable = Amount();
   }
-  Figures& pods = ledger[std::string(kPods)];
+  Figures& pods = summary[std::string(kPods)];
   pods.requested = pods.used = Amount(view.pods);
   pods.limits.reset();
 }
@@ -60,7 +60,7 @@ void addNode(NodeGroup& group, const NodeView& node) {
   ++group.nodes;
   group.pods += node.pods;
   if (node.source == UsageSource::None || node.source == UsageSource::Stale) ++group.unmeasured;
-  addLedger(group.resources, node.resources);
+  addSummary(group.resources, node.resources);
 }
 
 }  // namespace
@@ -70,25 +70,25 @@ const Labels& NodeView::labels() const {
   return node == nullptr ? kNone : node->labels;
 }
 
-NodeView viewOf(const Snapshot& snapshot, const std::string& name, std::string_view ns) {
+NodeView nodeViewOf(const Snapshot& snapshot, const std::string& name, std::string_view ns) {
   const auto* observation = lookup(snapshot.observations, name);
-  const Use use = useOfNode(snapshot, name);
+  const MeasuredUsage use = usageOfNode(snapshot, name);
   NodeView view{.name = name,
                 .node = snapshot.node(name),
                 .observation = observation == nullptr ? nullptr : observation->get(),
                 .source = use.source};
   view.stale = view.observation != nullptr && view.observation->staleAt(snapshot.time);
   view.node != nullptr ? accountNode(snapshot, ns, view) : accountHost(view);
-  if (ns.empty()) addUse(view.resources, use.usage);
+  if (ns.empty()) addUsage(view.resources, use.usage);
   finalizeLimits(view.resources);
   return view;
 }
 
 std::vector<NodeView> nodesOf(const Snapshot& snapshot, std::string_view ns) {
   std::vector<NodeView> views;
-  for (const auto& entry : snapshot.nodes()) views.push_back(viewOf(snapshot, entry.first, ns));
+  for (const auto& entry : snapshot.nodes()) views.push_back(nodeViewOf(snapshot, entry.first, ns));
   for (const auto& entry : snapshot.observations) {
-    if (snapshot.node(entry.first) == nullptr && ns.empty()) views.push_back(viewOf(snapshot, entry.first, ns));
+    if (snapshot.node(entry.first) == nullptr && ns.empty()) views.push_back(nodeViewOf(snapshot, entry.first, ns));
   }
   if (views.size() > snapshot.nodes().size()) std::ranges::sort(views, {}, &NodeView::name);
   return views;
@@ -116,11 +116,11 @@ NodeGroup totalOf(const std::vector<NodeView>& nodes) {
   return total;
 }
 
-Ledger ledgerOf(const CgroupReport& cgroup) {
-  Ledger ledger{{std::string(kCpu), {.limits = amountOf(cgroup.enforced.cpuLimit)}},
-                {std::string(kMemory), {.limits = amountOf(cgroup.enforced.memoryLimit)}}};
-  addUse(ledger, cgroup.usage);
-  return ledger;
+ResourceSummary summaryOf(const CgroupReport& cgroup) {
+  ResourceSummary summary{{std::string(kCpu), {.limits = amountOf(cgroup.enforced.cpuLimit)}},
+                          {std::string(kMemory), {.limits = amountOf(cgroup.enforced.memoryLimit)}}};
+  addUsage(summary, cgroup.usage);
+  return summary;
 }
 
 }  // namespace allot

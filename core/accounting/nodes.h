@@ -11,13 +11,13 @@ struct NodeView {
   bool stale = false;
   UsageSource source = UsageSource::None;
   int64_t pods = 0;
-  Ledger resources;
+  ResourceSummary resources;
 
   const Labels& labels() const;
 };
 
 /// `name` is a Node or has an agent. With `ns`, requests, limits and use are that namespace's alone.
-NodeView viewOf(const Snapshot& snapshot, const std::string& name, std::string_view ns = {});
+NodeView nodeViewOf(const Snapshot& snapshot, const std::string& name, std::string_view ns = {});
 /// The cluster's nodes and the plain hosts, by name.
 std::vector<NodeView> nodesOf(const Snapshot& snapshot, std::string_view ns = {});
 
@@ -25,12 +25,12 @@ struct NodeGroup {
   std::optional<std::string> name;  ///< The label's value. Empty for the nodes that lack the label.
   int64_t nodes = 0, pods = 0;
   int64_t unmeasured = 0;  ///< Nodes whose use is not known, and so not in `used`.
-  Ledger resources;
+  ResourceSummary resources;
 };
 std::vector<NodeGroup> byLabel(const std::vector<NodeView>& nodes, std::string_view label);
 NodeGroup totalOf(const std::vector<NodeView>& nodes);
 
 /// A plain host's cgroup, in the terms of a container.
-Ledger ledgerOf(const CgroupReport& cgroup);
+ResourceSummary summaryOf(const CgroupReport& cgroup);
 
 }  // namespace allot

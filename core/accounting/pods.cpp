@@ -28,11 +28,11 @@ std::vector<PodGroup> group(const Snapshot& snapshot, const std::vector<const Po
       group.ns = pod->ns;
       if (byOwner) group.owner = pod->owner;
     }
-    const Use use = useOf(snapshot, *pod);
+    const MeasuredUsage use = usageOf(snapshot, *pod);
     if (pod->node.empty()) ++group.pending;
     if (!pod->node.empty() && !use.usage.memory) ++group.unmeasured;
     addRequests(group.resources, *pod->effective);
-    addUse(group.resources, use.usage);
+    addUsage(group.resources, use.usage);
   }
   std::vector<PodGroup> all;
   for (auto& entry : groups) finalizeLimits(all.emplace_back(std::move(entry.second)).resources);
@@ -41,29 +41,29 @@ std::vector<PodGroup> group(const Snapshot& snapshot, const std::vector<const Po
 
 }  // namespace
 
-Use useOf(const Snapshot& snapshot, const Pod& pod) {
+MeasuredUsage usageOf(const Snapshot& snapshot, const Pod& pod) {
   if (const PodCgroups* cgroups = snapshot.cgroupsOf(pod)) return {cgroups->usage(), UsageSource::Agent};
   const ByName<Usage>* containers = metricsOf(snapshot, pod);
   if (containers == nullptr) return {{}, silence(snapshot, pod.node)};
-  Use use{{}, UsageSource::MetricsApi};
+  MeasuredUsage use{{}, UsageSource::MetricsApi};
   for (const auto& entry : *containers) addUsage(use.usage, entry.second);
   return use;
 }
 
-Use useOfNode(const Snapshot& snapshot, std::string_view node) {
+MeasuredUsage usageOfNode(const Snapshot& snapshot, std::string_view node) {
   if (const Observation* observation = snapshot.freshObservation(node))
     return {observation->measurement().usage, UsageSource::Agent};
   const ClusterMetrics* metrics = freshMetrics(snapshot);
   const Usage* usage = metrics == nullptr ? nullptr : lookup(metrics->nodes, node);
-  return usage == nullptr ? Use{{}, silence(snapshot, node)} : Use{*usage, UsageSource::MetricsApi};
+  return usage == nullptr ? MeasuredUsage{{}, silence(snapshot, node)} : MeasuredUsage{*usage, UsageSource::MetricsApi};
 }
 
-Ledger ledgerOf(const Pod& pod, const Usage& usage) {
-  Ledger ledger = emptyLedger();
-  addRequests(ledger, *pod.effective);
-  addUse(ledger, usage);
-  finalizeLimits(ledger);
-  return ledger;
+ResourceSummary summaryOf(const Pod& pod, const Usage& usage) {
+  ResourceSummary summary = emptySummary();
+  addRequests(summary, *pod.effective);
+  addUsage(summary, usage);
+  finalizeLimits(summary);
+  return summary;
 }
 
 std::vector<ContainerView> containersOf(const Snapshot& snapshot, const Pod& pod) {
@@ -72,16 +72,16 @@ std::vector<ContainerView> containersOf(const Snapshot& snapshot, const Pod& pod
   std::vector<ContainerView> views;
   for (const Container& container : pod.effective->containers) {
     ContainerView view{&container, pod.statusOf(container.name),
-                       cgroups == nullptr ? nullptr : cgroups->find(pod, container.name), emptyLedger()};
+                       cgroups == nullptr ? nullptr : cgroups->find(pod, container.name), emptySummary()};
     addRequests(view.resources, {.requests = container.requests, .limits = container.limits});
     for (const auto resource : {kCpu, kMemory}) {
       Figures& figures = *lookup(view.resources, resource);
       figures.unbounded = isUnbounded(*pod.effective, container, resource) ? 1 : 0;
       if (figures.limits == Amount()) figures.limits.reset();
     }
-    if (view.cgroup != nullptr) addUse(view.resources, view.cgroup->usage);
+    if (view.cgroup != nullptr) addUsage(view.resources, view.cgroup->usage);
     if (const Usage* usage = metrics == nullptr ? nullptr : lookup(*metrics, container.name))
-      addUse(view.resources, *usage);
+      addUsage(view.resources, *usage);
     finalizeLimits(view.resources);
     views.push_back(std::move(view));
   }

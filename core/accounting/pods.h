@@ -1,28 +1,28 @@
 #pragma once
 
-#include "core/accounting/ledger.h"
+#include "core/accounting/summary.h"
 #include "core/model/snapshot.h"
 
 namespace allot {
 
 enum class UsageSource { None, Agent, MetricsApi, Stale };
 
-struct Use {
+struct MeasuredUsage {
   Usage usage;
   UsageSource source = UsageSource::None;
 };
 
 /// From the node's agent, else from metrics.k8s.io. A silent agent gives nothing, never zero.
-Use useOf(const Snapshot& snapshot, const Pod& pod);
-Use useOfNode(const Snapshot& snapshot, std::string_view node);
+MeasuredUsage usageOf(const Snapshot& snapshot, const Pod& pod);
+MeasuredUsage usageOfNode(const Snapshot& snapshot, std::string_view node);
 
-Ledger ledgerOf(const Pod& pod, const Usage& usage);
+ResourceSummary summaryOf(const Pod& pod, const Usage& usage);
 
 struct ContainerView {
   const Container* container = nullptr;
   const ContainerStatus* status = nullptr;  ///< May be null, as may `cgroup`.
   const CgroupReport* cgroup = nullptr;
-  Ledger resources;
+  ResourceSummary resources;
 };
 std::vector<ContainerView> containersOf(const Snapshot& snapshot, const Pod& pod);
 
@@ -33,7 +33,7 @@ struct PodGroup {
   int64_t pods = 0;
   int64_t pending = 0;     ///< Those on no node.
   int64_t unmeasured = 0;  ///< Those on a node whose use is not known, and so not in `used`.
-  Ledger resources = emptyLedger();
+  ResourceSummary resources = emptySummary();
 };
 std::vector<PodGroup> byNamespace(const Snapshot& snapshot, const std::vector<const Pod*>& pods);
 std::vector<PodGroup> byWorkload(const Snapshot& snapshot, const std::vector<const Pod*>& pods);

@@ -8,28 +8,28 @@ constexpr std::string_view kType = "crash-loop";
 /// A crashing container runs for a while in each round.
 constexpr Duration kRecovered = 2min;
 
-bool isLooping(const Inquiry& inquiry, const Pod& pod, const ContainerStatus& status) {
+bool isLooping(const CheckInput& input, const Pod& pod, const ContainerStatus& status) {
   if (status.waitingReason == "CrashLoopBackOff") return true;
   if (status.restarts == 0) return false;
   // For much of each back-off the kubelet still shows the container as terminated.
   const bool failed = status.terminated && status.terminated->exitCode != 0;
   if (failed && status.restarts >= 2) return true;
-  return (failed || (status.runningSince && inquiry.snapshot.time - *status.runningSince < kRecovered)) &&
-         inquiry.open.contains(keyOf(kType, subjectOf(pod, status.name)));
+  return (failed || (status.runningSince && input.snapshot.time - *status.runningSince < kRecovered)) &&
+         input.open.contains(keyOf(kType, subjectOf(pod, status.name)));
 }
 
 /// The kill that ended a container. One long before its end took only a child.
-const Kill* fatalKill(const Inquiry& inquiry, const Termination& end) {
-  for (const Kill& kill : inquiry.recentKills) {
+const Kill* fatalKill(const CheckInput& input, const Termination& end) {
+  for (const Kill& kill : input.recentKills) {
     const bool sameContainer = !end.containerId.empty() && kill.containerId == end.containerId;
     if (sameContainer && end.exitCode != 0 && (!end.finished || *end.finished - kill.time < 10s)) return &kill;
   }
   return nullptr;
 }
 
-Finding describe(const Inquiry& inquiry, const Pod& pod, const ContainerStatus& status) {
+Finding describe(const CheckInput& input, const Pod& pod, const ContainerStatus& status) {
   const Termination end = status.terminated.value_or(status.last.value_or(Termination{}));
-  const Kill* kill = fatalKill(inquiry, end);
+  const Kill* kill = fatalKill(input, end);
   const bool oom = kill != nullptr || end.reason == "OOMKilled";
   Finding finding{.type = std::string(kType),
                   .severity = Severity::Critical,
@@ -65,11 +65,11 @@ Finding describe(const Inquiry& inquiry, const Pod& pod, const ContainerStatus& 
 
 }  // namespace
 
-void checkCrashLoops(const Inquiry& inquiry, std::vector<Finding>& findings) {
-  for (const PodPtr& pod : inquiry.snapshot.pods()) {
+void checkCrashLoops(const CheckInput& input, std::vector<Finding>& findings) {
+  for (const PodPtr& pod : input.snapshot.pods()) {
     if (pod->finished() || pod->terminating) continue;
     for (const ContainerStatus& status : pod->statuses) {
-      if (isLooping(inquiry, *pod, status)) findings.push_back(describe(inquiry, *pod, status));
+      if (isLooping(input, *pod, status)) findings.push_back(describe(input, *pod, status));
     }
   }
 }

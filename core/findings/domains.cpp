@@ -100,11 +100,11 @@ void checkSchedulerNames(const Snapshot& snapshot, const std::vector<Domain>& do
 
 }  // namespace
 
-void checkDomains(const Inquiry& inquiry, std::vector<Finding>& findings) {
-  const std::vector<Domain> domains = domainsOf(inquiry.snapshot);
-  checkMembership(inquiry.snapshot, domains, findings);
-  checkVolcanoController(inquiry.snapshot, domains, findings);
-  checkSchedulerNames(inquiry.snapshot, domains, findings);
+void checkDomains(const CheckInput& input, std::vector<Finding>& findings) {
+  const std::vector<Domain> domains = domainsOf(input.snapshot);
+  checkMembership(input.snapshot, domains, findings);
+  checkVolcanoController(input.snapshot, domains, findings);
+  checkSchedulerNames(input.snapshot, domains, findings);
 }
 
 }  // namespace allot

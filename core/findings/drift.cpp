@@ -25,7 +25,7 @@ std::string shown(std::optional<U> limit) {
 }
 
 std::vector<std::string> differences(const Promise& promise, const Enforced& kernel, Bytes pageSize,
-                                     ByName<Fact>& evidence) {
+                                     ByName<EvidenceValue>& evidence) {
   std::vector<std::string> found;
   const auto differs = [&](const std::string& key, std::string_view what, auto spec, auto enforced) {
     found.push_back(fmt::format("its {} is {} in the kernel and {} in the spec", what, shown(enforced), shown(spec)));
@@ -92,7 +92,7 @@ void checkPod(const Pod& pod, const PodCgroups& cgroups, const Observation& obse
         (cgroups.pod == nullptr || !cgroups.pod->enforced.cpuLimit);
     if (!cgroup.enforced.cpuLimit && (!quotasOn || mayBePinned)) promise.cpuLimit.reset();
     if (!cgroup.usage.memory) promise.memoryLimit.reset();  // No memory controller.
-    ByName<Fact> evidence;
+    ByName<EvidenceValue> evidence;
     const auto found = differences(promise, cgroup.enforced, observation.measurement().pageSize, evidence);
     if (found.empty()) return;
     evidence["cgroup"] = cgroup.path;
@@ -104,7 +104,7 @@ void checkPod(const Pod& pod, const PodCgroups& cgroups, const Observation& obse
                         "pod to put it back.",
                     .evidence = std::move(evidence),
                     .observed = observation.seen(),
-                    .patience = kTwoReports};
+                    .timeout = kTwoReports};
     finding.message = fmt::format("{} has drifted: {}",
                                   container.empty() ? "The pod's cgroup" : "Container " + container, join(found, "; "));
     findings.push_back(std::move(finding));
@@ -127,13 +127,13 @@ Finding orphan(const std::string& node, const CgroupReport& cgroup, Time observe
       .advice = "The scheduler counts none of it. Check the kubelet's log, and stop what is left with crictl.",
       .evidence = {{"cgroup", cgroup.path}, {"podUid", cgroup.podUid}, {"memoryUsed", amountOf(cgroup.usage.memory)}},
       .observed = observed,
-      .patience = kOrphanPatience};
+      .timeout = kOrphanPatience};
 }
 
 }  // namespace
 
-void checkDrift(const Inquiry& inquiry, std::vector<Finding>& findings) {
-  const Snapshot& snapshot = inquiry.snapshot;
+void checkDrift(const CheckInput& input, std::vector<Finding>& findings) {
+  const Snapshot& snapshot = input.snapshot;
   if (!snapshot.current()) return;  // The specs may be out of date.
   for (const auto& entry : snapshot.nodes()) {
     const Observation* observation = snapshot.freshObservation(entry.first);

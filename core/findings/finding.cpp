@@ -35,11 +35,11 @@ std::string sizingAdvice(std::string_view resource) {
       cpu ? "cpu.max (v1: cpu.cfs_quota_us)" : "memory.max (v1: memory.limit_in_bytes)");
 }
 
-std::vector<Finding> findAll(const Inquiry& inquiry) {
+std::vector<Finding> findAll(const CheckInput& input) {
   std::vector<Finding> findings;
   for (const auto check :
        {checkNodes, checkSpecs, checkCrashLoops, checkUsage, checkDrift, checkPolicies, checkDomains})
-    check(inquiry, findings);
+    check(input, findings);
   return findings;
 }
 

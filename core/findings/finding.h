@@ -14,7 +14,7 @@ std::string_view nameOf(Severity severity);
 /// Throws on an unknown name.
 Severity parseSeverity(std::string_view name);
 
-using Fact = std::variant<std::optional<Amount>, double, bool, std::string, std::vector<std::string>>;
+using EvidenceValue = std::variant<std::optional<Amount>, double, bool, std::string, std::vector<std::string>>;
 
 /// What a finding is about.
 struct Subject {
@@ -29,17 +29,17 @@ struct Finding {
   Severity severity = Severity::Info;
   Subject subject;
   std::string message, advice;
-  ByName<Fact> evidence;
+  ByName<EvidenceValue> evidence;
   /// For one that rests on measurements: when they were taken, and for how long they must agree before it opens.
   Time observed;
-  Duration patience{};
+  Duration timeout{};
 };
 
 /// The same for as long as it is the same problem.
 std::string keyOf(std::string_view type, const Subject& subject);
 
 /// What the checks look at.
-struct Inquiry {
+struct CheckInput {
   const Snapshot& snapshot;
   const std::vector<Kill>& recentKills;
   const std::set<std::string>& open;  ///< Their keys.
@@ -55,18 +55,18 @@ constexpr Duration kTwoReports = 5s;
 /// For a runtime that sizes itself from what it sees.
 std::string sizingAdvice(std::string_view resource);
 
-void checkNodes(const Inquiry& inquiry, std::vector<Finding>& findings);
-void checkSpecs(const Inquiry& inquiry, std::vector<Finding>& findings);
-void checkCrashLoops(const Inquiry& inquiry, std::vector<Finding>& findings);
-void checkUsage(const Inquiry& inquiry, std::vector<Finding>& findings);
-void checkDrift(const Inquiry& inquiry, std::vector<Finding>& findings);
-void checkPolicies(const Inquiry& inquiry, std::vector<Finding>& findings);
-void checkDomains(const Inquiry& inquiry, std::vector<Finding>& findings);
+void checkNodes(const CheckInput& input, std::vector<Finding>& findings);
+void checkSpecs(const CheckInput& input, std::vector<Finding>& findings);
+void checkCrashLoops(const CheckInput& input, std::vector<Finding>& findings);
+void checkUsage(const CheckInput& input, std::vector<Finding>& findings);
+void checkDrift(const CheckInput& input, std::vector<Finding>& findings);
+void checkPolicies(const CheckInput& input, std::vector<Finding>& findings);
+void checkDomains(const CheckInput& input, std::vector<Finding>& findings);
 
 /// Those of schedules, which take a day's forecast and so are worth keeping for a while.
 std::vector<Finding> checkSchedules(const Snapshot& snapshot);
 
 /// All others that hold at the snapshot's time.
-std::vector<Finding> findAll(const Inquiry& inquiry);
+std::vector<Finding> findAll(const CheckInput& input);
 
 }  // namespace allot

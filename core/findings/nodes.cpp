@@ -7,7 +7,7 @@
 namespace allot {
 namespace {
 
-void checkOvercommit(const Inquiry& inquiry, const NodeView& node, std::string_view resource,
+void checkOvercommit(const CheckInput& input, const NodeView& node, std::string_view resource,
                      std::vector<Finding>& findings) {
   const Figures& figures = *lookup(node.resources, resource);
   if (figures.overcommit() <= 1.0 || (node.node == nullptr && node.stale)) return;
@@ -39,7 +39,7 @@ void checkOvercommit(const Inquiry& inquiry, const NodeView& node, std::string_v
         "If they use their limits together, something is killed. Lower the limits, or move work off this host.";
   }
   if (resource == kMemory && node.node != nullptr) {
-    const Victims victims = firstVictims(inquiry.snapshot, node.name, *figures.capacity);
+    const Victims victims = firstVictims(input.snapshot, node.name, *figures.capacity);
     finding.message += fmt::format(". The kernel would kill first: {}", join(victims.kernel, ", "));
     if (!victims.kubelet.empty())
       finding.message += fmt::format(". The kubelet would evict first: {}", join(victims.kubelet, ", "));
@@ -50,7 +50,7 @@ void checkOvercommit(const Inquiry& inquiry, const NodeView& node, std::string_v
   findings.push_back(std::move(finding));
 }
 
-void checkIdle(const Inquiry& inquiry, const NodeView& node, std::vector<Finding>& findings) {
+void checkIdle(const CheckInput& input, const NodeView& node, std::vector<Finding>& findings) {
   Finding finding{
       .type = "full-but-idle",
       .severity = Severity::Warning,
@@ -59,10 +59,10 @@ void checkIdle(const Inquiry& inquiry, const NodeView& node, std::vector<Finding
           "The scheduler goes by requests, so pods stay Pending beside idle room. Lower the requests of "
           "the pods that use least of them: allot pods --node " +
           node.name,
-      .observed = node.source == UsageSource::Agent ? node.observation->seen() : inquiry.snapshot.metrics->time,
-      .patience = kTwoReports};
-  const double full = inquiry.threshold(finding.type, finding.subject, 0.85, 0.8);
-  const double idle = inquiry.threshold(finding.type, finding.subject, 0.35, 0.5);
+      .observed = node.source == UsageSource::Agent ? node.observation->seen() : input.snapshot.metrics->time,
+      .timeout = kTwoReports};
+  const double full = input.threshold(finding.type, finding.subject, 0.85, 0.8);
+  const double idle = input.threshold(finding.type, finding.subject, 0.35, 0.5);
   std::vector<std::string> parts;
   for (const auto resource : {kCpu, kMemory}) {
     const Figures& figures = *lookup(node.resources, resource);
@@ -80,11 +80,11 @@ void checkIdle(const Inquiry& inquiry, const NodeView& node, std::vector<Finding
 
 }  // namespace
 
-void checkNodes(const Inquiry& inquiry, std::vector<Finding>& findings) {
-  for (const NodeView& node : nodesOf(inquiry.snapshot)) {
-    checkOvercommit(inquiry, node, kCpu, findings);
-    checkOvercommit(inquiry, node, kMemory, findings);
-    checkIdle(inquiry, node, findings);
+void checkNodes(const CheckInput& input, std::vector<Finding>& findings) {
+  for (const NodeView& node : nodesOf(input.snapshot)) {
+    checkOvercommit(input, node, kCpu, findings);
+    checkOvercommit(input, node, kMemory, findings);
+    checkIdle(input, node, findings);
     if (!node.stale) continue;
     const std::string since = formatTime(floorTo(node.observation->seen(), 1s));
     findings.push_back(
@@ -95,8 +95,8 @@ void checkNodes(const Inquiry& inquiry, std::vector<Finding>& findings) {
          .advice =
              "Check that allot-agent runs there and reaches this aggregator. It sends what it has kept once it does.",
          .evidence = {{"lastReport", since}},
-         .observed = inquiry.snapshot.time,
-         .patience = 15s});
+         .observed = input.snapshot.time,
+         .timeout = 15s});
   }
 }
 

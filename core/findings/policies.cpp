@@ -38,8 +38,8 @@ std::vector<std::string> departures(const Snapshot& snapshot, const Policy& poli
 
 }  // namespace
 
-void checkPolicies(const Inquiry& inquiry, std::vector<Finding>& findings) {
-  const Snapshot& snapshot = inquiry.snapshot;
+void checkPolicies(const CheckInput& input, std::vector<Finding>& findings) {
+  const Snapshot& snapshot = input.snapshot;
   for (const std::string_view kind : {Policy::kKind, Domain::kKind, Schedule::kKind}) {
     for (const ObjectPtr& object : snapshot.kindNamed(kind).invalid) {
       findings.push_back({"invalid-object",

@@ -32,9 +32,9 @@ Finding describe(const Gap& gap, std::string_view what) {
 
 }  // namespace
 
-void checkSpecs(const Inquiry& inquiry, std::vector<Finding>& findings) {
+void checkSpecs(const CheckInput& input, std::vector<Finding>& findings) {
   ByName<Gap> noLimit, noRequest;
-  for (const PodPtr& pod : inquiry.snapshot.pods()) {
+  for (const PodPtr& pod : input.snapshot.pods()) {
     if (pod->finished()) continue;
     const EffectiveRequests& demand = *pod->effective;
     for (const Container& container : demand.containers) {

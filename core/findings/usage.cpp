@@ -29,7 +29,7 @@ bool isSuspect(const CgroupReport& cgroup) {
   return !cgroup.gone && (filling || cgroup.cpuThrottled >= kRarelyThrottled);
 }
 
-void checkMemory(const Inquiry& inquiry, const Measured& it, std::vector<Finding>& findings) {
+void checkMemory(const CheckInput& input, const Measured& it, std::vector<Finding>& findings) {
   if (!it.usage.memory || it.memoryLimit <= Bytes()) return;
   const Bytes used = *it.usage.memory, limit = *it.memoryLimit;
   Finding finding{.type = "memory-near-limit",
@@ -40,14 +40,14 @@ void checkMemory(const Inquiry& inquiry, const Measured& it, std::vector<Finding
                   .advice = "Raise the limit before it is OOM-killed; if use only ever rises, look for a leak.",
                   .evidence = {{"used", amountOf(used)}, {"limit", amountOf(limit)}},
                   .observed = it.observed,
-                  .patience = kTwoReports};
-  const bool near = used / limit >= inquiry.threshold(finding.type, it.subject, 0.9, kFarFromLimit);
+                  .timeout = kTwoReports};
+  const bool near = used / limit >= input.threshold(finding.type, it.subject, 0.9, kFarFromLimit);
   bool heading = false;
   if (it.cgroup != nullptr && it.cgroup->memoryGrowth) {
     const Growth& growth = *it.cgroup->memoryGrowth;
     const double secondsLeft = std::max(0.0, (limit - it.usage.memoryPeak.value_or(used)) / growth.perSecond);
     heading = secondsLeft <=
-              inSeconds(growth.window) * inquiry.threshold(finding.type, it.subject, kProjection, 2 * kProjection);
+              inSeconds(growth.window) * input.threshold(finding.type, it.subject, kProjection, 2 * kProjection);
     if (heading) {
       const Duration left = std::chrono::round<std::chrono::seconds>(fromSeconds(secondsLeft));
       finding.message += fmt::format(", and at {} a minute reaches it in about {}",
@@ -61,11 +61,11 @@ void checkMemory(const Inquiry& inquiry, const Measured& it, std::vector<Finding
   if (near || heading) findings.push_back(std::move(finding));
 }
 
-void checkThrottling(const Inquiry& inquiry, const Measured& it, std::vector<Finding>& findings) {
+void checkThrottling(const CheckInput& input, const Measured& it, std::vector<Finding>& findings) {
   const std::string type = "cpu-throttling";
   if (it.cgroup == nullptr || !it.cgroup->enforced.cpuLimit || !it.cgroup->cpuThrottled) return;
   const double share = *it.cgroup->cpuThrottled;
-  if (share < inquiry.threshold(type, it.subject, 0.25, kRarelyThrottled)) return;
+  if (share < input.threshold(type, it.subject, 0.25, kRarelyThrottled)) return;
   const Millicores limit = *it.cgroup->enforced.cpuLimit;
   findings.push_back({.type = type,
                       .severity = Severity::Warning,
@@ -75,16 +75,16 @@ void checkThrottling(const Inquiry& inquiry, const Measured& it, std::vector<Fin
                       .advice = "Raise or drop the CPU limit, or run fewer threads. " + sizingAdvice(kCpu),
                       .evidence = {{"throttled", share}, {"limit", amountOf(limit)}, {"used", amountOf(it.usage.cpu)}},
                       .observed = it.observed,
-                      .patience = kTwoReports});
+                      .timeout = kTwoReports});
 }
 
 }  // namespace
 
-void checkUsage(const Inquiry& inquiry, std::vector<Finding>& findings) {
-  const Snapshot& snapshot = inquiry.snapshot;
+void checkUsage(const CheckInput& input, std::vector<Finding>& findings) {
+  const Snapshot& snapshot = input.snapshot;
   const auto check = [&](const Measured& measured) {
-    checkMemory(inquiry, measured, findings);
-    checkThrottling(inquiry, measured, findings);
+    checkMemory(input, measured, findings);
+    checkThrottling(input, measured, findings);
   };
   for (const auto& entry : snapshot.observations) {
     const Observation* observation = snapshot.freshObservation(entry.first);
@@ -120,7 +120,7 @@ void checkUsage(const Inquiry& inquiry, std::vector<Finding>& findings) {
 
   if (snapshot.metrics->pods.empty()) return;
   for (const PodPtr& pod : snapshot.pods()) {
-    if (useOf(snapshot, *pod).source != UsageSource::MetricsApi) continue;
+    if (usageOf(snapshot, *pod).source != UsageSource::MetricsApi) continue;
     for (const ContainerView& view : containersOf(snapshot, *pod)) {
       const Figures& memory = *lookup(view.resources, kMemory);
       if (!memory.used || !memory.limits) continue;

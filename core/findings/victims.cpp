@@ -46,7 +46,7 @@ Victims firstVictims(const Snapshot& snapshot, std::string_view node, Amount cap
 
     const bool isStatic = pod->cgroupUid != pod->uid;
     if (isStatic || pod->priority >= kClusterCritical) continue;  // The kubelet never evicts these.
-    const Figures memory = ledgerOf(*pod, useOf(snapshot, *pod).usage).at(std::string(kMemory));
+    const Figures memory = summaryOf(*pod, usageOf(snapshot, *pod).usage).at(std::string(kMemory));
     const Amount spare = *memory.requested - assumedUse(memory);
     kubelet.emplace_back(std::tuple(spare >= Amount(), pod->priority, spare), pod->key());
   }

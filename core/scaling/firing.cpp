@@ -8,9 +8,9 @@ namespace allot {
 Firing firingAt(const Schedule& schedule, const Job& job, const Zone& zone, Time time) {
   Firing firing{time, &schedule, &job, zone};
   if (const Cron* excluded = excludedBy(firing.schedule->excluded, zone, time))
-    firing.skip = "the day is excluded by " + quote(excluded->text);
-  if (firing.schedule->suspend) firing.skip = "the schedule is suspended";
-  firing.spent = firing.skip.empty();
+    firing.skipReason = "the day is excluded by " + quote(excluded->text);
+  if (firing.schedule->suspend) firing.skipReason = "the schedule is suspended";
+  firing.countsAsRun = firing.skipReason.empty();
   firing.size = job.targetSize;
   return firing;
 }
@@ -18,7 +18,7 @@ Firing firingAt(const Schedule& schedule, const Job& job, const Zone& zone, Time
 Firing* chooseWinner(std::span<Firing*> firings, std::vector<Hold>& holds) {
   Firing* winner = nullptr;
   for (Firing* it : firings) {
-    if (!it->skip.empty()) continue;
+    if (!it->skipReason.empty()) continue;
     if (winner == nullptr || std::pair(it->time, it->size) > std::pair(winner->time, winner->size)) winner = it;
     if (!it->job->holdFor) continue;
     std::erase_if(holds, [&](const Hold& hold) { return hold.job == it->job; });
@@ -26,11 +26,11 @@ Firing* chooseWinner(std::span<Firing*> firings, std::vector<Hold>& holds) {
   }
   if (winner == nullptr) return nullptr;
   for (Firing* it : firings) {
-    if (it == winner || !it->skip.empty()) continue;
-    it->skip =
+    if (it == winner || !it->skipReason.empty()) continue;
+    it->skipReason =
         fmt::format("job {} {}", winner->job->name,
                     it->time < winner->time ? "came after it" : "fires in the same second, and the larger target wins");
-    if (it->time == winner->time) it->note = it->skip;
+    if (it->time == winner->time) it->note = it->skipReason;
   }
   std::erase_if(holds, [&](const Hold& hold) { return hold.until <= winner->time; });
   for (const Hold& hold : holds) {
@@ -47,7 +47,7 @@ Zone zoneOf(const Schedule& schedule, const Zone& fallback) {
   return schedule.zone.empty() ? fallback : findZone(schedule.zone);
 }
 
-Time anchorOf(const Schedule& schedule, Time fallback) {
+Time intervalStartOf(const Schedule& schedule, Time fallback) {
   return schedule.meta.wasCreated() ? schedule.meta.created : fallback;
 }
 
@@ -67,8 +67,8 @@ void writeFields(json::Writer& out, const Firing& firing) {
   out.field("job", firing.job->name);
   out.field("target", target.kind + "/" + target.name);
   out.field("targetSize", firing.job->targetSize);
-  out.field("skipped", !firing.skip.empty());
-  out.fieldOrNull("reason", firing.skip.empty() ? firing.note : firing.skip);
+  out.field("skipped", !firing.skipReason.empty());
+  out.fieldOrNull("reason", firing.skipReason.empty() ? firing.note : firing.skipReason);
   out.field("replicasBefore", firing.before.replicas);
   out.field("replicas", firing.after.replicas);
   out.field("hpa", firing.after.hpa);

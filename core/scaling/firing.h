@@ -13,9 +13,9 @@ struct Firing {
   const Schedule* schedule = nullptr;
   const Job* job = nullptr;
   Zone zone;
-  std::string skip;  ///< Why it does nothing. Empty where it fires.
+  std::string skipReason;  ///< Why it does nothing. Empty where it fires.
   /// Whether it counts as having run, even if skipped: another job won, and this one's `runOnce` and `holdFor` apply.
-  bool spent = true;
+  bool countsAsRun = true;
   int64_t size = 0;  ///< The job's target, or the floor that another job holds.
   std::string note;
   Scale before, after;
@@ -36,7 +36,7 @@ Firing* chooseWinner(std::span<Firing*> firings, std::vector<Hold>& holds);
 
 Zone zoneOf(const Schedule& schedule, const Zone& fallback);
 /// What `@every` counts from: the object's creation, or for one that was never created `fallback`.
-Time anchorOf(const Schedule& schedule, Time fallback);
+Time intervalStartOf(const Schedule& schedule, Time fallback);
 /// What tells a job from an edited one of its name.
 std::string signatureOf(const Job& job, const Zone& zone);
 

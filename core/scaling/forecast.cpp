@@ -73,7 +73,7 @@ class Rehearsal {
   void play(std::vector<Firing> firings, std::vector<FiringForecast>& prospects) {
     const auto each = [&](const auto& act) {
       for (const Firing& firing : firings) {
-        if (auto* fleet = lookup(fleetOf_, firing.schedule); fleet != nullptr && firing.skip.empty())
+        if (auto* fleet = lookup(fleetOf_, firing.schedule); fleet != nullptr && firing.skipReason.empty())
           act(**fleet, firing);
       }
     };
@@ -85,7 +85,7 @@ class Rehearsal {
       grow(fleet);
     });
     for (Firing& firing : firings) {
-      if (!firing.skip.empty()) continue;
+      if (!firing.skipReason.empty()) continue;
       auto* fleet = lookup(fleetOf_, firing.schedule);
       FiringForecast& prospect = prospects.emplace_back(FiringForecast{std::move(firing)});
       if (fleet != nullptr) judge(**fleet, prospect);

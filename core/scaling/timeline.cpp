@@ -71,7 +71,7 @@ Notices Timeline::notices() const {
 
 void Timeline::plan(size_t entry, Time after) {
   const Entry& it = entries_[entry];
-  if (const auto time = nextTime(it.job->cron, it.zone, after, anchorOf(*it.schedule, from_)))
+  if (const auto time = nextTime(it.job->cron, it.zone, after, intervalStartOf(*it.schedule, from_)))
     queue_.emplace(*time, entry);
 }
 
@@ -102,9 +102,9 @@ std::vector<Firing> Timeline::next(Time until) {
     }
     for (size_t i = 0; i < due.size(); ++i) {
       Firing& firing = firings[i];
-      if (!firing.job->runOnce || !firing.spent) plan(due[i], time);
+      if (!firing.job->runOnce || !firing.countsAsRun) plan(due[i], time);
       if (!entries_[due[i]].shown) continue;
-      const bool merelyHeld = firing.skip.empty() && firing.size > firing.job->targetSize;
+      const bool merelyHeld = firing.skipReason.empty() && firing.size > firing.job->targetSize;
       if (!firing.note.empty() && !merelyHeld)
         warn(notice::kFiringAdjusted, *firing.schedule,
              fmt::format("{}, job {}: {}", firing.schedule->meta.qualifiedName(), firing.job->name, firing.note));

@@ -4,7 +4,6 @@
 
 #include "core/model/kinds/schedule.h"
 #include "shared/base/error.h"
-#include "shared/json/writer.h"
 
 namespace allot {
 namespace {
@@ -21,7 +20,7 @@ Amount scaled(Amount amount, double factor, int64_t unit) {
   return Amount(static_cast<int64_t>(std::ceil(units / step - 1e-9) * step) * unit);
 }
 
-void sizeCpu(const DayOfUse& use, Sizing& cpu) {
+void sizeCpu(const DailyUsage& use, Sizing& cpu) {
   cpu.peak = use.cpuPeak;
   cpu.p95 = std::min(*use.cpu.quantile(0.95), use.cpuPeak);
   cpu.lowerBound = use.throttledAt.has_value();
@@ -33,7 +32,7 @@ void sizeCpu(const DayOfUse& use, Sizing& cpu) {
   cpu.recommendedLimit = std::max({scaled(use.cpuPeak, 1.25, 1), scaled(held, 2, 1), *cpu.recommendedRequest});
 }
 
-void sizeMemory(const DayOfUse& use, Sizing& memory) {
+void sizeMemory(const DailyUsage& use, Sizing& memory) {
   const Amount killedAt = use.killedAt.value_or(Amount());
   memory.peak = use.memoryPeak;
   memory.p95 = std::min(*use.memory.quantile(0.95), use.memoryPeak);
@@ -44,14 +43,14 @@ void sizeMemory(const DayOfUse& use, Sizing& memory) {
       std::max({scaled(use.memoryPeak, 1.3, kMi), scaled(killedAt, 1.5, kMi), *memory.recommendedRequest});
 }
 
-bool measured(const DayOfUse& use) { return use.cpu.total() > 0 && use.memory.total() > 0; }
+bool measured(const DailyUsage& use) { return use.cpu.total() > 0 && use.memory.total() > 0; }
 
-std::optional<BackTest> backTest(const Evidence& evidence) {
+std::optional<BackTest> backTest(const UsageHistory& evidence) {
   if (evidence.days.size() < 2) return std::nullopt;
   const auto last = std::prev(evidence.days.end());
-  DayOfUse before;
+  DailyUsage before;
   for (auto day = evidence.days.begin(); day != last; ++day) before.add(day->second);
-  const DayOfUse& heldOut = last->second;
+  const DailyUsage& heldOut = last->second;
   if (!measured(before) || !measured(heldOut)) return std::nullopt;
   Sizing cpu, memory;
   sizeCpu(before, cpu);
@@ -73,7 +72,7 @@ bool hasHpa(const Snapshot& snapshot, const Pod& pod) {
   return false;
 }
 
-void explain(const Snapshot& snapshot, const Pod& pod, const DayOfUse& use, Recommendation& it) {
+void explain(const Snapshot& snapshot, const Pod& pod, const DailyUsage& use, Recommendation& it) {
   if (use.kills > 0) {
     it.notes.push_back(fmt::format("{} at a limit of {}: it needs more than it was seen to use",
                                    counted(use.kills, "OOM kill"), display(kMemory, use.killedAt.value_or(Amount()))));
@@ -99,17 +98,9 @@ void addFreed(const std::vector<const Pod*>& pods, Recommendation& it) {
   }
 }
 
-std::vector<std::string_view> pathToPodSpec(std::string_view kind) {
-  if (kind == "CronJob") return {"spec", "jobTemplate", "spec", "template", "spec"};
-  if (kind == "Pod") return {"spec"};
-  const bool known = kind == "Deployment" || kind == "StatefulSet" || kind == "DaemonSet" || kind == "ReplicaSet" ||
-                     kind == "ReplicationController";
-  return known ? std::vector<std::string_view>{"spec", "template", "spec"} : std::vector<std::string_view>();
-}
-
 }  // namespace
 
-void DayOfUse::add(const DayOfUse& other) {
+void DailyUsage::add(const DailyUsage& other) {
   observed += other.observed;
   cpu.add(other.cpu);
   memory.add(other.memory);
@@ -121,7 +112,7 @@ void DayOfUse::add(const DayOfUse& other) {
 }
 
 std::vector<Recommendation> recommend(const Snapshot& snapshot, const std::vector<const Pod*>& pods,
-                                      const ByName<Evidence>& byContainer, Duration least) {
+                                      const ByName<UsageHistory>& byContainer, Duration least) {
   const Pod& newest = **std::ranges::max_element(pods, {}, [](const Pod* pod) { return pod->scheduling.created; });
   std::vector<Recommendation> all;
   for (const Container& container : newest.effective->containers) {
@@ -129,8 +120,8 @@ std::vector<Recommendation> recommend(const Snapshot& snapshot, const std::vecto
     Recommendation& it = all.emplace_back(Recommendation{container.name, container.role});
     it.cpu = {setIn(container.requests, kCpu), setIn(container.limits, kCpu)};
     it.memory = {setIn(container.requests, kMemory), setIn(container.limits, kMemory)};
-    const Evidence none, *found = lookup(byContainer, container.name), &evidence = found == nullptr ? none : *found;
-    DayOfUse use;
+    const UsageHistory none, *found = lookup(byContainer, container.name), &evidence = found == nullptr ? none : *found;
+    DailyUsage use;
     for (const auto& day : evidence.days) use.add(day.second);
     const Duration span = measured(use) ? evidence.last - evidence.first : 0s;
     it.observed = use.observed;
@@ -153,30 +144,6 @@ std::vector<Recommendation> recommend(const Snapshot& snapshot, const std::vecto
     addFreed(pods, it);
   }
   return all;
-}
-
-std::string patchFor(std::string_view kind, const Recommendation& recommendation) {
-  const Recommendation& it = recommendation;
-  const auto path = pathToPodSpec(kind);
-  if (!it.ready || path.empty()) return "";
-  const auto cpu = [](Amount amount) { return fmt::format("{}m", amount.value); };
-  const auto memory = [](Amount amount) { return fmt::format("{}Mi", amount.value / kMi); };
-  Labels limits{{std::string(kMemory), memory(*it.memory.recommendedLimit)}};
-  // A CPU limit can only slow a container down, so one that has none gets none.
-  if (it.cpu.limit) limits[std::string(kCpu)] = cpu(*it.cpu.recommendedLimit);
-  const ByName<Labels> resources{{"limits", limits},
-                                 {"requests",
-                                  {{std::string(kCpu), cpu(*it.cpu.recommendedRequest)},
-                                   {std::string(kMemory), memory(*it.memory.recommendedRequest)}}}};
-  const bool same = it.cpu.request == it.cpu.recommendedRequest && it.memory.request == it.memory.recommendedRequest &&
-                    it.memory.limit == it.memory.recommendedLimit &&
-                    (!it.cpu.limit || it.cpu.limit == it.cpu.recommendedLimit);
-  if (same) return "";
-  std::string patch =
-      fmt::format(R"({{"{}":[{{"name":{},"resources":{}}}]}})", it.role == Role::App ? "containers" : "initContainers",
-                  json::toText(it.container), json::toText(resources));
-  for (auto key = path.rbegin(); key != path.rend(); ++key) patch = fmt::format(R"({{"{}":{}}})", *key, patch);
-  return patch;
 }
 
 }  // namespace allot

@@ -6,7 +6,7 @@
 namespace allot {
 
 /// What one container of a workload used on one day, over all its pods and restarts.
-struct DayOfUse {
+struct DailyUsage {
   Duration observed{};
   Histogram cpu{Histogram::kCpuBits}, memory{Histogram::kMemoryBits};
   Amount cpuPeak, memoryPeak;
@@ -14,14 +14,14 @@ struct DayOfUse {
   std::optional<Amount> throttledAt, killedAt;
   int64_t kills = 0;
 
-  void add(const DayOfUse& other);
+  void add(const DailyUsage& other);
 };
 
 /// A day counts as throttled from this share of its quota periods on.
-constexpr double kThrottled = 0.05;
+constexpr double kThrottledShare = 0.05;
 
-struct Evidence {
-  std::map<Time, DayOfUse> days;
+struct UsageHistory {
+  std::map<Time, DailyUsage> days;
   Time first = Time::max(), last = Time::min();
 };
 
@@ -53,10 +53,6 @@ struct Recommendation {
 
 /// `pods` are the workload's that have not finished, and there is one at least. History must span `least`.
 std::vector<Recommendation> recommend(const Snapshot& snapshot, const std::vector<const Pod*>& pods,
-                                      const ByName<Evidence>& byContainer, Duration least);
-
-/// A strategic merge patch for the workload, as JSON. Empty where there is nothing to change, or the kind's pod
-/// template can't be patched.
-std::string patchFor(std::string_view kind, const Recommendation& recommendation);
+                                      const ByName<UsageHistory>& byContainer, Duration least);
 
 }  // namespace allot

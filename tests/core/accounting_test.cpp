@@ -60,7 +60,7 @@ TEST(Nodes, CountTerminatingPodsButNotFinishedOnes) {
   auto leaving = std::make_shared<Pod>(*pod("leaving", asking("requests: {cpu: 5}")));
   leaving->terminating = true;
   const Snapshot snapshot = cluster({leaving, pod("done", asking("requests: {cpu: 1}"), "phase: Succeeded")});
-  const Figures cpu = viewOf(snapshot, "n").resources.at("cpu");
+  const Figures cpu = nodeViewOf(snapshot, "n").resources.at("cpu");
   EXPECT_EQ(cpu.free(), Amount(-1000));
   EXPECT_EQ(cpu.limits, std::nullopt);
   EXPECT_EQ(cpu.unbounded, 1);
@@ -73,7 +73,7 @@ TEST(Pods, AddContainersThatLiveOutsideTheirCgroup) {
   observe(snapshot, {{.path = "/p", .kind = CgroupKind::Pod, .podUid = "p", .usage = {.memory = Bytes(100)}},
                      container("p", {}, 90),
                      outside});
-  EXPECT_EQ(useOf(snapshot, *snapshot.pods()[0]).usage.memory, Bytes(107));
+  EXPECT_EQ(usageOf(snapshot, *snapshot.pods()[0]).usage.memory, Bytes(107));
 }
 
 TEST(Selector, IsKubectls) {

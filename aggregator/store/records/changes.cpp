@@ -17,7 +17,7 @@ std::vector<RequestChange> readChanges(Database& db, const std::string& node, co
                    RequestChange& change = workloads[fmt::format("{} {} {}", it.ns, it.ownerName, it.ownerKind)];
                    change.ns = it.ns;
                    change.workload = {it.ownerKind, it.ownerName};
-                   const Ledger ledger = parseFigures(it.figures);
+                   const ResourceSummary ledger = parseFigures(it.figures);
                    for (RequestChange* sum : {&change, &total}) {
                      ++(sum->*moment.second).pods;
                      for (const auto& [resource, figures] : ledger) {

@@ -6,7 +6,7 @@
 namespace allot::history {
 namespace {
 
-Fact readFact(const json::Value& value) {
+EvidenceValue readFact(const json::Value& value) {
   switch (value.type()) {
     case json::Value::Type::Boolean:
       return value.boolean();

@@ -13,7 +13,7 @@ int64_t Promise::digest() const {
   return digestOf(fmt::format("{} {} {} {} {} {} {}", node, ns, pod, ownerKind, ownerName, labels, figures));
 }
 
-std::string figuresText(const ByName<Ledger>& ledgers) {
+std::string figuresText(const ByName<ResourceSummary>& ledgers) {
   return json::objectText([&](json::Writer& out) {
     for (const auto& part : ledgers) {
       out.key(part.first).object([&] {
@@ -25,9 +25,9 @@ std::string figuresText(const ByName<Ledger>& ledgers) {
   });
 }
 
-Ledger parseFigures(std::string_view text, std::string_view container) {
+ResourceSummary parseFigures(std::string_view text, std::string_view container) {
   thread_local json::Parser parser;
-  Ledger ledger;
+  ResourceSummary ledger;
   for (const auto& part : parser.parse(text).members()) {
     if (part.first != container) continue;
     for (const auto& entry : part.second.members()) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "aggregator/store/sqlite/database.h"
-#include "core/accounting/ledger.h"
+#include "core/accounting/summary.h"
 
 namespace allot::history {
 
@@ -16,9 +16,9 @@ struct Promise {
 };
 
 /// By container, with the whole under "". Only requests, limits and allocatable are kept.
-std::string figuresText(const ByName<Ledger>& ledgers);
+std::string figuresText(const ByName<ResourceSummary>& ledgers);
 /// Empty where it has no such container.
-Ledger parseFigures(std::string_view text, std::string_view container = {});
+ResourceSummary parseFigures(std::string_view text, std::string_view container = {});
 
 void beginPromise(Database& db, const Promise& promise);
 /// Ends the one that is open under these names; a Node's where `pod` is empty.

@@ -55,7 +55,7 @@ void addUse(WriteRequest& request, Labels labels, std::vector<history::Slice>& s
   }
 }
 
-void addSpec(WriteRequest& request, Labels labels, const Ledger& ledger, Time time) {
+void addSpec(WriteRequest& request, Labels labels, const ResourceSummary& ledger, Time time) {
   labels["__name__"] = kSpec;
   for (const auto& [resource, it] : ledger) {
     labels["resource"] = resource;

@@ -103,7 +103,7 @@ Amount amountOf(std::string_view resource, double value) {
 
 std::vector<history::Point> readPoints(const Store& store, const history::Question& question) {
   Query query(store, question);
-  std::map<Time, Ledger> steps;
+  std::map<Time, ResourceSummary> steps;
   const auto read = [&](const std::string& expression, std::string_view resource,
                         std::optional<Amount> Figures::*figure) {
     query.run(expression, [&](const json::Value&, Time time, double value) {

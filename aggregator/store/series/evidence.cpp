@@ -10,10 +10,10 @@ namespace {
 
 constexpr int64_t kMaxKills = 20'000;
 
-void addUse(const Series& series, const std::vector<Slice>& slices, Time from, Time until, Evidence& evidence) {
+void addUse(const Series& series, const std::vector<Slice>& slices, Time from, Time until, UsageHistory& evidence) {
   for (const Slice& sum : sumBySteps(slices, 24h)) {
     const Usage usage = sum.usage();
-    const bool throttled = static_cast<double>(sum[Column::Throttled]) >= 1000 * kThrottled;
+    const bool throttled = static_cast<double>(sum[Column::Throttled]) >= 1000 * kThrottledShare;
     evidence.days[sum.time].add({sum.covered(), sum.cpus, sum.memories,
                                  amountOf(std::max(usage.cpuPeak, usage.cpu)).value_or(Amount()),
                                  amountOf(std::max(usage.memoryPeak, usage.memory)).value_or(Amount()),
@@ -32,7 +32,7 @@ struct EvidenceReader::OfNamespace {
   ByName<std::vector<Kill>> kills;     ///< By pod.
 };
 
-ByName<Evidence> EvidenceReader::read(const std::vector<const Pod*>& pods) {
+ByName<UsageHistory> EvidenceReader::read(const std::vector<const Pod*>& pods) {
   const Pod& any = *pods.front();
   if (!loaded_ || loaded_->ns != any.ns) {
     loaded_ = std::make_shared<OfNamespace>(OfNamespace{any.ns});
@@ -42,7 +42,7 @@ ByName<Evidence> EvidenceReader::read(const std::vector<const Pod*>& pods) {
              db_, {.ns = any.ns, .kind = "oom-kill", .cause = "limit", .from = from_, .until = until_}, 0, kMaxKills))
       loaded_->kills[stored.kill.pod].push_back(std::move(stored.kill));
   }
-  ByName<Evidence> byContainer;
+  ByName<UsageHistory> byContainer;
   const std::vector<Series>& all = loaded_->series[any.owner.kind + "/" + any.owner.name];
   Scan(db_, from_, until_, 24h, Depth::Histograms)
       .read(all, [&](const Series& series, const std::vector<Slice>& slices) {
@@ -55,7 +55,7 @@ ByName<Evidence> EvidenceReader::read(const std::vector<const Pod*>& pods) {
   for (const std::string& name : names) {
     for (const Kill& kill : loaded_->kills[name]) {
       // Where the limit is not known, it needed more than the most that it was seen with.
-      DayOfUse& day = byContainer[kill.container].days[floorTo(kill.time, 24h)];
+      DailyUsage& day = byContainer[kill.container].days[floorTo(kill.time, 24h)];
       day.add({.killedAt = kill.scope == KillScope::Own && kill.limit ? amountOf(*kill.limit) : day.memoryPeak,
                .kills = 1});
     }

@@ -11,7 +11,7 @@ class EvidenceReader {
   EvidenceReader(Database& db, Time from, Time until) : db_(db), from_(from), until_(until) {}
 
   /// By container. `pods` are one workload's present ones; its earlier ones are found by its name.
-  ByName<Evidence> read(const std::vector<const Pod*>& pods);
+  ByName<UsageHistory> read(const std::vector<const Pod*>& pods);
 
  private:
   struct OfNamespace;

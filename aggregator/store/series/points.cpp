@@ -134,7 +134,7 @@ Answer readPoints(Database& db, const Question& question) {
   const Time end = std::min(q.until, q.present + 1ms);
   if (level != Level::Cgroup) {
     readPromises(db, {level == Level::Node, q.node, q.ns, q.workload, q.pod, q.from, q.until}, [&](const Promise& it) {
-      const Ledger figures = parseFigures(it.figures, q.container);
+      const ResourceSummary figures = parseFigures(it.figures, q.container);
       steps.addPromise(figures, it.since, it.until, end);
       answer.named = answer.named || !figures.empty();
       if (level == Level::Node) promisedNodes.insert(it.node);

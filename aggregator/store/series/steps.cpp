@@ -52,12 +52,12 @@ void Steps::addSettings(const Slice& sum) {
              indexOf(sum.time), indexOf(sum.time) + 1);
 }
 
-void Steps::addPromise(const Ledger& promise, Time since, Time until, Time end) {
+void Steps::addPromise(const ResourceSummary& promise, Time since, Time until, Time end) {
   if (since < end && until > from_)
     addToSteps(promise, indexOf(since), until >= end ? indexOf(end - 1ms) + 1 : indexOf(until));
 }
 
-void Steps::addToSteps(const Ledger& ledger, size_t first, size_t end) {
+void Steps::addToSteps(const ResourceSummary& ledger, size_t first, size_t end) {
   for (const auto& [resource, figures] : ledger) {
     auto& changes = changes_.try_emplace(resource, uses_.size() + 1).first->second;
     for (size_t i = 0; i < 4; ++i) {

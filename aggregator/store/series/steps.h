@@ -1,7 +1,7 @@
 #pragma once
 
 #include "aggregator/store/series/slice.h"
-#include "core/accounting/ledger.h"
+#include "core/accounting/summary.h"
 
 namespace allot::history {
 
@@ -11,7 +11,7 @@ struct Percentiles {
 
 struct Point {
   Time time;  ///< Where its step begins.
-  Ledger resources;
+  ResourceSummary resources;
   ByName<Percentiles> percentiles;  ///< Of the samples. A sum over several pods or nodes has none.
 };
 
@@ -25,7 +25,7 @@ class Steps {
   /// To the step of `sum`: the kernel's limits, and a host's capacity.
   void addSettings(const Slice& sum);
   /// To the steps at whose end it held; the last step ends at `end`.
-  void addPromise(const Ledger& promise, Time since, Time until, Time end);
+  void addPromise(const ResourceSummary& promise, Time since, Time until, Time end);
   /// The steps with use, or with `everyStep` all about which something is known.
   std::vector<Point> take(bool everyStep);
 
@@ -41,7 +41,7 @@ class Steps {
     ByName<Percentiles> percentiles;
   };
   size_t indexOf(Time time) const;
-  void addToSteps(const Ledger& ledger, size_t first, size_t end);
+  void addToSteps(const ResourceSummary& ledger, size_t first, size_t end);
 
   Time from_;
   Duration step_;

@@ -20,14 +20,14 @@ struct Figures {
   std::optional<double> overcommitOfAllocatable() const;
 };
 
-using Ledger = ByName<Figures>;
+using ResourceSummary = ByName<Figures>;
 
 /// CPU and memory, with nothing requested and no limits yet.
-Ledger emptyLedger();
-void addRequests(Ledger& ledger, const EffectiveRequests& demand);
-void addUse(Ledger& ledger, const Usage& usage);
-void addLedger(Ledger& total, const Ledger& part);
+ResourceSummary emptySummary();
+void addRequests(ResourceSummary& summary, const EffectiveRequests& demand);
+void addUsage(ResourceSummary& summary, const Usage& usage);
+void addSummary(ResourceSummary& total, const ResourceSummary& part);
 /// Call it once all is added: a sum of no limits over unbounded containers is "unlimited", not 0.
-void finalizeLimits(Ledger& ledger);
+void finalizeLimits(ResourceSummary& summary);
 
 }  // namespace allot

@@ -1,4 +1,4 @@
-#include "core/accounting/ledger.h"
+#include "core/accounting/summary.h"
 
 namespace allot {
 namespace {
@@ -7,9 +7,9 @@ std::optional<double> ratio(std::optional<Amount> part, std::optional<Amount> wh
   return part && whole > Amount() ? std::optional(*part / *whole) : std::nullopt;
 }
 
-Figures& entry(Ledger& ledger, std::string_view resource) {
-  Figures* found = lookup(ledger, resource);
-  return found != nullptr ? *found : ledger[std::string(resource)] = {.requested = Amount(), .limits = Amount()};
+Figures& entry(ResourceSummary& summary, std::string_view resource) {
+  Figures* found = lookup(summary, resource);
+  return found != nullptr ? *found : summary[std::string(resource)] = {.requested = Amount(), .limits = Amount()};
 }
 
 }  // namespace
@@ -20,33 +20,33 @@ std::optional<Amount> Figures::free() const {
 std::optional<double> Figures::overcommit() const { return ratio(limits, capacity); }
 std::optional<double> Figures::overcommitOfAllocatable() const { return ratio(limits, allocatable); }
 
-Ledger emptyLedger() {
-  Ledger ledger;
-  entry(ledger, kCpu);
-  entry(ledger, kMemory);
-  return ledger;
+ResourceSummary emptySummary() {
+  ResourceSummary summary;
+  entry(summary, kCpu);
+  entry(summary, kMemory);
+  return summary;
 }
 
-void addRequests(Ledger& ledger, const EffectiveRequests& demand) {
-  for (const auto& [name, amount] : demand.requests) addKnown(entry(ledger, name).requested, {amount});
-  for (const auto& [name, amount] : demand.limits) addKnown(entry(ledger, name).limits, {amount});
+void addRequests(ResourceSummary& summary, const EffectiveRequests& demand) {
+  for (const auto& [name, amount] : demand.requests) addKnown(entry(summary, name).requested, {amount});
+  for (const auto& [name, amount] : demand.limits) addKnown(entry(summary, name).limits, {amount});
   for (const auto resource : {kCpu, kMemory}) {
-    Figures& figures = entry(ledger, resource);
+    Figures& figures = entry(summary, resource);
     for (const Container& container : demand.containers) {
       if (container.role != Role::Init && isUnbounded(demand, container, resource)) ++figures.unbounded;
     }
   }
 }
 
-void addUse(Ledger& ledger, const Usage& usage) {
-  Figures &cpu = entry(ledger, kCpu), &memory = entry(ledger, kMemory);
+void addUsage(ResourceSummary& summary, const Usage& usage) {
+  Figures &cpu = entry(summary, kCpu), &memory = entry(summary, kMemory);
   addKnown(cpu.used, amountOf(usage.cpu));
   addKnown(cpu.peak, amountOf(usage.cpuPeak));
   addKnown(memory.used, amountOf(usage.memory));
   addKnown(memory.peak, amountOf(usage.memoryPeak));
 }
 
-void addLedger(Ledger& total, const Ledger& part) {
+void addSummary(ResourceSummary& total, const ResourceSummary& part) {
   for (const auto& [name, figures] : part) {
     Figures& sum = total[name];
     for (const auto field : {&Figures::capacity, &Figures::allocatable, &Figures::requested, &Figures::limits,
@@ -57,8 +57,8 @@ void addLedger(Ledger& total, const Ledger& part) {
   }
 }
 
-void finalizeLimits(Ledger& ledger) {
-  for (auto& [name, figures] : ledger) {
+void finalizeLimits(ResourceSummary& summary) {
+  for (auto& [name, figures] : summary) {
     if (figures.limits == Amount() && (figures.unbounded > 0 || figures.requested > Amount())) figures.limits.reset();
   }
 }
