@@ -3,7 +3,7 @@ allot_folder(cluster/cache core_model)
 allot_folder(cluster/files aggregator_cluster_cache aggregator_cluster_decode)
 allot_folder(cluster/watch aggregator_cluster_files shared_kube)
 
-allot_folder(store/sqlite shared_model SQLite::SQLite3 aggregator_store_maintenance)
+allot_folder(store/sqlite shared_model SQLite::SQLite3)
 allot_folder(store/series aggregator_store_sqlite aggregator_store_records core_sizing shared_json)
 allot_folder(store/records aggregator_store_sqlite aggregator_store_series core_findings shared_json)
 allot_folder(store/maintenance aggregator_store_series aggregator_store_records)

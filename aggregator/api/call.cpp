@@ -100,21 +100,4 @@ http::Response answer(const std::function<void(json::Writer&)>& items, const Not
   return http::jsonResponse(std::move(body));
 }
 
-http::Response answerNewest(const Call& call,
-                            const std::function<std::vector<std::string>(Time, Time, int64_t)>& read) {
-  const Time from = call.time("from").value_or(Time::min()), until = call.until().value_or(Time::max());
-  const int64_t limit = call.count("limit", 1, 100'000).value_or(1000);
-  std::vector<std::string> records;
-  Notices warnings;
-  call.service.db.transact([&] { records = read(from, until, limit + 1); });
-  if (std::ssize(records) > limit) {
-    records.erase(records.begin());
-    warnings.push_back({notice::kTruncated, std::nullopt, fmt::format("these are only the newest {}", limit)});
-  }
-  const auto items = [&](json::Writer& out) {
-    for (const auto& record : records) out.raw(record);
-  };
-  return answer(items, warnings);
-}
-
 }  // namespace allot::api

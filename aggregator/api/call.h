@@ -40,10 +40,6 @@ struct Call {
 http::Response answer(const std::function<void(json::Writer&)>& items, const Notices& warnings,
                       const std::function<void(json::Writer&)>& more = {});
 
-/// The newest stored records, by `from`, `until` and `limit`. `read` runs in a transaction, and gives them oldest
-/// first.
-http::Response answerNewest(const Call& call, const std::function<std::vector<std::string>(Time, Time, int64_t)>& read);
-
 http::Response getNodes(const Call& call);
 http::Response getCluster(const Call& call);
 http::Response getCgroups(const Call& call);

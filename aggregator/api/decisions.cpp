@@ -1,15 +1,17 @@
 #include "aggregator/store/records/decisions.h"
 
 #include "aggregator/api/call.h"
+#include "aggregator/api/records.h"
 #include "aggregator/controllers/release.h"
 
 namespace allot::api {
 
 http::Response getDecisions(const Call& call) {
-  return answerNewest(call, [&](Time from, Time until, int64_t limit) {
-    return history::readDecisions(call.service.db,
-                                  {call.text("namespace"), call.text("pod"), call.text("policy"), from, until}, limit);
-  });
+  const auto read = [&](history::Database& db, Time from, Time until, int64_t limit) {
+    return history::readDecisions(db, {call.text("namespace"), call.text("pod"), call.text("policy"), from, until},
+                                  limit);
+  };
+  return answerNewest(call, read, writeDecision);
 }
 
 http::Response postRelease(const Call& call) {

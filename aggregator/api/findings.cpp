@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "aggregator/api/call.h"
+#include "aggregator/api/records.h"
 #include "core/model/notice_codes.h"
 
 namespace allot::api {
@@ -36,8 +37,8 @@ http::Response getFindings(const Call& call) {
   std::vector<history::Episode> episodes = openEpisodes(call, warnings);
   if (state == "closed") episodes.clear();
   if (state == "closed" || state == "all") {
-    call.service.db.transact([&] {
-      const auto closed = history::closedEpisodes(call.service.db, from, until, kMaxClosed);
+    call.service.db.read([&](history::Database& db) {
+      const auto closed = history::closedEpisodes(db, from, until, kMaxClosed);
       const Time present = call.isPast() ? call.present() : Time::max();
       std::ranges::copy_if(closed, std::back_inserter(episodes),
                            [&](const history::Episode& it) { return it.closed <= present; });
@@ -55,7 +56,7 @@ http::Response getFindings(const Call& call) {
     return std::pair(!episode.closed, episode.finding.severity);
   });
   const auto items = [&](json::Writer& out) {
-    for (const auto& episode : episodes) out.value(episode);
+    for (const auto& episode : episodes) writeEpisode(out, episode);
   };
   return answer(items, warnings);
 }

@@ -1,4 +1,5 @@
 #include "aggregator/api/objects.h"
+#include "aggregator/api/records.h"
 #include "aggregator/controllers/schedule_status.h"
 #include "aggregator/store/records/firings.h"
 #include "core/model/notice_codes.h"
@@ -38,7 +39,7 @@ void writeProspect(json::Writer& out, const FiringForecast& it) {
   const auto known = [&](int64_t count) {
     return it.verdict == Verdict::Unknown ? std::nullopt : std::optional(count);
   };
-  writeFields(out, it.firing);
+  writeFiringFields(out, history::recordOf(it.firing));
   out.field("fits", it.verdict == Verdict::Unknown ? std::nullopt : std::optional(it.verdict == Verdict::Fits));
   out.field("verdict", nameOf(it.verdict));
   out.field("running", known(it.running));
@@ -95,7 +96,7 @@ http::Response getSchedule(const Call& call) {
     warnings.push_back({notice::kTruncated, std::nullopt,
                         fmt::format("the range has more firings than this page of {}", page.size())});
   const auto items = [&](json::Writer& out) {
-    for (const Firing& firing : page) out.object([&] { writeFields(out, firing); });
+    for (const Firing& firing : page) out.object([&] { writeFiringFields(out, history::recordOf(firing)); });
   };
   return answer(items, warnings, [&](json::Writer& out) {
     if (played > end) out.field("continue", fmt::format("{}~{}", range.from.time_since_epoch().count(), end));
@@ -128,9 +129,10 @@ http::Response getForecast(const Call& call) {
 }
 
 http::Response getFirings(const Call& call) {
-  return answerNewest(call, [&](Time from, Time until, int64_t limit) {
-    return history::readFirings(call.service.db, call.text("namespace"), call.text("name"), from, until, limit);
-  });
+  const auto read = [&](history::Database& db, Time from, Time until, int64_t limit) {
+    return history::readFirings(db, {call.text("namespace"), call.text("name"), from, until}, limit);
+  };
+  return answerNewest(call, read, writeFiring);
 }
 
 http::Response getScheduleObjects(const Call& call) { return describe(call.snapshot(), call.text("namespace"), ""); }

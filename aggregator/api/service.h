@@ -6,6 +6,7 @@
 #include "aggregator/controllers/catalog.h"
 #include "aggregator/controllers/registry.h"
 #include "aggregator/recording/recorder.h"
+#include "aggregator/store/maintenance/history_file.h"
 #include "aggregator/store/remote/store.h"
 #include "aggregator/store/series/archive.h"
 #include "shared/http/message.h"
@@ -34,7 +35,7 @@ struct Service {
 
   const std::shared_ptr<kube::Cluster> cluster;
   Caches caches;
-  history::Database db;
+  history::HistoryFile db;
   history::Archive archive;
   SpecRecorder specs;
   Past past;

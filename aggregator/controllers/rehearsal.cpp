@@ -40,7 +40,7 @@ void Rehearsal::playDue() {
   }
   if (news.empty()) return;
   db_.transact([&] {
-    for (const auto& it : news) history::saveFiring(db_, *it.firing, it.result, it.message, now());
+    for (const auto& it : news) history::saveFiring(db_, history::recordOf(*it.firing, it.result, it.message, now()));
   });
 }
 

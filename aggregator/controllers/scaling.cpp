@@ -82,7 +82,7 @@ void ScalingController::fireDue() {
   for (const auto& outcome : news) announce(outcome, present);
   try {
     db_.transact([&] {
-      for (const auto& it : news) history::saveFiring(db_, *it.firing, it.result, it.message, now());
+      for (const auto& it : news) history::saveFiring(db_, history::recordOf(*it.firing, it.result, it.message, now()));
     });
   } catch (const Error& error) {  // The status must be written all the same.
     log::warning("storing firings: {}", error.what());

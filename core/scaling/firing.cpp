@@ -1,7 +1,6 @@
 #include "core/scaling/firing.h"
 
 #include "shared/base/error.h"
-#include "shared/json/writer.h"
 
 namespace allot {
 
@@ -52,26 +51,5 @@ Time anchorOf(const Schedule& schedule, Time fallback) {
 }
 
 std::string signatureOf(const Job& job, const Zone& zone) { return job.cron.text + " " + zone.name(); }
-
-static void write(json::Writer& out, const Bounds& bounds) {
-  out.value(ByName<int64_t>{{"min", bounds.min}, {"max", bounds.max}});
-}
-
-void writeFields(json::Writer& out, const Firing& firing) {
-  const TargetRef& target = firing.schedule->target;
-  out.field("time", firing.time);
-  out.field("localTime", formatLocal(firing.time, firing.zone));
-  out.field("timeZone", firing.zone.name());
-  out.field("namespace", firing.schedule->meta.ns);
-  out.field("name", firing.schedule->meta.name);
-  out.field("job", firing.job->name);
-  out.field("target", target.kind + "/" + target.name);
-  out.field("targetSize", firing.job->targetSize);
-  out.field("skipped", !firing.skip.empty());
-  out.fieldOrNull("reason", firing.skip.empty() ? firing.note : firing.skip);
-  out.field("replicasBefore", firing.before.replicas);
-  out.field("replicas", firing.after.replicas);
-  out.field("hpa", firing.after.hpa);
-}
 
 }  // namespace allot

@@ -40,6 +40,4 @@ Time anchorOf(const Schedule& schedule, Time fallback);
 /// What tells a job from an edited one of its name.
 std::string signatureOf(const Job& job, const Zone& zone);
 
-void writeFields(json::Writer& out, const Firing& firing);
-
 }  // namespace allot

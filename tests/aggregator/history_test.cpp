@@ -4,6 +4,7 @@
 #include <random>
 #include <set>
 
+#include "aggregator/store/maintenance/history_file.h"
 #include "aggregator/store/maintenance/retention.h"
 #include "aggregator/store/records/promises.h"
 #include "aggregator/store/records/specs.h"
@@ -39,7 +40,7 @@ class History : public testing::Test {
     return answer;
   }
 
-  Database db{":memory:"};
+  HistoryFile db{":memory:"};
   Archive archive{db};
 };
 

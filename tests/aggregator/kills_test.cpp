@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "aggregator/store/maintenance/history_file.h"
 #include "aggregator/store/maintenance/retention.h"
 #include "aggregator/store/records/kills.h"
 #include "aggregator/store/series/series.h"
@@ -26,7 +27,7 @@ PodPtr afterRound(int round, int exitCode = 137) {
 
 TEST(Kills, EachRoundIsOneRecordInAnyOrderAndHoweverOftenItIsTold) {
   EXPECT_TRUE(rc::check([] {
-    history::Database db(":memory:");
+    history::HistoryFile db(":memory:");
     const bool agentKnowsContainer = *rc::gen::arbitrary<bool>();
     std::set<int> rounds, fromAgent;
     std::vector<history::StoredKill> kills;
@@ -55,7 +56,7 @@ TEST(Kills, EachRoundIsOneRecordInAnyOrderAndHoweverOftenItIsTold) {
 }
 
 TEST(Kills, ASiblingThatTheRuntimeMarksIsNoVictim) {
-  history::Database db(":memory:");
+  history::HistoryFile db(":memory:");
   db.transact([&] {
     recordStatusKills(db, *afterRound(1, 0), true, Time::min(), now());
     EXPECT_EQ(history::lastKillSequence(db), 0);
@@ -63,7 +64,7 @@ TEST(Kills, ASiblingThatTheRuntimeMarksIsNoVictim) {
 }
 
 TEST(KillTotals, OutliveTheKillsOfANodeThatIsStillKnownAndAreBounded) {
-  history::Database db(":memory:");
+  history::HistoryFile db(":memory:");
   const Time present = kStart + 24h * 40;
   db.transact([&] {
     history::seriesId(db, history::nodeId(db, "n"), {history::Level::Node}, present);

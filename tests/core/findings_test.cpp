@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "aggregator/recording/tracker.h"
+#include "aggregator/store/maintenance/history_file.h"
 #include "core/findings/expected.h"
 #include "core/findings/victims.h"
 #include "tests/core/builders.h"
@@ -63,7 +64,7 @@ TEST(Drift, AcceptsBothWeightConversions) {
 }
 
 TEST(Tracker, NeitherOpensOnOneReportNorFlaps) {
-  history::Database db(":memory:");
+  history::HistoryFile db(":memory:");
   auto tracker = std::make_unique<FindingTracker>(db, true);
   Snapshot snapshot = cluster({pod("a", kGuaranteed)});
   std::string course;

@@ -62,13 +62,15 @@ void packRows(Database& db) {
 
 }  // namespace
 
-void migrateFrom(Database& db, int64_t format) {
-  if (format == 0) db.script(kFormat1);
-  if (format == 1) {
+void migrate(Database& db, int64_t format) {
+  if (format < 1) db.script(kFormat1);
+  if (format < 2) {
     db.script(kFormat2);
     packRows(db);
     db.script(kRestOfFormat2);
   }
+  if (format < 3) db.script(kFormat3);
+  db.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kFormat));
 }
 
 }  // namespace allot::history

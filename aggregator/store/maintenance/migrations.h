@@ -4,11 +4,9 @@
 
 namespace allot::history {
 
-/// "Allo", in the file's header.
-constexpr int kApplicationId = 0x416C6C6F;
-constexpr int64_t kFormat = 2;
+constexpr int64_t kFormat = 3;
 
-/// Takes a file from `format` to the next, within a transaction. An empty file has format 0.
-void migrateFrom(Database& db, int64_t format);
+/// Takes a file from `format` to `kFormat`, within the caller's transaction. An empty file has format 0.
+void migrate(Database& db, int64_t format);
 
 }  // namespace allot::history

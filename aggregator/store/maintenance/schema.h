@@ -109,4 +109,74 @@ DROP TABLE promises_1;
 DROP TABLE heartbeat;
 )";
 
+/// Format 2 kept each record as the JSON of its API response. Format 3 gives each field a column.
+constexpr const char* kFormat3 = R"(
+ALTER TABLE decisions RENAME TO decisions_2;
+DROP INDEX decisions_by_time;
+CREATE TABLE decisions (pod_uid TEXT, action TEXT, time INTEGER NOT NULL, namespace TEXT NOT NULL, pod TEXT NOT NULL,
+  pod_created INTEGER, policy TEXT NOT NULL, subset TEXT NOT NULL, node TEXT NOT NULL, message TEXT NOT NULL,
+  reasons TEXT NOT NULL, PRIMARY KEY (pod_uid, action));
+CREATE INDEX decisions_by_time ON decisions (time);
+INSERT INTO decisions SELECT pod_uid, action, time, namespace, pod,
+  round((julianday(record ->> 'podCreated') - 2440587.5) * 86400000), policy, coalesce(record ->> 'subset', ''),
+  coalesce(record ->> 'node', ''), coalesce(record ->> 'message', ''),
+  (SELECT json_group_array(json_object('code', 'unknown', 'subject', '', 'text', key, 'nodes', value))
+   FROM json_each(record, '$.reasons'))
+  FROM decisions_2 ORDER BY rowid;
+DROP TABLE decisions_2;
+
+ALTER TABLE firings RENAME TO firings_2;
+DROP INDEX firings_by_time;
+CREATE TABLE firings (namespace TEXT, name TEXT, uid TEXT, job TEXT, time INTEGER, result TEXT,
+  local_time TEXT NOT NULL, time_zone TEXT NOT NULL, target_kind TEXT NOT NULL, target_name TEXT NOT NULL,
+  target_size INTEGER NOT NULL, skipped INTEGER NOT NULL, reason TEXT NOT NULL, replicas_before INTEGER,
+  replicas INTEGER, hpa_min INTEGER, hpa_max INTEGER, message TEXT NOT NULL, recorded INTEGER NOT NULL,
+  PRIMARY KEY (namespace, name, uid, job, time, result));
+CREATE INDEX firings_by_time ON firings (time);
+INSERT INTO firings SELECT namespace, name, uid, job, time, result, record ->> 'localTime', record ->> 'timeZone',
+  substr(record ->> 'target', 1, instr(record ->> 'target', '/') - 1),
+  substr(record ->> 'target', instr(record ->> 'target', '/') + 1),
+  record ->> 'targetSize', record ->> 'skipped', coalesce(record ->> 'reason', ''), record ->> 'replicasBefore',
+  record ->> 'replicas', record ->> '$.hpa.min', record ->> '$.hpa.max', coalesce(record ->> 'message', ''),
+  round((julianday(record ->> 'recorded') - 2440587.5) * 86400000)
+  FROM firings_2 ORDER BY rowid;
+DROP TABLE firings_2;
+
+ALTER TABLE findings RENAME TO findings_2;
+CREATE TABLE findings (key TEXT, opened INTEGER, closed INTEGER, type TEXT NOT NULL, severity TEXT NOT NULL,
+  object TEXT NOT NULL, node TEXT NOT NULL, namespace TEXT NOT NULL, container TEXT NOT NULL, message TEXT NOT NULL,
+  advice TEXT NOT NULL, evidence TEXT NOT NULL, PRIMARY KEY (key, opened));
+INSERT INTO findings SELECT key, opened, closed, record ->> 'type', record ->> 'severity', record ->> 'object',
+  coalesce(record ->> 'node', ''), coalesce(record ->> 'namespace', ''), coalesce(record ->> 'container', ''),
+  record ->> 'message', record ->> 'advice', record -> 'evidence'
+  FROM findings_2 ORDER BY rowid;
+DROP TABLE findings_2;
+
+ALTER TABLE kills RENAME TO kills_2;
+DROP INDEX kills_by_time;
+DROP INDEX kills_by_pod;
+CREATE TABLE kills (sequence INTEGER PRIMARY KEY AUTOINCREMENT, node TEXT NOT NULL, id TEXT NOT NULL, agent_id TEXT,
+  time INTEGER NOT NULL, kind TEXT NOT NULL, cause TEXT NOT NULL, namespace TEXT NOT NULL, pod TEXT NOT NULL,
+  container TEXT NOT NULL, pod_uid TEXT NOT NULL, announced INTEGER NOT NULL DEFAULT 0, scope TEXT NOT NULL,
+  cgroup TEXT NOT NULL, container_id TEXT NOT NULL, process TEXT NOT NULL, pid INTEGER, processes INTEGER,
+  process_memory INTEGER, memory_limit INTEGER, limit_cgroup TEXT NOT NULL, inferred INTEGER NOT NULL,
+  message TEXT NOT NULL, sources TEXT NOT NULL, memory TEXT NOT NULL, largest TEXT NOT NULL,
+  UNIQUE (node, id), UNIQUE (node, agent_id));
+CREATE INDEX kills_by_time ON kills (time);
+CREATE INDEX kills_by_pod ON kills (pod_uid, time);
+-- Clients hold sequence numbers as cursors, so the counter must not fall even where the kills have expired.
+INSERT INTO sqlite_sequence SELECT 'kills', seq FROM sqlite_sequence WHERE name = 'kills_2';
+INSERT INTO kills SELECT sequence, node, id, agent_id, time, kind, cause, namespace, pod, container, pod_uid, announced,
+  record ->> 'scope', coalesce(record ->> 'cgroup', ''), coalesce(record ->> 'containerId', ''),
+  coalesce(record ->> 'process', ''), record ->> 'pid', record ->> 'processes', record ->> 'processMemory',
+  record ->> 'limit', coalesce(record ->> 'limitCgroup', ''), record ->> 'inferred', coalesce(record ->> 'message', ''),
+  record -> 'sources',
+  (SELECT json_group_array(json_array(
+     CAST(round((julianday(value ->> 'time') - 2440587.5) * 86400000) AS INTEGER), value ->> 'used'))
+   FROM json_each(record, '$.memory')),
+  record -> 'largest'
+  FROM kills_2 ORDER BY sequence;
+DROP TABLE kills_2;
+)";
+
 }  // namespace allot::history

@@ -3,6 +3,8 @@
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
 
+#define COLUMNS "type, severity, object, node, namespace, container, message, advice, evidence, opened, closed"
+
 namespace allot::history {
 namespace {
 
@@ -20,62 +22,52 @@ Fact readFact(const json::Value& value) {
   }
 }
 
+std::string encodeEvidence(const ByName<Fact>& evidence) {
+  return json::objectText([&](json::Writer& out) {
+    for (const auto& entry : evidence)
+      std::visit([&](const auto& fact) { out.field(entry.first, fact); }, entry.second);
+  });
+}
+
 std::vector<Episode> readAll(Rows rows) {
   std::vector<Episode> all;
   json::Parser parser;
   while (rows.next()) {
-    const json::Value record = parser.parse(rows.text(0));
-    Finding finding{record["type"].string(),
-                    parseSeverity(record["severity"].text()),
-                    {record["object"].string(), record["node"].string(), record["namespace"].string(),
-                     record["container"].string()},
-                    record["message"].string(),
-                    record["advice"].string()};
-    for (const auto& [name, value] : record["evidence"].members())
+    Finding finding{.type = rows.string(0),
+                    .severity = parseSeverity(rows.text(1)),
+                    .subject = {rows.string(2), rows.string(3), rows.string(4), rows.string(5)},
+                    .message = rows.string(6),
+                    .advice = rows.string(7)};
+    for (const auto& [name, value] : parser.parse(rows.text(8)).members())
       finding.evidence[std::string(name)] = readFact(value);
-    all.push_back({std::move(finding), *record["opened"].time(), record["closed"].time()});
+    all.push_back({std::move(finding), rows.time(9), rows.optionalTime(10)});
   }
   return all;
 }
 
 }  // namespace
 
-void write(json::Writer& out, const Episode& episode) {
-  const Finding& finding = episode.finding;
-  out.object([&] {
-    out.field("type", finding.type);
-    out.field("severity", nameOf(finding.severity));
-    out.field("object", finding.subject.object);
-    out.fieldOrNull("node", finding.subject.node);
-    out.fieldOrNull("namespace", finding.subject.ns);
-    out.fieldOrNull("container", finding.subject.container);
-    out.field("message", finding.message);
-    out.field("advice", finding.advice);
-    out.key("evidence").object([&] {
-      for (const auto& entry : finding.evidence)
-        std::visit([&](const auto& fact) { out.field(entry.first, fact); }, entry.second);
-    });
-    out.field("opened", episode.opened);
-    out.field("closed", episode.closed);
-  });
-}
-
 void saveEpisode(Database& db, const Episode& episode) {
-  db.run("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)", keyOf(episode.finding.type, episode.finding.subject),
-         episode.opened, episode.closed, json::toText(episode));
+  const Finding& finding = episode.finding;
+  const Subject& subject = finding.subject;
+  db.run("INSERT OR REPLACE INTO findings (key, " COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+         keyOf(finding.type, subject), finding.type, nameOf(finding.severity), subject.object, subject.node, subject.ns,
+         subject.container, finding.message, finding.advice, encodeEvidence(finding.evidence), episode.opened,
+         episode.closed);
 }
 
 std::vector<Episode> openEpisodes(Database& db) {
-  return readAll(db.query("SELECT record FROM findings WHERE closed IS NULL"));
+  return readAll(db.query("SELECT " COLUMNS " FROM findings WHERE closed IS NULL"));
 }
 
 std::vector<Episode> episodesAt(Database& db, Time time) {
   return readAll(db.query(
-      "SELECT record FROM findings WHERE opened <= ?1 AND (closed IS NULL OR closed > ?1) ORDER BY key", time));
+      "SELECT " COLUMNS " FROM findings WHERE opened <= ?1 AND (closed IS NULL OR closed > ?1) ORDER BY key", time));
 }
 
 std::vector<Episode> closedEpisodes(Database& db, Time from, Time until, int64_t limit) {
-  return readAll(db.query("SELECT record FROM findings WHERE closed >= ? AND opened < ? ORDER BY closed DESC LIMIT ?",
+  return readAll(db.query("SELECT " COLUMNS
+                          " FROM findings WHERE closed >= ? AND opened < ? ORDER BY closed DESC LIMIT ?",
                           from, until, limit));
 }
 

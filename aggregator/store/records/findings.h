@@ -12,8 +12,7 @@ struct Episode {
   std::optional<Time> closed;
 };
 
-void write(json::Writer& out, const Episode& episode);
-
+/// Replaces what was saved of the same finding with the same opening time.
 void saveEpisode(Database& db, const Episode& episode);
 std::vector<Episode> openEpisodes(Database& db);
 /// Those that were open at `time`, as they were last saved.

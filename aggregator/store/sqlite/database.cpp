@@ -1,19 +1,14 @@
 #include "aggregator/store/sqlite/database.h"
 
-#include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "aggregator/store/maintenance/migrations.h"
-#include "aggregator/store/sqlite/backup.h"
 #include "shared/base/error.h"
-#include "shared/base/log.h"
 
 namespace allot::history {
 namespace {
 
-constexpr std::string_view kInMemory = ":memory:";
 constexpr size_t kIdleReaders = 4;
 constexpr int64_t kLargeLog = 256 * kMebibyte;
 constexpr Duration kFullFor = 1min;
@@ -22,14 +17,6 @@ constexpr Duration kFullFor = 1min;
   const int code = sqlite3_errcode(connection), cause = sqlite3_system_errno(connection);
   if (code == SQLITE_FULL || (code == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT))) throw DiskFull();
   fail(Fault::Unreachable, "the history file: {}", sqlite3_errmsg(connection));
-}
-
-Descriptor lockFile(const std::string& path) {
-  makeDirectory(parentOf(path));
-  Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  if (!file) refuse("{}", systemError());
-  if (!tryLockFile(file)) refuse("another aggregator is using it");
-  return file;
 }
 
 }  // namespace
@@ -49,6 +36,10 @@ bool Rows::next() {
 std::optional<int64_t> Rows::optional(int column) const {
   if (sqlite3_column_type(statement_, column) == SQLITE_NULL) return std::nullopt;
   return sqlite3_column_int64(statement_, column);
+}
+
+std::optional<Time> Rows::optionalTime(int column) const {
+  return optional(column) ? std::optional(time(column)) : std::nullopt;
 }
 
 std::optional<double> Rows::real(int column) const {
@@ -75,20 +66,9 @@ void Rows::bind(int place, Blob value) {
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
-std::vector<std::string> oldestFirst(Rows rows) {
-  std::vector<std::string> texts;
-  while (rows.next()) texts.emplace_back(rows.text(0));
-  return {texts.rbegin(), texts.rend()};
-}
-
-Database::Database(const std::string& path) : path_(path), connection_(nullptr, sqlite3_close_v2) {
-  try {
-    if (path != kInMemory) lock_ = lockFile(path);
-    open(SQLITE_OPEN_READWRITE);
-    migrate();
-  } catch (const Error& error) {
-    refuse("{}: {}", path, error.what());
-  }
+Database::Database(const std::string& path, ReadWrite access)
+    : path_(path), lock_(std::move(access.lock)), connection_(nullptr, sqlite3_close_v2) {
+  open(SQLITE_OPEN_READWRITE);
 }
 
 Database::Database(const std::string& path, ReadOnly /*tag*/) : path_(path), connection_(nullptr, sqlite3_close_v2) {
@@ -120,25 +100,11 @@ int64_t Database::format() {
   return number("PRAGMA user_version");
 }
 
-void Database::migrate() {
-  const int64_t found = format();
-  if (found > kFormat) refuse("it has format {}, from a newer Allot; this one reads up to {}", found, kFormat);
+void Database::useWriteAheadLog() {
   sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
-  if (found > 0 && found < kFormat) {
-    const std::string copy = fmt::format("{}.format-{}", path_, found);
-    log::info("keeping a copy of the history in {}, and taking it to format {}", copy, kFormat);
-    copyHistory(path_, copy);
-  }
-  // The first two are ignored once the file is in WAL mode.
-  if (found == 0) script("PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL");
   script(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY;"
       " PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 16777216");
-  if (found == kFormat) return;
-  transact([&] {
-    for (int64_t step = found; step < kFormat; ++step) migrateFrom(*this, step);
-    script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kFormat));
-  });
 }
 
 void Database::transact(const std::function<void()>& work) {

@@ -22,6 +22,9 @@ struct sqlite3_stmt;
 
 namespace allot::history {
 
+/// "Allo", in the header of each history file.
+constexpr int kApplicationId = 0x416C6C6F;
+
 struct DiskFull : Error {
   DiskFull() : Error(Fault::Unreachable, "the history file's disk is full") {}
 };
@@ -41,8 +44,11 @@ class Rows {
   std::optional<int64_t> optional(int column) const;
   int64_t integer(int column) const { return optional(column).value_or(0); }
   Time time(int column) const { return Time(Duration(integer(column))); }
+  std::optional<Time> optionalTime(int column) const;
+  bool boolean(int column) const { return integer(column) != 0; }
   std::optional<double> real(int column) const;
   std::string_view text(int column) const;
+  std::string string(int column) const { return std::string(text(column)); }
 
   void bind(int place, int64_t value);
   void bind(int place, double value);
@@ -62,19 +68,26 @@ class Rows {
   sqlite3_stmt* statement_;
 };
 
-/// The first column of rows that come newest first.
-std::vector<std::string> oldestFirst(Rows rows);
-
 /// A connection to the history file. Use the one that writes only inside `transact`, which any thread may call.
+/// It knows nothing of the tables: `HistoryFile` creates and migrates those.
 class Database {
  public:
-  /// Makes or migrates the file. Throws, leaving it untouched, where it is not ours, newer than us, or in use.
-  /// ":memory:" keeps nothing.
-  explicit Database(const std::string& path);
+  static constexpr std::string_view kInMemory = ":memory:";
+
+  struct ReadWrite {
+    Descriptor lock;  ///< The file, locked against other aggregators. It is held while the connection lives.
+  };
+  /// Opening and closing alone change nothing in the file.
+  Database(const std::string& path, ReadWrite access);
   struct ReadOnly {};
   /// For one thread. Throws where the file is not ours.
   Database(const std::string& path, ReadOnly);
   ~Database();
+
+  /// 0 for an empty file. Throws where the file belongs to another program.
+  int64_t format();
+  /// Sets the connection up for durable writes beside concurrent readers.
+  void useWriteAheadLog();
 
   /// Once it returns, the changes are on disk. Where `work` throws, none are.
   void transact(const std::function<void()>& work);
@@ -90,6 +103,7 @@ class Database {
 
   /// Whether writes have lately failed for lack of room.
   bool full() const;
+  /// Ends the state of `full` early, after a write has succeeded.
   void noteRoom() { lastFull_ = Time(); }
   struct Size {
     Bytes file, used;
@@ -121,11 +135,8 @@ class Database {
 
  private:
   void open(int flags);
-  /// 0 for an empty file.
-  int64_t format();
   sqlite3_stmt* prepare(const char* sql);
   int64_t changes() const;
-  void migrate();
 
   const std::string path_;
   Descriptor lock_;  ///< Closed last: closing any descriptor of the file drops SQLite's own locks on it.
