@@ -59,20 +59,31 @@ void confine(http::Response& response, const Confinement& confinement, const std
   }
   json::Parser parser;
   const json::Value answer = parser.parse(response.body);
-  std::vector<std::string> warnings = answer["warnings"].strings();
-  std::erase_if(warnings, [&](const std::string& warning) { return !maySee(warning, ns); });
-  // Why the remote store can't be read may show its address.
-  for (std::string& warning : warnings) {
-    if (warning.starts_with("history before ")) warning.erase(std::min(warning.find(": "), warning.size()));
+  std::vector<std::string> warnings, notices;
+  const auto add = [&](std::string_view code, std::string_view object, const std::string& text) {
+    warnings.push_back(text);
+    notices.push_back(json::objectText([&](json::Writer& out) {
+      out.field("code", code);
+      out.fieldOrNull("object", object);
+      out.field("text", text);
+    }));
+  };
+  for (const json::Value& notice : answer["notices"].items()) {
+    std::string text = notice["text"].string();
+    if (!maySee(text, ns)) continue;
+    // Why the remote store can't be read may show its address.
+    if (text.starts_with("history before ")) text.erase(std::min(text.find(": "), text.size()));
+    add(notice["code"].text(), notice["object"].text(), text);
   }
-  if (!current) warnings.emplace_back("the API server can't be watched, so this may be out of date");
+  if (!current) add("out-of-date", "", "the API server can't be watched, so this may be out of date");
   response.body = json::objectText([&](json::Writer& out) {
     out.key("items").array([&] {
       for (const json::Value& item : answer["items"].items()) writeItem(out, item, confinement);
     });
     out.field("warnings", warnings);
+    out.key("notices").raw("[" + join(notices, ",") + "]");
     for (const auto& [name, value] : answer.members()) {
-      if (name != "items" && name != "warnings") out.key(name).raw(value.dump());
+      if (name != "items" && name != "warnings" && name != "notices") out.key(name).raw(value.dump());
     }
   });
   response.body += '\n';

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "shared/base/error.h"
 #include "shared/base/log.h"
 #include "shared/json/encoding.h"
 #include "shared/program/endpoint.h"

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "aggregator/api/caller.h"
+#include "shared/base/text.h"
 #include "shared/base/watched_file.h"
 
 namespace allot::access {

@@ -94,10 +94,36 @@ http::Response answer(const std::function<void(json::Writer&)>& items, const Not
   std::string body = json::objectText([&](json::Writer& out) {
     out.key("items").array([&] { items(out); });
     out.field("warnings", textsOf(warnings));
+    out.key("notices").array([&] {
+      for (const Notice& notice : warnings) {
+        out.object([&] {
+          out.field("code", notice.code.name);
+          out.fieldOrNull("object", notice.about ? notice.about->key() : "");
+          out.field("text", notice.fullText());
+        });
+      }
+    });
     if (more) more(out);
   });
   body += '\n';
   return http::jsonResponse(std::move(body));
+}
+
+void writeCause(json::Writer& out, const Reason& reason) {
+  out.field("code", reason.code);
+  out.fieldOrNull("subject", reason.subject);
+  out.field("text", reason.text);
+}
+
+void writeCauses(json::Writer& out, std::string_view name, const Reasons& reasons) {
+  out.key(name).array([&] {
+    for (const auto& entry : reasons) {
+      out.object([&] {
+        writeCause(out, entry.first);
+        out.field("nodes", entry.second);
+      });
+    }
+  });
 }
 
 http::Response answerNewest(const Call& call,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "aggregator/api/service.h"
+#include "core/model/reason.h"
 #include "shared/http/url.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
@@ -39,6 +40,11 @@ struct Call {
 /// `{"items": [...], "warnings": [...]}`, with whatever members `more` writes.
 http::Response answer(const std::function<void(json::Writer&)>& items, const Notices& warnings,
                       const std::function<void(json::Writer&)>& more = {});
+
+/// The members of one entry of `causes`.
+void writeCause(json::Writer& out, const Reason& reason);
+/// The member `name`: each reason with its code, and the number of nodes that it rules out.
+void writeCauses(json::Writer& out, std::string_view name, const Reasons& reasons);
 
 /// The newest stored records, by `from`, `until` and `limit`. `read` runs in a transaction, and gives them oldest
 /// first.

@@ -2,9 +2,6 @@
 
 #include <string>
 
-#include "shared/base/error.h"
-#include "shared/base/text.h"
-
 namespace allot::api {
 
 /// Who is behind a request that has been let through. Without tokens, and in the CLI, it is the operator.
@@ -15,11 +12,6 @@ struct Caller {
   std::string name = "local";
   Role role = Role::Administrator;  ///< By Kubernetes' rights it is worked out only where a route shows it.
   std::string node;                 ///< Where set, the only node that it may report for.
-
-  void checkNode(std::string_view reported) const {
-    if (!node.empty() && reported != node)
-      fail(Fault::Forbidden, "this token is that of node {}, and can't report for {}", quote(node), quote(reported));
-  }
 };
 
 }  // namespace allot::api

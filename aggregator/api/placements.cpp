@@ -81,7 +81,9 @@ void writeSpots(json::Writer& out, std::string_view name, const std::vector<PodP
         if (!spot.pod.empty()) out.field("pod", spot.pod);
         if (!spot.node.empty() || name != "pending") out.fieldOrNull("node", spot.node);
         out.fieldOrNull("subset", spot.subset);
-        if (name == "pending") out.field("reasons", countsByText(spot.reasons));
+        if (name != "pending") return;
+        out.field("reasons", countsByText(spot.reasons));
+        writeCauses(out, "causes", spot.reasons);
       });
     }
   });
@@ -99,6 +101,7 @@ void writePlacement(json::Writer& out, const Placement& it) {
   if (it.limitedBy) {
     out.field("max", it.add.size());
     out.field("limitedBy", countsByText(*it.limitedBy));
+    writeCauses(out, "limitedByCauses", *it.limitedBy);
   }
   if (it.feasible) out.field("feasible", it.feasible);
 }
@@ -131,7 +134,7 @@ http::Response postPlacements(const Call& call) {
     out.field("drained", outcome.drained);
     out.key("blockers").array([&] {
       for (const Reason& blocker : outcome.blockers)
-        out.value(Labels{{"object", blocker.subject}, {"reason", blocker.text}});
+        out.value(Labels{{"object", blocker.subject}, {"reason", blocker.text}, {"code", blocker.code}});
     });
   });
 }

@@ -45,6 +45,7 @@ void writeProspect(json::Writer& out, const FiringForecast& it) {
   out.field("pending", known(it.pending));
   out.field("subsets", it.subsets);
   out.field("reasons", countsByText(it.reasons));
+  writeCauses(out, "causes", it.reasons);
   out.field("nodesNeeded", it.nodesNeeded);
   out.fieldOrNull("like", it.like);
 }

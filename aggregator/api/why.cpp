@@ -49,6 +49,10 @@ void writeNode(json::Writer& out, const Explanation::OnNode& node) {
   out.field("node", node.node);
   out.field("fits", all.empty());
   out.field("reasons", schedulerWords(node.obstacles));
+  out.key("causes").array([&] {
+    for (const std::string& text : schedulerWords(node.obstacles))
+      out.object([&] { writeCause(out, {reason::kUnknown, "", text}); });
+  });
   out.field("obstacles", all);
   out.field("missing", missing);
 }

@@ -50,10 +50,10 @@ TEST(Tokens, SpacesCommentsAndLineEndsChangeNothing) {
 
 TEST(Confine, KeepsOnlyWarningsThatAreKnownToBeHarmless) {
   http::Response response = http::jsonResponse(
-      R"({"items":[],"warnings":["shop/a: its target is not found","shopping/b: the same","node-1 is silent"],"cursor":3})");
-  confine(response, {}, "shop", false);
-  EXPECT_EQ(response.body, R"({"items":[],"warnings":["shop/a: its target is not found",)"
-                           R"("the API server can't be watched, so this may be out of date"],"cursor":3})"
+      R"({"items":[],"notices":[{"code":"a","text":"shop/a: gone"},{"code":"b","text":"shopping/b: gone"}],"cursor":3})");
+  confine(response, {}, "shop", true);
+  EXPECT_EQ(response.body, R"({"items":[],"warnings":["shop/a: gone"],)"
+                           R"("notices":[{"code":"a","object":null,"text":"shop/a: gone"}],"cursor":3})"
                            "\n");
 }
 

@@ -55,6 +55,9 @@ def test_a_node_reports_only_for_itself(aggregator):
         "POST", "/api/v1/reports", report("node-2", time.time()), bearer(TOKENS["node"])
     )
     assert status == 403 and 'can\'t report for "node-2"' in answer["error"]["message"]
+    assert (answer["error"]["reason"], answer["error"]["object"]) == ("wrong-node", "Node/node-2")
+    status, answer = aggregator.request("POST", "/api/v1/reports", b"{", bearer(TOKENS["node"]))
+    assert (status, answer["error"]["reason"]) == (400, "malformed-report")
     aggregator.headers = bearer(TOKENS["reader"])
     assert [each["name"] for each in aggregator.items("nodes")] == ["node-1"]
 
