@@ -13,16 +13,6 @@ namespace {
 
 constexpr Duration kBetweenPatches = 500ms;
 
-/// The patch applies only to the version that it was planned for, so it can't undo somebody else's change.
-std::string guardedPatch(std::vector<std::string> operations, const std::string& version) {
-  operations.push_back(json::objectText([&](json::Writer& out) {
-    out.field("op", "replace");
-    out.field("path", "/metadata/resourceVersion");
-    out.field("value", version);
-  }));
-  return "[" + join(operations, ",") + "]";
-}
-
 }  // namespace
 
 Keeper::Keeper(Options options) : options_(std::move(options)) {
@@ -144,8 +134,8 @@ bool Keeper::reconcile(kube::Client& client, const Observed& node, const Instruc
   try {
     if (!plan.operations.empty()) {
       client.call("PATCH", fmt::format("/api/v1/nodes/{}/status?fieldManager=allot-agent", http::escape(options_.node)),
-                  guardedPatch(plan.operations, node.version), "application/json-patch+json");
-      log::info("patched Node {}: {}", options_.node, join(plan.operations, " "));
+                  formatNodePatch(plan, node.version), "application/json-patch+json");
+      log::info("patched Node {}: {}", options_.node, json::toText(plan.operations));
     }
   } catch (const Error& error) {
     if (error.fault() == Fault::Conflict) return false;  // The watch is about to bring the newer Node.

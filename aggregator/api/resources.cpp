@@ -14,7 +14,7 @@ void writeNode(json::Writer& out, const ResourceOnNode& node) {
   out.field("allocatable", node.allocatable);
   out.field("requested", node.requested);
   out.fieldOrNull("error", node.error);
-  out.key("patch").raw("[" + join(node.patch, ",") + "]");
+  out.field("patch", node.patch);
 }
 
 void writeResource(json::Writer& out, const ResourceView& view) {

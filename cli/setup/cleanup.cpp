@@ -73,12 +73,10 @@ void takeOffNode(kube::Client& client, const std::string& node, const std::strin
     for (const auto& [name, owned] : state.owned) {
       if (owned.fromFlag && name != resource) flags[name] = owned.amount;
     }
-    auto operations = planCapacity(state, flags, {.remove = {resource}}).operations;
-    operations.push_back(json::toText(Labels{{"op", "replace"},
-                                             {"path", "/metadata/resourceVersion"},
-                                             {"value", object["metadata"]["resourceVersion"].string()}}));
+    const CapacityPlan plan = planCapacity(state, flags, {.remove = {resource}});
+    const std::string patch = formatNodePatch(plan, object["metadata"]["resourceVersion"].string());
     try {
-      client.call("PATCH", path + "/status", "[" + join(operations, ",") + "]", "application/json-patch+json");
+      client.call("PATCH", path + "/status", patch, "application/json-patch+json");
       return;
     } catch (const Error& error) {
       if (error.fault() != Fault::Conflict || attempt == kMaxConflicts) throw;

@@ -20,7 +20,7 @@ struct ResourceOnNode {
   Amount requested;
   std::string_view state;  ///< ready, pending, removing or failed
   std::string error;
-  std::vector<std::string> patch;  ///< What the agent has yet to send.
+  std::vector<NodePatchOperation> patch;  ///< What the agent has yet to send.
 };
 
 struct ResourceView {

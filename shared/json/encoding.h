@@ -7,7 +7,7 @@ namespace allot::json {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-/// The text of a file, less its byte order mark. UTF-16, which PowerShell's `>` writes, is converted in place.
+/// The text of a file without its byte order mark. UTF-16, which PowerShell's `>` writes, is converted in place.
 std::string_view toUtf8(std::string& content);
 
 /// The line, from 1, that holds the byte at `offset`.

@@ -88,9 +88,9 @@ void Writer::real(double number) {
   if (millionths == 0) return raw("0");
   if (millionths < 100 || millionths >= 1e15) return raw(fmt::format("{}", millionths / kMillion));
   const auto count = static_cast<int64_t>(millionths);
-  char* at = beginValue(kLongestNumber);
-  char* point = std::to_chars(at, at + kLongestNumber, count / kMillion).ptr;
-  at = std::to_chars(point, at + kLongestNumber, kMillion + count % kMillion).ptr;
+  char* at = beginValue(kMaxNumberLength);
+  char* point = std::to_chars(at, at + kMaxNumberLength, count / kMillion).ptr;
+  at = std::to_chars(point, at + kMaxNumberLength, kMillion + count % kMillion).ptr;
   *point = '.';  // In place of the leading 1.
   while (at[-1] == '0') --at;
   endValue(at[-1] == '.' ? at - 1 : at);

@@ -49,8 +49,8 @@ class Writer {
     if constexpr (std::same_as<T, bool>) {
       raw(content ? "true" : "false");
     } else if constexpr (std::integral<T>) {
-      char* at = beginValue(kLongestNumber);
-      endValue(std::to_chars(at, at + kLongestNumber, content).ptr);
+      char* at = beginValue(kMaxNumberLength);
+      endValue(std::to_chars(at, at + kMaxNumberLength, content).ptr);
     } else if constexpr (std::floating_point<T>) {
       real(content);
     } else if constexpr (std::convertible_to<T, std::string_view>) {
@@ -83,7 +83,7 @@ class Writer {
   std::string take();
 
  private:
-  static constexpr size_t kLongestNumber = 32;
+  static constexpr size_t kMaxNumberLength = 32;
 
   template <class Content>
   void nest(char open, Content& content, char close) {

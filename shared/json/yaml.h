@@ -12,8 +12,9 @@ constexpr size_t kAliasAllowance = size_t{4} << 20;
 
 /// Calls `each` with every document that is not empty, as JSON, and the line that it starts on.
 ///
-/// Reads as Kubernetes does: YAML 1.1 scalars (`yes` is true, `010` is 8), anchors, merge keys, and of duplicate keys
-/// the last, with a warning. Throws, naming the line, on broken syntax and past the limits on aliases and nesting.
+/// Reads as Kubernetes does: YAML 1.1 scalars (`yes` is true, `010` is 8), anchors and merge keys. If a key is
+/// repeated, the last one counts and a warning is added. Broken syntax, and aliases or nesting past their limits, throw
+/// an error that names the line.
 void yamlToJson(std::string_view text, std::vector<std::string>& warnings,
                 const std::function<void(std::string_view json, size_t line)>& each);
 

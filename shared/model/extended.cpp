@@ -1,5 +1,7 @@
 #include "shared/model/extended.h"
 
+#include <array>
+
 #include "shared/base/error.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
@@ -9,12 +11,14 @@
 namespace allot {
 namespace {
 
+using Op = NodePatchOperation::Op;
+
 /// The rule that `name` breaks; empty where it is a good name.
 std::string_view brokenRule(std::string_view name) {
   const size_t slash = name.find('/');
   if (slash == std::string_view::npos) return "it needs a domain, like example.com/dongle";
   const std::string_view domain = name.substr(0, slash);
-  // Kubernetes tests for the text, so it also claims domains that merely end so.
+  // Kubernetes searches for the text "kubernetes.io/", so it also reserves a domain such as mykubernetes.io.
   if (domain.ends_with("kubernetes.io")) return "kubernetes.io and the domains below it are reserved";
   if (name.starts_with("requests.")) return "the prefix \"requests.\" is reserved for quotas";
   if (!isDnsSubdomain("requests." + std::string(domain))) {
@@ -40,31 +44,24 @@ std::string formatOwned(const ByName<Owned>& owned) {
 /// A key as a step of a JSON Pointer. Names of resources and annotations hold no '~'.
 std::string pointerStep(std::string_view key) {
   std::string step;
-  for (const char c : key) step += c == '/' ? "~1" : std::string(1, c);
+  for (const char c : key) {
+    if (c == '/') {
+      step += "~1";
+    } else {
+      step += c;
+    }
+  }
   return step;
 }
 
-template <class T>
-std::string addition(const std::string& path, const T& value) {
-  return json::objectText([&](json::Writer& out) {
-    out.field("op", "add");
-    out.field("path", path);
-    out.field("value", value);
-  });
-}
+std::string capacityPath(std::string_view resource) { return "/status/capacity/" + pointerStep(resource); }
 
-std::string removal(const std::string& path) {
-  return json::objectText([&](json::Writer& out) {
-    out.field("op", "remove");
-    out.field("path", path);
-  });
-}
-
-std::string annotationChange(const NodeCapacity& node, const ByName<Owned>& owned) {
+NodePatchOperation annotationChange(const NodeCapacity& node, const ByName<Owned>& owned) {
   const std::string path = "/metadata/annotations/" + pointerStep(kOwnedAnnotation);
-  if (owned.empty()) return removal(path);
-  if (node.hasAnnotations) return addition(path, formatOwned(owned));
-  return addition("/metadata/annotations", ByName<std::string>{{std::string(kOwnedAnnotation), formatOwned(owned)}});
+  if (owned.empty()) return {Op::Remove, path};
+  if (node.hasAnnotations) return {Op::Add, path, formatOwned(owned)};
+  const ByName<std::string> annotations{{std::string(kOwnedAnnotation), formatOwned(owned)}};
+  return {Op::Add, "/metadata/annotations", annotations};
 }
 
 }  // namespace
@@ -132,7 +129,7 @@ CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags,
   for (const auto& name : instruction.remove) wanted.erase(name);
   for (const auto& [name, amount] : instruction.set) wanted[name] = {amount, false};
   for (const auto& [name, amount] : flags) {
-    if (const Amount* told = lookup(instruction.set, name); told != nullptr && *told != amount) {
+    if (const Amount* instructed = lookup(instruction.set, name); instructed != nullptr && *instructed != amount) {
       plan.refused[name] = "the agent's --extended-resource flag sets it to " + formatQuantity(amount);
     }
     wanted[name] = {amount, true};
@@ -147,17 +144,33 @@ CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags,
     }
     owned[name] = want;
     if (present == nullptr || *present != want.amount) {
-      plan.operations.push_back(addition("/status/capacity/" + pointerStep(name), formatQuantity(want.amount)));
+      plan.operations.push_back({Op::Add, capacityPath(name), formatQuantity(want.amount)});
     }
   }
   for (const auto& entry : node.owned) {
     // Removing a key that is not there would fail the whole patch.
     if (!owned.contains(entry.first) && node.capacity.contains(entry.first)) {
-      plan.operations.push_back(removal("/status/capacity/" + pointerStep(entry.first)));
+      plan.operations.push_back({Op::Remove, capacityPath(entry.first)});
     }
   }
   if (owned != node.owned) plan.operations.push_back(annotationChange(node, owned));
   return plan;
+}
+
+void write(json::Writer& out, const NodePatchOperation& operation) {
+  constexpr std::array<std::string_view, 3> kOpNames{"add", "remove", "replace"};
+  out.object([&] {
+    out.field("op", kOpNames.at(static_cast<size_t>(operation.op)));
+    out.field("path", operation.path);
+    if (const auto* text = std::get_if<std::string>(&operation.value)) out.field("value", *text);
+    if (const auto* map = std::get_if<ByName<std::string>>(&operation.value)) out.field("value", *map);
+  });
+}
+
+std::string formatNodePatch(const CapacityPlan& plan, const std::string& resourceVersion) {
+  std::vector<NodePatchOperation> operations = plan.operations;
+  operations.push_back({Op::Replace, "/metadata/resourceVersion", resourceVersion});
+  return json::toText(operations);
 }
 
 }  // namespace allot

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "shared/base/text.h"
@@ -14,7 +15,7 @@ class Writer;
 }  // namespace json
 
 bool isExtendedResource(std::string_view name);
-/// These two throw with the rule that was broken.
+/// These two throw an error that states the rule that was broken.
 std::string parseExtendedName(std::string_view name);
 Amount parseExtendedAmount(std::string_view text);
 
@@ -31,7 +32,8 @@ struct Owned {
 /// A damaged annotation gives an empty result, so that the agent leaves every resource alone.
 ByName<Owned> parseOwned(std::string_view annotation);
 
-/// What an aggregator tells an agent. A resource that is in neither list is left as it is.
+/// The extended resources that an aggregator tells an agent to set and to remove. A resource that is in neither list is
+/// left as it is.
 struct Instruction {
   ByName<Amount> set;
   std::vector<std::string> remove;
@@ -48,12 +50,27 @@ struct NodeCapacity {
 };
 NodeCapacity readNodeCapacity(const json::Value& node);
 
+/// One operation of a JSON Patch for a Node.
+struct NodePatchOperation {
+  enum class Op { Add, Remove, Replace };
+  Op op = Op::Add;
+  std::string path;  ///< A JSON Pointer.
+  /// Nothing for a removal, and a map where the Node gets its first annotation.
+  std::variant<std::monostate, std::string, ByName<std::string>> value;
+  bool operator==(const NodePatchOperation&) const = default;
+};
+void write(json::Writer& out, const NodePatchOperation& operation);
+
 struct CapacityPlan {
-  std::vector<std::string> operations;  ///< Of a JSON Patch for the Node's status. Empty where nothing differs.
-  ByName<std::string> refused;          ///< Why a wanted resource is left alone.
+  std::vector<NodePatchOperation> operations;  ///< It is empty if the Node is already as it should be.
+  ByName<std::string> refused;                 ///< For each wanted resource that is left alone, the reason.
 };
 
-/// What brings `node` in line with the agent's `flags` and the aggregator's `instruction`.
+/// Plans the changes that bring `node` in line with the agent's `flags` and the aggregator's `instruction`.
 CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags, const Instruction& instruction);
+
+/// The body of the request that patches the Node's status. The API server answers 409 if the Node is no longer at
+/// `resourceVersion`, so the patch can't undo somebody else's change.
+std::string formatNodePatch(const CapacityPlan& plan, const std::string& resourceVersion);
 
 }  // namespace allot

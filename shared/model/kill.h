@@ -15,7 +15,7 @@ class Writer;
 }  // namespace json
 
 enum class KillKind { Oom, Eviction, SystemdOomd };
-/// Whose memory ran out.
+/// Whose memory ran out: that of the victim's own cgroup, of a cgroup above it, or of the whole node.
 enum class KillScope { Own, Parent, Node };
 
 std::string_view nameOf(KillKind kind);

@@ -29,7 +29,7 @@ struct Usage {
   std::optional<Bytes> memoryPeak;  ///< The working set.
 };
 
-/// The share of the interval in which some task stalled for the resource.
+/// The fraction of the interval in which some task stalled for the resource.
 struct Pressure {
   std::optional<double> cpu;
   std::optional<double> memory;
@@ -90,7 +90,7 @@ struct Measurement {
   LimitSum<Millicores> cpuLimits;
   LimitSum<Bytes> memoryLimits;
   std::vector<CgroupReport> cgroups;
-  std::vector<std::string> notices;    ///< What this agent can't see.
+  std::vector<std::string> notices;    ///< Sentences that say what this agent can't see on its host.
   ByName<std::string> resourceErrors;  ///< Why an extended resource is not applied.
 };
 
@@ -117,7 +117,7 @@ void writeFields(json::Writer& out, const Enforced& enforced);
 void writeFields(json::Writer& out, const CgroupReport& cgroup);
 void write(json::Writer& out, const Pressure& pressure);
 void write(json::Writer& out, const Report& report);
-/// Throws, naming the field. Unknown fields are passed over, so a newer agent may add some.
+/// Throws, naming the field. Unknown fields are ignored, so a newer agent may add some.
 Report parseReport(std::string_view text);
 
 }  // namespace allot

@@ -25,13 +25,20 @@ TEST(CapacityPlan, PatchesOnlyWhatDiffers) {
   NodeCapacity node{{{kYsj, Amount(4)}}, {{kYsj, {Amount(4)}}}, true};
   EXPECT_THAT(planCapacity(node, {}, {{{kYsj, Amount(4)}}}).operations, IsEmpty());
   node.capacity[kYsj] = Amount(0);
-  EXPECT_THAT(planCapacity(node, {}, {}).operations,
-              ElementsAre(R"({"op":"add","path":"/status/capacity/example.com~1ysj","value":"4"})"));
+  EXPECT_EQ(formatNodePatch(planCapacity(node, {}, {}), "7"),
+            R"([{"op":"add","path":"/status/capacity/example.com~1ysj","value":"4"},)"
+            R"({"op":"replace","path":"/metadata/resourceVersion","value":"7"}])");
+}
+
+TEST(CapacityPlan, CreatesTheAnnotationsOfANodeThatHasNone) {
+  EXPECT_THAT(formatNodePatch(planCapacity({}, {{kYsj, Amount(4)}}, {}), "7"),
+              HasSubstr(R"({"op":"add","path":"/metadata/annotations","value":{"allot.dev/extended-resources":"{)"));
 }
 
 TEST(CapacityPlan, NeverRemovesAKeyThatIsMissing) {
   EXPECT_THAT(planCapacity({{}, {{kYsj, {Amount(4)}}}, true}, {}, {.remove = {kYsj}}).operations,
-              ElementsAre(HasSubstr("/metadata/annotations/")));
+              ElementsAre(NodePatchOperation{NodePatchOperation::Op::Remove,
+                                             "/metadata/annotations/allot.dev~1extended-resources"}));
 }
 
 TEST(CapacityPlan, LeavesOthersResourcesAlone) {
