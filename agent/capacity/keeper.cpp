@@ -20,7 +20,7 @@ Keeper::Keeper(Options options) : options_(std::move(options)) {
     managing_ = true;
     try {
       json::Parser parser;
-      instruction_ = readInstruction(parser.parse(*saved));
+      instruction_ = readCapacityInstruction(parser.parse(*saved));
     } catch (const Error& error) {
       log::warning("{}: {}", options_.stateFile, error.what());
     }
@@ -42,7 +42,7 @@ void Keeper::save() const {
   }
 }
 
-void Keeper::instruct(const Instruction& instruction) {
+void Keeper::instruct(const CapacityInstruction& instruction) {
   const std::lock_guard lock(mutex_);
   if (instruction == instruction_) return;
   instruction_ = instruction;
@@ -110,7 +110,7 @@ void Keeper::run(const std::stop_token& stop) {
     }
     if (!node_) continue;
     const Observed node = *node_;
-    const Instruction instruction = instruction_;
+    const CapacityInstruction instruction = instruction_;
     const bool finished = !wantsAny() && node.state.owned.empty();
     if (finished) {
       managing_ = false;
@@ -128,7 +128,7 @@ void Keeper::run(const std::stop_token& stop) {
   }
 }
 
-bool Keeper::reconcile(kube::Client& client, const Observed& node, const Instruction& instruction) {
+bool Keeper::reconcile(kube::Client& client, const Observed& node, const CapacityInstruction& instruction) {
   const CapacityPlan plan = planCapacity(node.state, options_.flags, instruction);
   std::string failure;
   try {

@@ -23,7 +23,7 @@ class Keeper : private kube::Observer {
   explicit Keeper(Options options);
 
   /// These two are thread-safe.
-  void instruct(const Instruction& instruction);
+  void instruct(const CapacityInstruction& instruction);
   /// Why each resource that is not as wanted is not.
   ByName<std::string> errors();
 
@@ -43,7 +43,7 @@ class Keeper : private kube::Observer {
 
   void run(const std::stop_token& stop);
   /// False where it should be tried again.
-  bool reconcile(kube::Client& client, const Observed& node, const Instruction& instruction);
+  bool reconcile(kube::Client& client, const Observed& node, const CapacityInstruction& instruction);
   bool wantsAny() const;
   void save() const;
 
@@ -53,7 +53,7 @@ class Keeper : private kube::Observer {
   std::condition_variable_any wake_;
   bool dirty_ = true;
   bool managing_ = false;
-  Instruction instruction_;
+  CapacityInstruction instruction_;
   std::optional<Observed> node_;
   std::string watchFailure_, patchFailure_;
   ByName<std::string> refused_;

@@ -56,9 +56,9 @@ class Agent {
                  settings.stateFolder + "/resources.json"}),
         spool_(settings.stateFolder + "/spool", settings.spoolBound, settings.servers.size()) {
     for (const auto& server : settings.servers) {
-      senders_.emplace_back(spool_,
-                            uplink::Sender::Options{server, senders_.size(), settings.credentials,
-                                                    [this](const Instruction& told) { keeper_.instruct(told); }});
+      senders_.emplace_back(
+          spool_, uplink::Sender::Options{server, senders_.size(), settings.credentials,
+                                          [this](const CapacityInstruction& told) { keeper_.instruct(told); }});
     }
     server_ = serveStatus(settings, status_, spool_, senders_);
     log::info("node {}: {} on cgroup {}", settings.node, counted(std::ssize(tree_.live()), "cgroup"),

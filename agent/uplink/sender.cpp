@@ -23,13 +23,14 @@ constexpr std::string_view kConnectionLost = "connection-lost";
 /// The aggregator's answer to a report that it has stored.
 struct Receipt {
   Duration sendDelay{};
-  std::optional<Instruction> extendedResources;
+  std::optional<CapacityInstruction> extendedResources;
 };
 
 Receipt readReceipt(const json::Value& item) {
   const double seconds = item["sendDelaySeconds"].number().value_or(0);
   Receipt receipt{.sendDelay = fromSeconds(std::clamp(seconds, 0.0, inSeconds(kMaxSendDelay)))};
-  if (const json::Value resources = item["extendedResources"]) receipt.extendedResources = readInstruction(resources);
+  if (const json::Value resources = item["extendedResources"])
+    receipt.extendedResources = readCapacityInstruction(resources);
   return receipt;
 }
 

@@ -18,7 +18,7 @@ class Sender {
     http::Origin server;
     size_t number = 0;  ///< The number by which the spool knows this server.
     Credentials credentials;
-    std::function<void(const Instruction&)> onInstruction;
+    std::function<void(const CapacityInstruction&)> onInstruction;
   };
 
   /// Throws where a file of the credentials can't be read.

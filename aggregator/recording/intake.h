@@ -7,7 +7,7 @@ namespace allot {
 
 struct Receipt {
   bool duplicate = false;
-  std::optional<Instruction> instruction;  ///< Empty where the node is no Node that we know.
+  std::optional<CapacityInstruction> instruction;  ///< Empty where the node is no Node that we know.
   /// Agents measure at the same moment, and on a large cluster each waits its own time before it sends.
   Duration sendDelay{};
 };

@@ -88,8 +88,8 @@ bool registrationsAreListed(const Snapshot& snapshot) {
   return snapshot.origin == Origin::Cluster && snapshot.all<Registration>().health().state == Health::State::Listed;
 }
 
-Instruction instructionFor(const Snapshot& snapshot, const Node& node) {
-  Instruction instruction;
+CapacityInstruction instructionFor(const Snapshot& snapshot, const Node& node) {
+  CapacityInstruction instruction;
   for (const Registration* registration : registrationsOf(snapshot)) {
     if (appliesTo(*registration, node)) instruction.set.emplace(registration->resource, registration->amount);
   }
@@ -148,9 +148,9 @@ std::vector<std::string> shortfalls(const Snapshot& before, const Snapshot& afte
   std::vector<std::string> found;
   for (const auto& entry : before.nodes()) {
     const Node& node = *entry.second;
-    const Owned* owned = lookup(node.state.owned, resource);
+    const OwnedResource* owned = lookup(node.state.owned, resource);
     if (owned == nullptr || owned->fromFlag) continue;
-    const Instruction told = instructionFor(after, node);
+    const CapacityInstruction told = instructionFor(after, node);
     const bool stays = std::ranges::find(told.remove, resource) == told.remove.end();
     const Amount left = optionalIn(told.set, resource).value_or(stays ? owned->amount : Amount());
     const Amount requested = requestedOn(before, node, resource);

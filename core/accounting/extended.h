@@ -12,7 +12,7 @@ bool registrationsAreListed(const Snapshot& snapshot);
 
 /// What the agent of `node` is told. A removal needs proof that the resource is not wanted there: the cluster's whole
 /// list of registrations, a tombstone, or a registration that the node doesn't match.
-Instruction instructionFor(const Snapshot& snapshot, const Node& node);
+CapacityInstruction instructionFor(const Snapshot& snapshot, const Node& node);
 
 struct ResourceOnNode {
   std::string node;

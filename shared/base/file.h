@@ -29,7 +29,7 @@ class Descriptor {
 
 constexpr size_t kMebibyte = size_t{1} << 20;
 
-/// Invalid where the file can't be opened; errno says why.
+/// Returns an invalid descriptor if the file can't be opened, and errno then says why.
 Descriptor openForReading(const std::string& path);
 /// Reads to the end. Throws on an error, and past `limit` bytes.
 std::string readAll(int fd, size_t limit);
@@ -51,12 +51,12 @@ struct DirectoryEntry {
   bool isDirectory = false;  ///< A link to a directory is not one.
   unsigned long inode = 0;
 };
-/// In order of name. Empty where the directory can't be read.
+/// The entries, sorted by name. The list is empty if the directory can't be read.
 std::vector<DirectoryEntry> listDirectory(const std::string& path);
 
 bool exists(const std::string& path);
 bool isDirectory(const std::string& path);
-/// With its parents.
+/// Creates the directory and any parents that are missing.
 void makeDirectory(const std::string& path);
 /// "/a" for "/a/b", "/" for "/a", "." for "a".
 std::string parentOf(std::string_view path);

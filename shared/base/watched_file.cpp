@@ -10,8 +10,8 @@ WatchedFile::WatchedFile(std::string path) : path_(std::move(path)), content_(pa
 
 bool WatchedFile::changed() {
   const auto present = std::chrono::steady_clock::now();
-  if (path_.empty() || present - read_ < 1s) return false;
-  read_ = present;
+  if (path_.empty() || present - lastRead_ < 1s) return false;
+  lastRead_ = present;
   auto content = tryReadFile(path_);
   if (!std::exchange(missing_, !content) && !content) log::warning("{} can't be read; keeping what it held", path_);
   if (!content || *content == content_) return false;

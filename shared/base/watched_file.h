@@ -20,7 +20,7 @@ class WatchedFile {
  private:
   std::string path_;
   std::string content_;
-  std::chrono::steady_clock::time_point read_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point lastRead_ = std::chrono::steady_clock::now();
   bool missing_ = false;
 };
 

@@ -27,10 +27,11 @@ struct Response {
   int status = 200;
   Headers headers;
   std::string body;
-  /// Where set, the response has no end: the server keeps calling this, and sends whatever it returns,
+  /// If set, the response has no end: the server keeps calling this, and sends whatever it returns,
   /// until it throws an Error.
   std::function<std::string()> stream;
-  /// Where set, the body is what this returns until that is empty. If it throws, the client sees the body cut short.
+  /// If set, the server calls this for each piece of the body, until it returns an empty one. If it throws, the
+  /// client sees the body cut short.
   std::function<std::string()> pieces;
 
   bool ok() const { return status >= 200 && status < 300; }

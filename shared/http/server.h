@@ -8,8 +8,8 @@
 
 namespace allot::http {
 
-constexpr size_t kLargestRequestBody = size_t{8} << 20;
-constexpr size_t kLargestRequestHeader = size_t{16} << 10;
+constexpr size_t kMaxRequestBody = size_t{8} << 20;
+constexpr size_t kMaxRequestHeader = size_t{16} << 10;
 /// The memory for all request bodies in progress. Bulk requests have as much again for themselves.
 constexpr size_t kMaxBodyBytes = size_t{64} << 20;
 constexpr size_t kMaxStreams = 128;
@@ -41,7 +41,7 @@ class Server {
  public:
   struct Options {
     ListenAddress address;
-    size_t workers = 1;  ///< So many handlers run at once, and as many again for bulk requests.
+    size_t workers = 1;  ///< How many handlers run at once. Bulk requests have as many of their own.
     Handler handler;
     /// Takes the place of `handler`. Sees a request before its body is read, and returns its handler or throws an
     /// Error. If it needs to block and that is forbidden, it returns no handler. It is then called again on a thread

@@ -52,11 +52,11 @@ Response tooSlow(std::string_view part, Duration limit) {
 Response refusalFor(const boost::system::error_code& code) {
   if (code == Problem::body_limit) {
     return errorResponse(Error(
-        Fault::TooLarge, fmt::format("the body is larger than the limit of {} MiB", kLargestRequestBody / kMebibyte)));
+        Fault::TooLarge, fmt::format("the body is larger than the limit of {} MiB", kMaxRequestBody / kMebibyte)));
   }
   if (code == Problem::header_limit) {
     return errorResponse(431, "too_large",
-                         fmt::format("the header is larger than the limit of {} KiB", kLargestRequestHeader >> 10));
+                         fmt::format("the header is larger than the limit of {} KiB", kMaxRequestHeader >> 10));
   }
   return errorResponse(Error(Fault::BadInput, "not a valid HTTP request: " + code.message()));
 }
@@ -102,8 +102,8 @@ ServerState::ServerState(Server::Options given) : options(std::move(given)), def
 class Session::IncomingRequest {
  public:
   explicit IncomingRequest(Session& session) : session_(session) {
-    parser.header_limit(kLargestRequestHeader);
-    parser.body_limit(kLargestRequestBody);
+    parser.header_limit(kMaxRequestHeader);
+    parser.body_limit(kMaxRequestBody);
   }
 
   /// Reads the header, or once that is done the body.
@@ -115,7 +115,7 @@ class Session::IncomingRequest {
       while (body ? !parser.is_done() : !parser.is_header_done()) {
         boost::system::error_code code = Problem::need_more;
         if (!input.empty()) input.erase(0, parser.put(asio::buffer(input), code));
-        if (code == Problem::need_more && input.size() > kLargestRequestHeader) code = Problem::header_limit;
+        if (code == Problem::need_more && input.size() > kMaxRequestHeader) code = Problem::header_limit;
         if (code && code != Problem::need_more) throw Refusal(refusalFor(code));
         if (code) co_await session_.transport_.read(input);
       }
@@ -222,7 +222,7 @@ Task<Admitted> Session::admit(const Request& head) {
 }
 
 Task<> Session::readBody(IncomingRequest& incoming, WorkerPool& pool, Request& request) {
-  const size_t size = incoming.parser.content_length().value_or(kLargestRequestBody);
+  const size_t size = incoming.parser.content_length().value_or(kMaxRequestBody);
   const auto executor = co_await asio::this_coro::executor;
   incoming.reservation.emplace(pool, size, executor);
   const bool given = co_await incoming.reservation->waitUntilGranted(kHeaderTimeout);

@@ -94,7 +94,7 @@ Outline takeDocument(std::string_view& text) {
   Cursor cursor(text);
   const char* copied = text.data();
   const auto cutItems = [&] {
-    outline.shell.append(copied, cursor.position());
+    outline.envelope.append(copied, cursor.position());
     outline.items = cursor.elements();
     copied = cursor.position() - 1;
   };
@@ -115,7 +115,7 @@ Outline takeDocument(std::string_view& text) {
     }
     cursor.expect('}');
   }
-  outline.shell.append(copied, cursor.position());
+  outline.envelope.append(copied, cursor.position());
   outline.source = {text.data(), cursor.position()};
   text.remove_prefix(outline.source.size());
   return outline;

@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "shared/base/error.h"
-#include "shared/json/reading.h"
+#include "shared/json/read_tracker.h"
 #include "shared/json/writer.h"
 
 namespace allot::json {
@@ -17,7 +17,7 @@ namespace {
 using Element = simdjson::dom::element;
 using Handle = std::array<uintptr_t, 2>;
 
-thread_local Reading* reading = nullptr;
+thread_local ReadTracker* activeTracker = nullptr;
 
 Element elementOf(Handle handle) { return std::bit_cast<Element>(handle); }
 Handle handleOf(Element element) { return std::bit_cast<Handle>(element); }
@@ -86,7 +86,7 @@ Value Value::operator[](std::string_view key) const {
       otherCase = member.value();
     }
   }
-  if (exact) Reading::note(handleOf(*exact), Reading::Mark::Entered);
+  if (exact) ReadTracker::note(handleOf(*exact), ReadTracker::Mark::Entered);
   if (exact) return {root_, handleOf(*exact)};
   if (otherCase) Value(root_, handleOf(*otherCase)).fail(fmt::format("unknown field; did you mean \"{}\"?", key));
   return {root_, element_, key};
@@ -96,7 +96,7 @@ void Value::pick(std::span<const std::string_view> keys, std::vector<Value>& fou
   found.clear();
   for (const std::string_view key : keys) found.push_back({root_, element_, missing_.empty() ? key : missing_});
   if (!has(Type::Object)) return;
-  Reading::note(element_, Reading::Mark::Whole);
+  ReadTracker::note(element_, ReadTracker::Mark::Whole);
   auto next = keys.begin();
   const auto object = elementOf(element_).get_object().value_unsafe();
   for (const auto member : object) {
@@ -164,7 +164,7 @@ std::vector<std::pair<std::string_view, Value>> Value::members() const {
   const auto object = elementOf(element_).get_object().value_unsafe();
   all.reserve(object.size());
   for (const auto member : object) {
-    Reading::note(handleOf(member.value), Reading::Mark::Entered);
+    ReadTracker::note(handleOf(member.value), ReadTracker::Mark::Entered);
     all.emplace_back(member.key, Value(root_, handleOf(member.value)));
   }
   return all;
@@ -184,7 +184,7 @@ ByName<std::string> Value::stringMap() const {
 
 std::string Value::dump() const {
   if (!*this) return "null";
-  Reading::note(element_, Reading::Mark::Whole);
+  ReadTracker::note(element_, ReadTracker::Mark::Whole);
   return simdjson::minify(elementOf(element_));
 }
 
@@ -196,26 +196,28 @@ void Value::fail(std::string_view message) const {
 }
 
 // A handle is a document and a place in it.
-Reading::Reading(const Value& object) : object_(object) { reading = this; }
-Reading::~Reading() { reading = nullptr; }
+ReadTracker::ReadTracker(const Value& object) : object_(object) { activeTracker = this; }
+ReadTracker::~ReadTracker() { activeTracker = nullptr; }
 
-void Reading::note(const Value::Handle& element, Mark mark) {
-  if (reading == nullptr || element[0] != reading->object_.element_[0] || element < reading->object_.element_) return;
-  const size_t place = element[1] - reading->object_.element_[1];
-  if (place >= reading->marks_.size()) reading->marks_.resize(2 * place + 1);
-  reading->marks_[place] = std::max(reading->marks_[place], mark);
+void ReadTracker::note(const Value::Handle& element, Mark mark) {
+  if (activeTracker == nullptr || element[0] != activeTracker->object_.element_[0] ||
+      element < activeTracker->object_.element_)
+    return;
+  const size_t place = element[1] - activeTracker->object_.element_[1];
+  if (place >= activeTracker->marks_.size()) activeTracker->marks_.resize(2 * place + 1);
+  activeTracker->marks_[place] = std::max(activeTracker->marks_[place], mark);
 }
 
-Reading::Mark Reading::markOf(const Value::Handle& element) const {
+ReadTracker::Mark ReadTracker::markOf(const Value::Handle& element) const {
   const size_t place = element[1] - object_.element_[1];
   return place < marks_.size() ? marks_[place] : Mark::Unread;
 }
 
-void Reading::forget(const Value& part) {
+void ReadTracker::forget(const Value& part) {
   if (part && markOf(part.element_) != Mark::Unread) marks_[part.element_[1] - object_.element_[1]] = Mark::Unread;
 }
 
-void Reading::append(std::string& out, const Value::Handle& element) const {
+void ReadTracker::append(std::string& out, const Value::Handle& element) const {
   const Element it = elementOf(element);
   if (it.is_string()) return appendString(out, it.get_string().value_unsafe());
   if (markOf(element) == Mark::Whole || (!it.is_object() && !it.is_array())) {
@@ -242,7 +244,7 @@ void Reading::append(std::string& out, const Value::Handle& element) const {
   out += it.is_array() ? ']' : '}';
 }
 
-std::string Reading::text() const {
+std::string ReadTracker::text() const {
   std::string out;
   append(out, object_.element_);
   return out;

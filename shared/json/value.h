@@ -26,8 +26,8 @@ class Value {
   Type type() const;
   explicit operator bool() const { return type() != Type::Absent; }
 
-  /// The member `key`, which must outlive the result. Of duplicates the last counts, as in Kubernetes. Throws where
-  /// the key is there only in another case: reading that as absent would misread the file.
+  /// The member `key`, which must outlive the result. If a key is repeated, the last one counts, as in Kubernetes.
+  /// Throws if the key is there only with other capitals, because treating it as absent would misread the file.
   Value operator[](std::string_view key) const;
   /// As `operator[]` for each of `keys`, in one pass. It is quickest where the members come in that order.
   void pick(std::span<const std::string_view> keys, std::vector<Value>& found) const;
@@ -63,7 +63,7 @@ class Value {
 
  private:
   friend class Parser;
-  friend class Reading;
+  friend class ReadTracker;
   using Handle = std::array<uintptr_t, 2>;  // A simdjson element, whose header stays out of this one.
 
   Value(Handle root, Handle element, std::string_view missing = {})

@@ -71,7 +71,7 @@ std::string list(Client& client, const Collection& collection, Observer& observe
         observer.unreadable(error.what());
       }
     }
-    const json::Value metadata = parser.parse(page.shell)["metadata"];
+    const json::Value metadata = parser.parse(page.envelope)["metadata"];
     token = metadata["continue"].string();
     if (token.empty()) {
       observer.listEnded();

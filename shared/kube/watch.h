@@ -15,7 +15,7 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  /// A list begins, or begins again: forget what `listed` gave since the last `listEnded`.
+  /// A list begins. If an earlier list never ended, drop the objects that it gave to `listed`.
   virtual void listBegan() = 0;
   virtual void listed(const json::Value& object) = 0;
   /// An object in the list could not be parsed.

@@ -30,7 +30,7 @@ std::string_view brokenRule(std::string_view name) {
   return {};
 }
 
-std::string formatOwned(const ByName<Owned>& owned) {
+std::string formatOwnedResources(const ByName<OwnedResource>& owned) {
   return json::objectText([&](json::Writer& out) {
     for (const auto& entry : owned) {
       out.key(entry.first).object([&] {
@@ -56,11 +56,11 @@ std::string pointerStep(std::string_view key) {
 
 std::string capacityPath(std::string_view resource) { return "/status/capacity/" + pointerStep(resource); }
 
-NodePatchOperation annotationChange(const NodeCapacity& node, const ByName<Owned>& owned) {
+NodePatchOperation annotationChange(const NodeCapacity& node, const ByName<OwnedResource>& owned) {
   const std::string path = "/metadata/annotations/" + pointerStep(kOwnedAnnotation);
   if (owned.empty()) return {Op::Remove, path};
-  if (node.hasAnnotations) return {Op::Add, path, formatOwned(owned)};
-  const ByName<std::string> annotations{{std::string(kOwnedAnnotation), formatOwned(owned)}};
+  if (node.hasAnnotations) return {Op::Add, path, formatOwnedResources(owned)};
+  const ByName<std::string> annotations{{std::string(kOwnedAnnotation), formatOwnedResources(owned)}};
   return {Op::Add, "/metadata/annotations", annotations};
 }
 
@@ -83,8 +83,8 @@ Amount parseExtendedAmount(std::string_view text) {
   return quantity.amount({});
 }
 
-ByName<Owned> parseOwned(std::string_view annotation) {
-  ByName<Owned> owned;
+ByName<OwnedResource> parseOwnedResources(std::string_view annotation) {
+  ByName<OwnedResource> owned;
   if (annotation.empty()) return owned;
   try {
     json::Parser parser;
@@ -97,15 +97,15 @@ ByName<Owned> parseOwned(std::string_view annotation) {
   return owned;
 }
 
-void write(json::Writer& out, const Instruction& instruction) {
+void write(json::Writer& out, const CapacityInstruction& instruction) {
   out.object([&] {
     out.field("set", instruction.set);
     out.field("remove", instruction.remove);
   });
 }
 
-Instruction readInstruction(const json::Value& value) {
-  Instruction instruction{.remove = value["remove"].strings()};
+CapacityInstruction readCapacityInstruction(const json::Value& value) {
+  CapacityInstruction instruction{.remove = value["remove"].strings()};
   for (const auto& [name, amount] : value["set"].members()) {
     instruction.set[parseExtendedName(name)] = amount.parsed(parseExtendedAmount);
   }
@@ -114,7 +114,7 @@ Instruction readInstruction(const json::Value& value) {
 
 NodeCapacity readNodeCapacity(const json::Value& node) {
   const json::Value annotations = node["metadata"]["annotations"];
-  NodeCapacity state{.owned = parseOwned(annotations[kOwnedAnnotation].text()),
+  NodeCapacity state{.owned = parseOwnedResources(annotations[kOwnedAnnotation].text()),
                      .hasAnnotations = static_cast<bool>(annotations)};
   for (const auto& [name, value] : node["status"]["capacity"].members()) {
     state.capacity[std::string(name)] = value.parsed(Quantity::parse).amount(name);
@@ -122,9 +122,10 @@ NodeCapacity readNodeCapacity(const json::Value& node) {
   return state;
 }
 
-CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags, const Instruction& instruction) {
+CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags,
+                          const CapacityInstruction& instruction) {
   CapacityPlan plan;
-  ByName<Owned> wanted = node.owned;
+  ByName<OwnedResource> wanted = node.owned;
   std::erase_if(wanted, [](const auto& entry) { return entry.second.fromFlag; });
   for (const auto& name : instruction.remove) wanted.erase(name);
   for (const auto& [name, amount] : instruction.set) wanted[name] = {amount, false};
@@ -135,7 +136,7 @@ CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags,
     wanted[name] = {amount, true};
   }
 
-  ByName<Owned> owned;
+  ByName<OwnedResource> owned;
   for (const auto& [name, want] : wanted) {
     const Amount* present = lookup(node.capacity, name);
     if (present != nullptr && !node.owned.contains(name)) {

@@ -23,29 +23,29 @@ Amount parseExtendedAmount(std::string_view text);
 constexpr std::string_view kOwnedAnnotation = "allot.dev/extended-resources";
 
 /// An extended resource that the agent added to its Node, and so may change or remove.
-struct Owned {
+struct OwnedResource {
   Amount amount;
   bool fromFlag = false;  ///< Set by the agent's own flag, so no aggregator may change it.
-  bool operator==(const Owned&) const = default;
+  bool operator==(const OwnedResource&) const = default;
 };
 
 /// A damaged annotation gives an empty result, so that the agent leaves every resource alone.
-ByName<Owned> parseOwned(std::string_view annotation);
+ByName<OwnedResource> parseOwnedResources(std::string_view annotation);
 
 /// The extended resources that an aggregator tells an agent to set and to remove. A resource that is in neither list is
 /// left as it is.
-struct Instruction {
+struct CapacityInstruction {
   ByName<Amount> set;
   std::vector<std::string> remove;
-  bool operator==(const Instruction&) const = default;
+  bool operator==(const CapacityInstruction&) const = default;
 };
-void write(json::Writer& out, const Instruction& instruction);
-Instruction readInstruction(const json::Value& value);
+void write(json::Writer& out, const CapacityInstruction& instruction);
+CapacityInstruction readCapacityInstruction(const json::Value& value);
 
 /// The part of a Node that a capacity patch depends on.
 struct NodeCapacity {
   ByName<Amount> capacity;
-  ByName<Owned> owned;
+  ByName<OwnedResource> owned;
   bool hasAnnotations = false;
 };
 NodeCapacity readNodeCapacity(const json::Value& node);
@@ -67,7 +67,8 @@ struct CapacityPlan {
 };
 
 /// Plans the changes that bring `node` in line with the agent's `flags` and the aggregator's `instruction`.
-CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags, const Instruction& instruction);
+CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags,
+                          const CapacityInstruction& instruction);
 
 /// The body of the request that patches the Node's status. The API server answers 409 if the Node is no longer at
 /// `resourceVersion`, so the patch can't undo somebody else's change.

@@ -20,7 +20,7 @@ std::optional<U> readUnit(const json::Value& value) {
   return unitOf<U>(readCount(value));
 }
 
-/// The enumerator whose place in `names` has this text; the first where the value is absent.
+/// Reads an enum whose values are spelled as in `names`, in the same order. An absent value gives the first.
 template <class Enum, size_t N>
 Enum readEnum(const json::Value& value, const std::array<std::string_view, N>& names) {
   const auto found = value ? std::ranges::find(names, value.text()) : names.begin();

@@ -74,7 +74,7 @@ struct CgroupReport {
 template <class U>
 struct LimitSum {
   U total;
-  int64_t unbounded = 0;  ///< Containers, services and other leaves that no limit binds.
+  int64_t unbounded = 0;  ///< How many containers, services and other leaves have no limit over them.
 };
 
 /// One interval of a node.

@@ -122,10 +122,10 @@ void Flags::toggle(const std::string& names, bool& target, const std::string& he
                               [&target](const std::string& value) { target = parseSwitch(value); }});
 }
 
-void Flags::duration(const std::string& names, Duration& target, Duration least, const std::string& help) {
-  const auto take = [&target, least](const std::string& value) {
+void Flags::duration(const std::string& names, Duration& target, Duration minimum, const std::string& help) {
+  const auto take = [&target, minimum](const std::string& value) {
     target = parseDuration(value);
-    if (target < least) refuse("must be at least {}", formatDuration(least));
+    if (target < minimum) refuse("must be at least {}", formatDuration(minimum));
   };
   parsed(names, take, help, formatDuration(target));
 }

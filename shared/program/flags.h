@@ -27,19 +27,19 @@ class Flags {
   /// A flag that may be given several times.
   void list(const std::string& names, std::vector<std::string>& target, const std::string& help);
   void toggle(const std::string& names, bool& target, const std::string& help);
-  void duration(const std::string& names, Duration& target, Duration least, const std::string& help);
+  void duration(const std::string& names, Duration& target, Duration minimum, const std::string& help);
   /// `take` throws an Error to refuse the value.
   void parsed(const std::string& names, const std::function<void(const std::string&)>& take, const std::string& help,
               const std::string& shownDefault = {});
 
-  /// Flags of this one may also follow the command's name.
+  /// Adds a subcommand and returns its flags. The parent's flags are accepted after the subcommand's name too.
   Flags& command(const std::string& name, const std::string& description, const std::vector<std::string>& aliases = {});
   bool chosen() const;
 
   /// Lets each flag also come from ALLOT_ITS_NAME, or else from the YAML file that `--config` names.
   void acceptEnvironmentAndFile();
 
-  /// False where it has printed help or the version, and the program is done. Throws on bad input.
+  /// Returns false if it printed the help or the version, so that the program is done. Throws on bad input.
   bool parse(int argc, const char* const* argv);
 
  private:

@@ -26,7 +26,7 @@ class StopSignal {
   Descriptor signals_;
 };
 
-/// As far as the hard limit.
+/// Raises the soft limit on open files to the hard limit.
 void raiseOpenFileLimit();
 size_t openFileLimit();
 

@@ -6,14 +6,14 @@
 
 namespace allot {
 
-SystemdNotifier::SystemdNotifier() : watched_(sd_watchdog_enabled(0, nullptr) > 0) { sd_notify(0, "READY=1"); }
+SystemdNotifier::SystemdNotifier() : hasWatchdog_(sd_watchdog_enabled(0, nullptr) > 0) { sd_notify(0, "READY=1"); }
 
 SystemdNotifier::~SystemdNotifier() { sd_notify(0, "STOPPING=1"); }
 
 void SystemdNotifier::alive() {
   const auto present = std::chrono::steady_clock::now();
-  if (!watched_ || present - fed_ < 500ms) return;
-  fed_ = present;
+  if (!hasWatchdog_ || present - lastFed_ < 500ms) return;
+  lastFed_ = present;
   sd_notify(0, "WATCHDOG=1");
 }
 

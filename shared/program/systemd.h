@@ -17,8 +17,8 @@ class SystemdNotifier {
   void alive();
 
  private:
-  bool watched_;
-  std::chrono::steady_clock::time_point fed_;
+  bool hasWatchdog_;
+  std::chrono::steady_clock::time_point lastFed_;
 };
 
 }  // namespace allot

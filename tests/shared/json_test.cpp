@@ -75,7 +75,7 @@ TEST(Outline, FindsItemsWhateverTheirStringsHold) {
     std::string_view rest = document;
     const Outline outline = takeDocument(rest);
     RC_ASSERT(std::vector<std::string>(outline.items.begin(), outline.items.end()) == items);
-    RC_ASSERT(outline.shell == R"({"a":{"items":[1]},"items":[]})");
+    RC_ASSERT(outline.envelope == R"({"a":{"items":[1]},"items":[]})");
   }));
 }
 

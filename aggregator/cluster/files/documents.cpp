@@ -92,12 +92,12 @@ class Reader {
     if (depth > 8) refuse("Lists are nested deeper than the limit of 8");
     ++found_.count;
     const json::Outline outline = json::takeDocument(text);
-    const json::Value shell = parser_.parse(outline.shell);
-    const bool isArray = shell.type() == json::Value::Type::Array;
-    if (!isArray && !isList(shell)) return add(decode(shell, ""));
-    if (!isArray && !shell["metadata"]["continue"].text().empty())
+    const json::Value envelope = parser_.parse(outline.envelope);
+    const bool isArray = envelope.type() == json::Value::Type::Array;
+    if (!isArray && !isList(envelope)) return add(decode(envelope, ""));
+    if (!isArray && !envelope["metadata"]["continue"].text().empty())
       found_.notices.push_back({notice::kInputIncomplete, std::nullopt, "this is only one page of a list"});
-    std::string kind = isArray ? "" : shell["kind"].string();
+    std::string kind = isArray ? "" : envelope["kind"].string();
     kind.resize(kind.ends_with("List") ? kind.size() - 4 : 0);
     readItems(outline.items, kind, depth);
   }

@@ -1,4 +1,4 @@
-#include "shared/json/reading.h"
+#include "shared/json/read_tracker.h"
 
 #include <gtest/gtest.h>
 
@@ -9,7 +9,7 @@
 
 namespace allot {
 
-TEST(Reading, KeepsWhatADecoderReadAndNoSecret) {
+TEST(ReadTracker, KeepsWhatADecoderReadAndNoSecret) {
   json::Parser parser;
   const json::Value pod = parser.parse(R"({"type": "ADDED", "object": {
     "metadata": {"name": "a", "resourceVersion": "7", "labels": {"é": "\"b\""}, "annotations": {"last-applied": "secret"}},
