@@ -10,7 +10,8 @@ namespace allot::cgroup {
 /// What a cgroup's path says about it.
 struct Identity {
   CgroupKind kind = CgroupKind::Other;
-  std::string podUid, containerId;
+  std::string podUid;
+  std::string containerId;
   /// The container's path, where this cgroup is nested inside one and so belongs to it.
   std::string owner;
 };

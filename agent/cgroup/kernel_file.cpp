@@ -51,7 +51,8 @@ std::optional<int64_t> scaled(std::optional<int64_t> number, int64_t factor) {
 CoreSet parseCores(std::string_view text) {
   CoreSet cores;
   for (const auto range : split(trim(text), ',')) {
-    const auto first = leadingNumber(range), last = leadingNumber(range.substr(range.find('-') + 1));
+    const auto first = leadingNumber(range);
+    const auto last = leadingNumber(range.substr(range.find('-') + 1));
     if (!first || !last) continue;
     for (int64_t core = *first; core <= *last && core < static_cast<int64_t>(cores.size()); ++core) cores.set(core);
   }

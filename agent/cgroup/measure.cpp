@@ -22,8 +22,8 @@ CgroupReport describe(const Cgroup& cgroup) {
           .enforced = cgroup.enforced};
 }
 
-/// A pause container's path is like any other's. It is the one without a log, beside one that has a log, with the
-/// least weight and no limit.
+/// A pause container's path looks like any other container's. It is recognised by having the least CPU weight, no
+/// limit, and no log file although another container of its pod has one.
 void markSandboxes(std::vector<CgroupReport>& cgroups) {
   std::set<std::string_view> podsWithLogs;
   for (const auto& cgroup : cgroups) {
@@ -40,7 +40,7 @@ void markSandboxes(std::vector<CgroupReport>& cgroups) {
   }
 }
 
-/// For a root that lacks its own counters, as on older v2 kernels.
+/// On older v2 kernels the root has no counters of its own. The node's usage is then the sum of the top-level cgroups.
 void addTopLevel(Measurement& measurement) {
   Usage total;
   for (const auto& cgroup : measurement.cgroups) {
@@ -52,8 +52,8 @@ void addTopLevel(Measurement& measurement) {
   if (!measurement.usage.memory) measurement.usage.memory = total.memory;
 }
 
-/// What the root's own quota and cpuset leave, where the tree is only a part of the host's.
-Millicores reachOf(const Cgroup& root, Millicores capacity) {
+/// If the tree is only a part of the host's, its root's quota and cpuset may leave it less than the host's capacity.
+Millicores usableCpuOf(const Cgroup& root, Millicores capacity) {
   if (const auto cores = static_cast<int64_t>(root.reader.cores().count()); cores > 0) {
     capacity = std::min(capacity, Millicores(1000 * cores));
   }
@@ -98,7 +98,7 @@ Measurement measure(Tree& tree, Moment moment, Duration interval) {
     cores.emplace_back();
   }
   markSandboxes(reports);
-  predictContention(reports, cores, reachOf(*tree.find("/"), measurement.cpuCapacity));
+  predictContention(reports, cores, usableCpuOf(*tree.find("/"), measurement.cpuCapacity));
   sumLimits(measurement);
   addTopLevel(measurement);
   return measurement;

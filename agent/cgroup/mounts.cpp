@@ -14,7 +14,7 @@
 namespace allot::cgroup {
 namespace {
 
-constexpr std::string_view kUsualRoot = "/sys/fs/cgroup";
+constexpr std::string_view kDefaultRoot = "/sys/fs/cgroup";
 
 bool isV2(const std::string& folder) { return exists(folder + "/cgroup.controllers"); }
 
@@ -55,7 +55,7 @@ std::string Mounts::hierarchy() const {
 }
 
 Mounts findMounts(const std::string& root) {
-  const std::string base = root.empty() ? std::string(kUsualRoot) : root;
+  const std::string base = root.empty() ? std::string(kDefaultRoot) : root;
   // libcgroup can't be pointed at a folder, and fails outright on one covered mount: then the usual place is searched.
   const bool useLibrary = root.empty() && cgroup_init() == 0;
   const auto find = [&](const std::string& controller) {

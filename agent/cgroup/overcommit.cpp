@@ -10,13 +10,18 @@ namespace {
 using Paths = std::set<std::string, std::less<>>;
 
 void addAncestors(Paths& paths, std::string path) {
-  while (path != "/" && paths.insert(path = parentOf(path)).second) {
+  while (path != "/") {
+    path = parentOf(path);
+    if (!paths.insert(path).second) return;  // Then its ancestors are there too.
   }
 }
 
 template <class U>
 LimitSum<U> sum(const std::vector<CgroupReport>& cgroups, std::optional<U> Enforced::*setting) {
-  Paths parents, abovePods, limitedPods, bound;
+  Paths parents;
+  Paths abovePods;
+  Paths limitedPods;  // By UID.
+  Paths bound;        // The cgroups that have a limit, or are below one.
   for (const auto& cgroup : cgroups) {
     if (cgroup.gone) continue;
     addAncestors(parents, cgroup.path);

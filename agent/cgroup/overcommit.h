@@ -6,8 +6,8 @@ namespace allot::cgroup {
 
 /// Sets the measurement's sums of limits from its cgroups, counting each limit once.
 ///
-/// A pod counts with its own limit, or else with its containers'. Limits above pods only fence off the kubelet's
-/// allocatable, and promise nothing to anyone. Elsewhere the topmost limit counts, since it binds all below it.
+/// A pod counts with its own limit, or else with its containers'. Limits above pods only enforce the kubelet's
+/// allocatable, and are left out. Elsewhere the topmost limit counts, since it binds all below it.
 void sumLimits(Measurement& measurement);
 
 }  // namespace allot::cgroup

@@ -7,7 +7,9 @@
 namespace allot::cgroup {
 
 struct Names {
-  std::string ns, pod, container;
+  std::string ns;
+  std::string pod;
+  std::string container;
 };
 
 /// The names of pods and containers, read off the names of the kubelet's log files, so that no API call is needed.
@@ -22,7 +24,8 @@ class PodNames {
 
  private:
   std::string folder_;
-  ByName<Names> pods_, containers_;
+  ByName<Names> pods_;
+  ByName<Names> containers_;
 };
 
 }  // namespace allot::cgroup

@@ -7,7 +7,7 @@ namespace {
 
 /// v1 writes "no limit" as the largest multiple of the page size.
 constexpr int64_t kNoMemoryLimit = int64_t{1} << 62;
-/// An idle cgroup's memory.stat, the dearest file by far, is read only this rarely.
+/// memory.stat is by far the most expensive file to read. An idle cgroup reuses its last reading this many times.
 constexpr int kStatReuses = 9;
 
 std::optional<Millicores> limitOf(std::optional<int64_t> quota, std::optional<int64_t> period) {
@@ -66,7 +66,8 @@ std::optional<Bytes> Reader::workingSet(bool ran) {
 
 Enforced Reader::enforced() const {
   Enforced enforced;
-  const Mount &cpu = mounts_->cpu, &memory = mounts_->memory;
+  const Mount& cpu = mounts_->cpu;
+  const Mount& memory = mounts_->memory;
   if (cpu.v2) {
     enforced.cpuWeight = leadingNumber(read(cpu, "cpu.weight"));
     const std::string_view max = read(cpu, "cpu.max");

@@ -18,8 +18,11 @@ struct Sample {
 
 /// Counters that are read once for each report.
 struct Stalls {
-  std::optional<int64_t> periods, throttledPeriods;
-  std::optional<std::chrono::microseconds> cpu, memory, io;
+  std::optional<int64_t> periods;
+  std::optional<int64_t> throttledPeriods;
+  std::optional<std::chrono::microseconds> cpu;
+  std::optional<std::chrono::microseconds> memory;
+  std::optional<std::chrono::microseconds> io;
 };
 
 /// On v2 these include descendants, even those that are gone. v1 has only `kills`, for the cgroup itself.
@@ -55,7 +58,9 @@ class Reader {
 
   const Mounts* mounts_;
   std::string path_;
-  KernelFile cpuTime_, memoryUsage_, memoryStat_;
+  KernelFile cpuTime_;
+  KernelFile memoryUsage_;
+  KernelFile memoryStat_;
   std::optional<std::chrono::nanoseconds> lastCpuTime_;
   std::optional<int64_t> lastUsage_;
   int64_t inactiveFile_ = 0;

@@ -12,10 +12,10 @@ using Tick = std::chrono::duration<int64_t, std::deci>;
 
 constexpr int64_t kPage = 4096;
 constexpr size_t kKeptSamples = 60;
-constexpr size_t kFewestForGrowth = 20;
-constexpr double kLeastFit = 0.9;  // R²
-/// Over less than this, one quota period more or less would pass for a peak.
-constexpr Duration kShortestPeak = 500ms;
+constexpr size_t kMinSamplesForGrowth = 20;
+constexpr double kMinRSquared = 0.9;  // R²
+/// A shorter sample gives no peak, because one quota period more or less would distort it too much.
+constexpr Duration kMinPeakSpan = 500ms;
 
 Millicores rate(nanoseconds used, nanoseconds span) {
   return Millicores(std::llround(1000.0 * static_cast<double>(used.count()) / static_cast<double>(span.count())));
@@ -45,7 +45,7 @@ void Trace::add(const Sample& sample, Moment moment) {
     const nanoseconds used = *sample.cpuTime - *last_.cpuTime;
     interval_.cpuTime += used;
     interval_.cpuSpan += elapsed;
-    if (elapsed >= kShortestPeak) interval_.peaks.cpuPeak = std::max(interval_.peaks.cpuPeak, {rate(used, elapsed)});
+    if (elapsed >= kMinPeakSpan) interval_.peaks.cpuPeak = std::max(interval_.peaks.cpuPeak, {rate(used, elapsed)});
   }
   if (sample.workingSet) {
     interval_.memorySum += *sample.workingSet;
@@ -80,7 +80,7 @@ void Trace::closeInterval(const Stalls& stalls, Moment moment, CgroupReport& rep
     report.usage.memory = Bytes((sums.memorySum.value / unit + sums.memorySamples / 2) / sums.memorySamples * unit);
   }
   report.covered =
-      sums.span < kShortestPeak ? std::chrono::round<Duration>(sums.span) : std::chrono::round<Tick>(sums.span);
+      sums.span < kMinPeakSpan ? std::chrono::round<Duration>(sums.span) : std::chrono::round<Tick>(sums.span);
   if (last_.cpuTime) report.cpuSeconds = std::chrono::duration<double>(*last_.cpuTime).count();
 
   const nanoseconds span = moment.steady - stallsAt_;
@@ -95,19 +95,31 @@ void Trace::closeInterval(const Stalls& stalls, Moment moment, CgroupReport& rep
 }
 
 std::optional<Growth> steadyGrowth(const std::vector<MemorySample>& samples) {
-  if (samples.size() < kFewestForGrowth) return std::nullopt;
+  if (samples.size() < kMinSamplesForGrowth) return std::nullopt;
   if (samples.back().used <= samples[samples.size() * 2 / 3].used) return std::nullopt;
-  double sx = 0, sy = 0, sxx = 0, sxy = 0, syy = 0;
+  // This is a least-squares fit of the bytes used (y) to the seconds passed (x).
+  double sumX = 0;
+  double sumY = 0;
+  double sumXX = 0;
+  double sumXY = 0;
+  double sumYY = 0;
   for (const auto& sample : samples) {
     const double x = inSeconds(sample.time - samples.front().time);
     const auto y = static_cast<double>((sample.used - samples.front().used).value);
-    sx += x, sy += y, sxx += x * x, sxy += x * y, syy += y * y;
+    sumX += x;
+    sumY += y;
+    sumXX += x * x;
+    sumXY += x * y;
+    sumYY += y * y;
   }
   const auto n = static_cast<double>(samples.size());
-  const double covariance = n * sxy - sx * sy, spreadX = n * sxx - sx * sx, spreadY = n * syy - sy * sy;
+  const double covariance = n * sumXY - sumX * sumY;
+  const double spreadX = n * sumXX - sumX * sumX;
+  const double spreadY = n * sumYY - sumY * sumY;
   const Duration window = samples.back().time - samples.front().time;
-  if (window <= 0s || window > 1h || covariance < spreadX) return std::nullopt;  // The clock was set, or no rise.
-  if (covariance * covariance < kLeastFit * spreadX * spreadY) return std::nullopt;
+  if (window <= 0s || window > 1h) return std::nullopt;  // The clock was set meanwhile.
+  if (covariance < spreadX) return std::nullopt;         // It rises by less than a byte a second.
+  if (covariance * covariance < kMinRSquared * spreadX * spreadY) return std::nullopt;
   return Growth{Bytes(std::llround(covariance / spreadX)), window};
 }
 

@@ -6,7 +6,7 @@
 
 namespace allot::cgroup {
 
-/// One moment by both clocks: rates go by the steady one, which nobody sets.
+/// One moment by both clocks. Rates use the steady clock, because the wall clock may be set.
 struct Moment {
   Time wall;
   std::chrono::nanoseconds steady{};
@@ -30,7 +30,9 @@ class Trace {
   void remember(MemorySample sample);
 
   struct Interval {
-    std::chrono::nanoseconds cpuTime{}, cpuSpan{}, span{};
+    std::chrono::nanoseconds cpuTime{};
+    std::chrono::nanoseconds cpuSpan{};  ///< The part of `span` for which the CPU time is known.
+    std::chrono::nanoseconds span{};
     Bytes memorySum;
     int64_t memorySamples = 0;
     Usage peaks;
@@ -40,7 +42,8 @@ class Trace {
   std::optional<std::chrono::nanoseconds> lastAt_;
   Stalls stalls_;
   std::chrono::nanoseconds stallsAt_{};
-  std::vector<MemorySample> minute_, halfHour_;
+  std::vector<MemorySample> minute_;
+  std::vector<MemorySample> halfHour_;
 };
 
 /// The rise of `samples`, where they lie close to a rising line and their last third still rises.

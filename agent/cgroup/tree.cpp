@@ -15,11 +15,11 @@ constexpr Duration kDeepScanEvery = 5min;
 constexpr Duration kKeepDeparted = 2min;
 constexpr size_t kMaxDeparted = 200;
 /// A container's name and limits are set a little after its cgroup is made.
-constexpr size_t kYoungSamples = 3;
+constexpr size_t kSamplesWhileNew = 3;
 
 std::string below(const std::string& path) { return path == "/" ? path : path + "/"; }
 
-bool isSuccessor(const std::vector<unsigned long>& known, const std::vector<unsigned long>& found) {
+bool wasRecreated(const std::vector<unsigned long>& known, const std::vector<unsigned long>& found) {
   for (size_t i = 0; i < known.size(); ++i) {
     if (known[i] != 0 && found[i] != 0 && known[i] != found[i]) return true;
   }
@@ -72,9 +72,11 @@ void Tree::scan(const std::string& path, bool deep) {
     // The watch comes first, so that no child can slip in between it and the listing.
     const int watch = inotify_add_watch(fd(), folder.c_str(), IN_CREATE | IN_DELETE | IN_MOVE | IN_ONLYDIR);
     if (watch >= 0) watched_[watch] = path;
-    if (watch < 0 && errno != ENOENT) notified_ = false;
+    if (watch < 0 && errno != ENOENT) inotifyComplete_ = false;
     for (const auto& entry : listDirectory(folder)) {
-      if (entry.isDirectory) children.try_emplace(prefix + entry.name, folders_.size()).first->second[i] = entry.inode;
+      if (!entry.isDirectory) continue;
+      std::vector<unsigned long>& inodes = children.try_emplace(prefix + entry.name, folders_.size()).first->second;
+      inodes[i] = entry.inode;
     }
   }
 
@@ -82,7 +84,7 @@ void Tree::scan(const std::string& path, bool deep) {
   for (auto at = live_.upper_bound(prefix); at != live_.end() && at->first.starts_with(prefix); ++at) {
     if (at->first.find('/', prefix.size()) != std::string::npos) continue;
     const auto* inodes = lookup(children, at->first);
-    if (inodes == nullptr || isSuccessor(at->second.inodes, *inodes)) gone.push_back(at->first);
+    if (inodes == nullptr || wasRecreated(at->second.inodes, *inodes)) gone.push_back(at->first);
   }
   for (const auto& child : gone) remove(child);
 
@@ -126,7 +128,7 @@ void Tree::remove(const std::string& path) {
 }
 
 void Tree::sample(Moment moment) {
-  if (!notified_ || moment.steady - lastDeepScan_.steady > kDeepScanEvery) {
+  if (!inotifyComplete_ || moment.steady - lastDeepScan_.steady > kDeepScanEvery) {
     scan("/", true);
     lastDeepScan_ = moment;
   }
@@ -135,7 +137,7 @@ void Tree::sample(Moment moment) {
     if (cgroup.nested()) continue;
     const size_t samples = cgroup.trace.lastMinute().size();
     const bool isNew = !cgroup.trace.begun();
-    if (isNew || (samples > 0 && samples < kYoungSamples)) {
+    if (isNew || (samples > 0 && samples < kSamplesWhileNew)) {
       cgroup.reader.open();
       cgroup.enforced = cgroup.reader.enforced();
       wantsNames = wantsNames || lacksName(cgroup);

@@ -64,7 +64,7 @@ class Tree {
   std::deque<Cgroup> departed_;
   Descriptor notifier_;
   std::map<int, std::string> watched_;
-  bool notified_ = true;  ///< Whether every change reaches `notifier_`.
+  bool inotifyComplete_ = true;  ///< Whether every change reaches `notifier_`.
   Moment lastDeepScan_;
 };
 

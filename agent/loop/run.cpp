@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "agent/capacity/keeper.h"
+#include "agent/capacity/reconciler.h"
 #include "agent/cgroup/measure.h"
 #include "agent/loop/status.h"
 #include "agent/oom/detector.h"
@@ -21,7 +21,7 @@ namespace {
 using cgroup::Moment;
 
 constexpr size_t kKillsPerReport = 200;
-constexpr Duration kFarewell = 2s;
+constexpr Duration kShutdownFlushTimeout = 2s;
 
 /// Two agents on one folder would send each other's reports.
 Descriptor lockFolder(const std::string& folder) {
@@ -51,14 +51,22 @@ class Agent {
       : settings_(settings),
         tree_(cgroup::findMounts(settings.cgroupRoot), settings.logFolder),
         lock_(lockFolder(settings.stateFolder)),
-        detector_(tree_, {settings.stateFolder + "/kills.json", settings.journalFolder, !settings.noKernelLog}),
-        keeper_({settings.node, findCluster(settings), settings.extendedResources,
-                 settings.stateFolder + "/resources.json"}),
-        spool_(settings.stateFolder + "/spool", settings.spoolBound, settings.servers.size()) {
+        detector_(tree_, {.bookmarkFile = settings.stateFolder + "/kills.json",
+                          .journalFolder = settings.journalFolder,
+                          .useKernelLog = !settings.noKernelLog}),
+        reconciler_({.node = settings.node,
+                     .cluster = findCluster(settings),
+                     .flags = settings.extendedResources,
+                     .stateFile = settings.stateFolder + "/resources.json"}),
+        spool_(settings.stateFolder + "/spool", settings.spoolLimit, settings.servers.size()) {
     for (const auto& server : settings.servers) {
-      senders_.emplace_back(
-          spool_, uplink::Sender::Options{server, senders_.size(), settings.credentials,
-                                          [this](const CapacityInstruction& told) { keeper_.instruct(told); }});
+      senders_.emplace_back(spool_,
+                            uplink::Sender::Options{.server = server,
+                                                    .number = senders_.size(),
+                                                    .credentials = settings.credentials,
+                                                    .onInstruction = [this](const CapacityInstruction& instruction) {
+                                                      reconciler_.setInstruction(instruction);
+                                                    }});
     }
     server_ = serveStatus(settings, status_, spool_, senders_);
     log::info("node {}: {} on cgroup {}", settings.node, counted(std::ssize(tree_.live()), "cgroup"),
@@ -69,33 +77,38 @@ class Agent {
   /// Samples and reports fall on whole steps of the wall clock, so that those of different nodes line up.
   void runUntil(const StopSignal& stop) {
     const Duration step = this->step();
-    Moment sampled = Moment::now(), reported = sampled;
+    Moment sampled = Moment::now();
+    Moment reported = sampled;
     tree_.sample(sampled);
-    for (SystemdNotifier supervisor; !wait(stop, floorTo(now(), step) + step - now());) {
-      supervisor.alive();
+    for (SystemdNotifier systemd; !waitForWork(stop, floorTo(now(), step) + step - now());) {
+      systemd.alive();
       tree_.refresh();
       reportKills(false);
       const Moment moment = Moment::now();
       if (floorTo(moment.wall, step) == floorTo(sampled.wall, step)) continue;
-      tree_.sample(sampled = moment);
+      sampled = moment;
+      tree_.sample(moment);
       const bool due = status_.reports == 0 ||
                        floorTo(moment.wall, settings_.interval) != floorTo(reported.wall, settings_.interval);
-      if (due && moment.steady - reported.steady >= step / 2) reportMeasurement(reported = moment);
+      if (due && moment.steady - reported.steady >= step / 2) {
+        reported = moment;
+        reportMeasurement(moment);
+      }
     }
     reportKills(true);
     if (sampled.steady > reported.steady) reportMeasurement(sampled);
     if (std::ranges::any_of(senders_, &uplink::Sender::connected) || status_.kills > 0)
-      spool_.waitUntilUrgentSent(kFarewell);
+      spool_.waitUntilUrgentSent(kShutdownFlushTimeout);
   }
 
  private:
   Duration step() const { return std::min<Duration>(settings_.interval, 1s); }
 
   /// Returns whether to stop.
-  bool wait(const StopSignal& stop, Duration longest) const {
+  bool waitForWork(const StopSignal& stop, Duration longest) const {
     std::array<pollfd, 3> sources{{{stop.fd(), POLLIN, 0}, {tree_.fd(), POLLIN, 0}, {detector_.fd(), POLLIN, 0}}};
     poll(sources.data(), sources.size(),
-         static_cast<int>(std::clamp<Duration>(longest, 1ms, detector_.patience()).count()));
+         static_cast<int>(std::clamp<Duration>(longest, 1ms, detector_.pollInterval()).count()));
     return sources[0].revents != 0;
   }
 
@@ -118,7 +131,7 @@ class Agent {
                   .time = floorTo(moment.wall, step()),
                   .measurement = cgroup::measure(tree_, moment, settings_.interval)};
     report.measurement->notices = detector_.notices();
-    report.measurement->resourceErrors = keeper_.errors();
+    report.measurement->resourceErrors = reconciler_.errors();
     status_.cgroups = std::ssize(report.measurement->cgroups);
     if (!senders_.empty()) spool_.add(std::move(report));
     ++status_.reports;
@@ -128,7 +141,7 @@ class Agent {
   cgroup::Tree tree_;
   Descriptor lock_;
   oom::Detector detector_;
-  capacity::Keeper keeper_;
+  capacity::Reconciler reconciler_;
   uplink::Spool spool_;
   std::list<uplink::Sender> senders_;
   Status status_;
@@ -144,7 +157,11 @@ void printOneReport(const Settings& settings) {
   tree.refresh();
   const Moment moment = Moment::now();
   tree.sample(moment);
-  const Report report{settings.node, randomId(), 1, moment.wall, cgroup::measure(tree, moment, settings.interval)};
+  const Report report{.node = settings.node,
+                      .spool = randomId(),
+                      .sequence = 1,
+                      .time = moment.wall,
+                      .measurement = cgroup::measure(tree, moment, settings.interval)};
   fmt::print("{}\n", json::toText(report));
 }
 

@@ -32,7 +32,8 @@ void addResource(ByName<Amount>& resources, std::string_view text) {
 
 std::optional<Settings> readSettings(int argc, const char* const* argv) {
   Settings settings{.node = hostName()};
-  std::vector<std::string> servers, resources;
+  std::vector<std::string> servers;
+  std::vector<std::string> resources;
   Flags flags("allot-agent", "Reads this node's cgroups, catches its OOM kills, and reports to the aggregator.");
   flags.list("--server", servers, "URL of an aggregator [http://127.0.0.1:7740]");
   flags.text("--token", settings.credentials.token, "The aggregator's token");
@@ -51,12 +52,12 @@ std::optional<Settings> readSettings(int argc, const char* const* argv) {
              fmt::format("Folder for unsent reports [{}/agent-NODE]", defaultStateFolder()));
   flags.parsed(
       "--spool-limit",
-      [&](const std::string& text) { settings.spoolBound = Bytes(Quantity::parse(text).amount(kMemory).value); },
-      "Most disk space for unsent reports", display(settings.spoolBound));
+      [&](const std::string& text) { settings.spoolLimit = Bytes(Quantity::parse(text).amount(kMemory).value); },
+      "Most disk space for unsent reports", display(settings.spoolLimit));
   flags.list("--extended-resource", resources, "NAME=AMOUNT to keep in this Node's capacity");
   flags.text("--kubeconfig", settings.kubeconfig, "For extended resources [KUBECONFIG, or the pod's account]");
   flags.text("--listen", settings.listen,
-             fmt::format("Address of /healthz, /readyz and /metrics, or off [{}]", kUsualListen));
+             fmt::format("Address of /healthz, /readyz and /metrics, or off [{}]", kDefaultListen));
   flags.text("--tls-cert", settings.certificateFile, "PEM file with a certificate to serve those over HTTPS");
   flags.text("--tls-key", settings.keyFile, "PEM file with its key");
   flags.parsed("--log-level", log::setLevel, "debug, info, warning, error or off", "info");

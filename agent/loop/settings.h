@@ -21,15 +21,16 @@ struct Settings {
   std::string stateFolder;
   std::string kubeconfig;
   std::string listen;  ///< Empty: the usual address, if it is free.
-  std::string certificateFile, keyFile;
+  std::string certificateFile;
+  std::string keyFile;
   Duration interval = 10s;
-  Bytes spoolBound{int64_t{64} << 20};
+  Bytes spoolLimit{int64_t{64} << 20};
   ByName<Amount> extendedResources;
   bool noKernelLog = false;
   bool once = false;
 };
 
-constexpr std::string_view kUsualListen = "127.0.0.1:7741";
+constexpr std::string_view kDefaultListen = "127.0.0.1:7741";
 
 /// Empty where help or the version was printed.
 std::optional<Settings> readSettings(int argc, const char* const* argv);

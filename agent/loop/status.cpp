@@ -42,7 +42,7 @@ std::unique_ptr<http::Server> serveStatus(const Settings& settings, const Status
     return http::errorResponse(Error(Fault::NotFound, "the agent serves /healthz, /readyz and /metrics"));
   };
   try {
-    const auto address = http::parseListenAddress(listen.empty() ? kUsualListen : listen);
+    const auto address = http::parseListenAddress(listen.empty() ? kDefaultListen : listen);
     auto server = std::make_unique<http::Server>(http::Server::Options{.address = address,
                                                                        .handler = handler,
                                                                        .certificateFile = settings.certificateFile,

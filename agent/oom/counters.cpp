@@ -9,7 +9,7 @@ namespace {
 
 using cgroup::OomCounters;
 
-constexpr Duration kLimitHitLasts = 3s;
+constexpr Duration kLimitHitLifetime = 3s;
 constexpr double kReachedLimit = 0.95;
 
 void subtract(OomCounters& from, const OomCounters& part) {
@@ -26,7 +26,8 @@ ByName<OomCounters> Counters::readRises(const cgroup::Tree& tree) {
   for (const auto& [path, cgroup] : tree.live()) {
     const auto counters = cgroup.reader.oomCounters();
     if (!counters || (*counters == OomCounters{} && !marks_.contains(path))) continue;
-    const CounterMark mark{cgroup.inodes.front(), *counters}, before = std::exchange(marks_[path], mark);
+    const CounterMark mark{.inode = cgroup.inodes.front(), .seen = *counters};
+    const CounterMark before = std::exchange(marks_[path], mark);
     OomCounters rise = mark.seen;
     if (before.inode == mark.inode && before.seen.kills <= mark.seen.kills) subtract(rise, before.seen);
     if (rise != OomCounters{}) rises[path] = rise;
@@ -36,26 +37,31 @@ ByName<OomCounters> Counters::readRises(const cgroup::Tree& tree) {
 
 void Counters::read(const cgroup::Tree& tree, Time time, std::deque<CountedKill>& kills) {
   const ByName<OomCounters> rises = readRises(tree);
+  // On v2 a counter includes its descendants, so a cgroup's own rise is what its children don't explain.
   ByName<OomCounters> own = rises;
-  for (const auto& [path, debt] : std::exchange(owed_, {})) {
-    if (own.contains(path)) subtract(own[path], debt);
+  for (const auto& [path, early] : std::exchange(countedEarly_, {})) {
+    if (own.contains(path)) subtract(own[path], early);
   }
   for (const auto& [path, rise] : rises) {
     if (tree.mounts().memory.v2 && path != "/") subtract(own[parentOf(path)], rise);
   }
 
-  std::erase_if(limitHits_, [&](const auto& hit) { return time - hit.second > kLimitHitLasts; });
+  std::erase_if(limitHits_, [&](const auto& hit) { return time - hit.second > kLimitHitLifetime; });
   for (const auto& [path, rise] : own) {
     if (rise.limitHits > 0) limitHits_[path] = time;
-    if (rise.kills < 0) owed_[path] = {-rise.kills, std::max<int64_t>(-rise.groupKills, 0)};
+    if (rise.kills < 0)
+      countedEarly_[path] = {.kills = -rise.kills, .groupKills = std::max<int64_t>(-rise.groupKills, 0)};
     if (rise.kills <= 0) continue;
     const CounterMark& mark = marks_[path];
     CountedKill kill{.id = fmt::format("c{}-{}", mark.inode, mark.seen.kills),
                      .time = time,
                      .cgroup = path,
                      .processes = rise.kills};
-    // Kernels before 5.17 don't count group kills.
-    kill.groups = rise.groupKills > 0 ? rise.groupKills : tree.nearest(path).reader.killsAsGroup() ? 1 : 0;
+    if (rise.groupKills > 0) {
+      kill.groups = rise.groupKills;
+    } else if (tree.nearest(path).reader.killsAsGroup()) {
+      kill.groups = 1;  // Kernels before 5.17 don't count group kills.
+    }
     guessLimit(tree, kill);
     kills.push_back(std::move(kill));
   }

@@ -39,8 +39,9 @@ class Counters {
   void guessLimit(const cgroup::Tree& tree, CountedKill& kill) const;
 
   ByName<CounterMark> marks_;
-  /// A kill between reading a parent and its child shows in the child first. The parent owes it until the next read.
-  ByName<cgroup::OomCounters> owed_;
+  /// A kill that happens between reading a parent and reading its child shows in the child first. It is noted here
+  /// for the parent, and subtracted from the parent's rise at the next read.
+  ByName<cgroup::OomCounters> countedEarly_;
   ByName<Time> limitHits_;
 };
 

@@ -1,14 +1,15 @@
 #include "agent/oom/detector.h"
 
-#include "agent/oom/recorder.h"
+#include "agent/oom/flight_recorder.h"
 #include "shared/base/error.h"
 #include "shared/base/log.h"
 
 namespace allot::oom {
 namespace {
 
-/// Long enough for the rest of a group's lines, and for the kubelet to name a new container.
-constexpr Duration kSettle = 400ms;
+/// A kill is reported only after this delay. That is long enough for the rest of a group's lines to be logged, and for
+/// the kubelet to name a new container.
+constexpr Duration kEvidenceDelay = 400ms;
 
 std::string bootId() {
   return std::string(trim(cgroup::readKernelFile("/proc/sys/kernel/random/boot_id")).substr(0, 8));
@@ -28,7 +29,9 @@ Detector::Detector(cgroup::Tree& tree, const Options& options)
   } else if (!tree.mounts().kernel) {
     whyNoLog_ = "--cgroup-root is not this kernel's";
   } else {
-    log_.emplace(sameBoot ? saved_->log : saved_ ? std::optional(Uptime(-1)) : std::nullopt);
+    std::optional<Uptime> readAfter;                              // At the very first start, only new lines are read.
+    if (saved_) readAfter = sameBoot ? saved_->log : Uptime(-1);  // After a reboot, the whole log is new.
+    log_.emplace(readAfter);
     whyNoLog_ = log_->failure();
     if (!whyNoLog_.empty()) log_.reset();
   }
@@ -43,23 +46,24 @@ Detector::Detector(cgroup::Tree& tree, const Options& options)
   }
 }
 
-Duration Detector::patience() const {
+Duration Detector::pollInterval() const {
   if (!evidence_.empty() || readAgain_) return 50ms;
   // Without a log to wake us, a v1 container's counter must be read before the runtime removes it.
   return fd() < 0 && tree_.mounts().kernel ? 50ms : 1s;
 }
 
-/// The kernel's total is one cheap read, and spares one for each cgroup while nothing is killed.
-bool Detector::kernelKilled() {
+/// The kernel's total is one cheap read. While it stands still, no cgroup's counter needs to be read.
+bool Detector::kernelKillCountChanged() {
   if (!tree_.mounts().kernel) return true;
   const auto total = cgroup::keyedNumber(vmstat_.read(), "oom_kill");
   return !total || std::exchange(kernelKills_, total) != total;
 }
 
 void Detector::gather(Time present) {
-  const bool killed = kernelKilled();
+  const bool killed = kernelKillCountChanged();
   // The total moves a moment before the counters and the log do.
-  const bool due = std::exchange(readAgain_, killed && kernelKills_) || killed || !evidence_.empty();
+  const bool due = readAgain_ || killed || !evidence_.empty();
+  readAgain_ = killed && kernelKills_.has_value();
   const auto lines = log_ && (due || fd() >= 0) ? log_->read() : std::vector<LogLine>();
   for (const LogLine& line : lines) parser_.add(line, evidence_.logged);
   if (!due && evidence_.empty()) return;
@@ -70,7 +74,7 @@ void Detector::gather(Time present) {
     cgroup::Cgroup* victim = lookup(tree_.live(), count.cgroup);
     if (victim != nullptr && !victim->enforced.memoryLimit) victim->enforced = victim->reader.enforced();
   }
-  moved_ = true;
+  bookmarkChanged_ = true;
 }
 
 std::vector<Kill> Detector::poll(bool final) {
@@ -79,11 +83,11 @@ std::vector<Kill> Detector::poll(bool final) {
   // Evidence from the future means that the clock was set back.
   for (auto& logged : evidence_.logged) logged.time = std::min(logged.time, now());
   for (auto& counted : evidence_.counted) counted.time = std::min(counted.time, present);
-  std::vector<Kill> kills = join(evidence_, tree_, final ? Time::max() : present - kSettle);
+  std::vector<Kill> kills = join(evidence_, tree_, final ? Time::max() : present - kEvidenceDelay);
   for (Kill& kill : kills) kill.id = fmt::format("{}-{}", boot_, kill.id);
   for (Kill& kill : journal_.read()) kills.push_back(std::move(kill));
   if (kills.empty()) return kills;
-  moved_ = true;
+  bookmarkChanged_ = true;
   tree_.findNames();
   for (Kill& kill : kills) addRecording(kill, tree_);
   return kills;
@@ -91,7 +95,7 @@ std::vector<Kill> Detector::poll(bool final) {
 
 void Detector::commit() {
   // Until the bookmark moves, a restart reads the same kills again, and gives them the same ids.
-  if (!evidence_.empty() || !std::exchange(moved_, false)) return;
+  if (!evidence_.empty() || !std::exchange(bookmarkChanged_, false)) return;
   Bookmark bookmark{boot_, std::nullopt, journal_.cursor(), evidence_.hostPrefix, counters_.marks()};
   if (log_) bookmark.log = log_->cursor();
   if (bookmark == saved_) return;

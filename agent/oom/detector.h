@@ -18,9 +18,9 @@ class Detector {
   /// Goes on from the bookmark. Without one, it starts at the present. `tree` must outlive it.
   Detector(cgroup::Tree& tree, const Options& options);
 
-  /// Call `poll` when this is readable, and after `patience` at the latest.
+  /// Call `poll` when this is readable, and after `pollInterval` at the latest.
   int fd() const { return log_ ? log_->fd() : -1; }
-  Duration patience() const;
+  Duration pollInterval() const;
 
   /// The kills whose evidence is complete; with `final`, all.
   std::vector<Kill> poll(bool final);
@@ -31,7 +31,7 @@ class Detector {
   std::vector<std::string> notices() const;
 
  private:
-  bool kernelKilled();
+  bool kernelKillCountChanged();
   void gather(Time present);
 
   cgroup::Tree& tree_;
@@ -47,7 +47,7 @@ class Detector {
   cgroup::KernelFile vmstat_{"/proc/vmstat", true};
   std::optional<int64_t> kernelKills_;
   bool readAgain_ = true;
-  bool moved_ = true;
+  bool bookmarkChanged_ = true;
 };
 
 }  // namespace allot::oom

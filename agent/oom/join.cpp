@@ -16,7 +16,8 @@ bool isCounted(const Evidence& evidence, std::string_view path) {
   return std::ranges::any_of(evidence.counted, [&](const auto& c) { return c.cgroup == path && c.processes > 0; });
 }
 
-/// A prefix is believed where the rest of the path is a pod of ours, or a cgroup that counted a kill or has just gone.
+/// The kernel logs paths from the host's root, but our tree may be only a part of the host's. This finds the prefix by
+/// which they differ: the rest of the path must be a pod of ours, or a cgroup that has counted a kill or has just gone.
 void learnPrefix(Evidence& evidence, const cgroup::Tree& tree, const std::string& hostPath) {
   for (size_t at = 0; !evidence.hostPrefix && at < hostPath.size(); at = hostPath.find('/', at + 1)) {
     const std::string rest = hostPath.substr(at);
@@ -36,7 +37,7 @@ std::string localPath(const Evidence& evidence, const std::string& hostPath) {
 
 /// Takes up to `processes` off the counts that `matches`. Returns the first such count as it was.
 template <class Matches>
-std::optional<CountedKill> claim(Evidence& evidence, int64_t& processes, bool group, Matches&& matches) {
+std::optional<CountedKill> takeFromCounts(Evidence& evidence, int64_t& processes, bool group, Matches&& matches) {
   std::optional<CountedKill> first;
   for (CountedKill& count : evidence.counted) {
     if (processes == 0 || count.processes == 0 || !matches(count.cgroup)) continue;
@@ -49,17 +50,18 @@ std::optional<CountedKill> claim(Evidence& evidence, int64_t& processes, bool gr
   return first;
 }
 
-std::optional<CountedKill> claimFor(Evidence& evidence, const cgroup::Tree& tree, const LoggedKill& logged,
-                                    const std::string& path) {
+std::optional<CountedKill> takeCountOf(Evidence& evidence, const cgroup::Tree& tree, const LoggedKill& logged,
+                                       const std::string& path) {
   auto processes = static_cast<int64_t>(1 + logged.members.size());
   const std::string group = localPath(evidence, logged.group);
-  auto found = claim(evidence, processes, !group.empty(), [&](const std::string& counted) {
+  auto found = takeFromCounts(evidence, processes, !group.empty(), [&](const std::string& counted) {
     return counted == path || (!group.empty() && isWithin(counted, group));
   });
   // On v2 the count of a cgroup that has gone stays with its ancestors.
   for (std::string above = path; tree.mounts().memory.v2 && !found && above != "/";) {
     above = parentOf(above);
-    found = claim(evidence, processes, !group.empty(), [&](const std::string& counted) { return counted == above; });
+    found = takeFromCounts(evidence, processes, !group.empty(),
+                           [&](const std::string& counted) { return counted == above; });
   }
   return found;
 }
@@ -111,40 +113,42 @@ void addFromCount(const CountedKill& count, std::vector<Kill>& kills) {
 
 }  // namespace
 
-std::vector<Kill> join(Evidence& evidence, const cgroup::Tree& tree, Time settled) {
+std::vector<Kill> join(Evidence& evidence, const cgroup::Tree& tree, Time cutoff) {
   if (tree.mounts().hostRoot) evidence.hostPrefix = "";
   std::vector<Kill> kills;
   std::vector<LoggedKill> unplaced;
-  for (; !evidence.logged.empty() && evidence.logged.front().time <= settled; evidence.logged.pop_front()) {
+  for (; !evidence.logged.empty() && evidence.logged.front().time <= cutoff; evidence.logged.pop_front()) {
     const LoggedKill& logged = evidence.logged.front();
     learnPrefix(evidence, tree, logged.cgroup);
     if (const std::string path = localPath(evidence, logged.cgroup); !path.empty()) {
-      kills.push_back(fromLog(logged, path, claimFor(evidence, tree, logged, path), evidence));
+      kills.push_back(fromLog(logged, path, takeCountOf(evidence, tree, logged, path), evidence));
     } else if (logged.cgroup.empty() || !evidence.hostPrefix) {
       unplaced.push_back(logged);
     }
   }
 
-  // A kill that was logged without its cgroup takes the oldest count that no other kill has a claim to.
-  std::set<std::string, std::less<>> spokenFor;
-  for (const auto& later : evidence.logged) spokenFor.insert(localPath(evidence, later.cgroup));
+  // A kill that was logged without its cgroup takes the oldest count that no later kill needs.
+  std::set<std::string, std::less<>> claimedByLaterKills;
+  for (const auto& later : evidence.logged) claimedByLaterKills.insert(localPath(evidence, later.cgroup));
   for (const LoggedKill& logged : unplaced) {
     auto processes = static_cast<int64_t>(1 + logged.members.size());
     std::optional<CountedKill> count;
     if (logged.cgroup.empty()) {
-      count = claim(evidence, processes, false, [&](const std::string& path) { return !spokenFor.contains(path); });
-      if (!count) count = claim(evidence, processes, false, [](const std::string&) { return true; });
-    } else {  // Its path led nowhere, so if it is ours at all, the root has counted it.
-      count = claim(evidence, processes, !logged.group.empty(), [](const std::string& path) { return path == "/"; });
+      count = takeFromCounts(evidence, processes, false,
+                             [&](const std::string& path) { return !claimedByLaterKills.contains(path); });
+      if (!count) count = takeFromCounts(evidence, processes, false, [](const std::string&) { return true; });
+    } else {  // Its path is not in our tree. If the kill is ours at all, the root has counted it.
+      count = takeFromCounts(evidence, processes, !logged.group.empty(),
+                             [](const std::string& path) { return path == "/"; });
     }
     if (count || tree.mounts().hostRoot) kills.push_back(fromLog(logged, count ? count->cgroup : "", count, evidence));
   }
 
   // A count waits for every logged kill that was read with it.
-  if (!evidence.logged.empty()) settled = std::min(settled, evidence.logged.front().time - 300ms);
+  if (!evidence.logged.empty()) cutoff = std::min(cutoff, evidence.logged.front().time - 300ms);
   std::erase_if(evidence.counted, [&](const CountedKill& count) {
-    if (count.processes > 0 && count.time <= settled) addFromCount(count, kills);
-    return count.processes == 0 || count.time <= settled;
+    if (count.processes > 0 && count.time <= cutoff) addFromCount(count, kills);
+    return count.processes == 0 || count.time <= cutoff;
   });
   return kills;
 }

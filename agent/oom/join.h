@@ -6,7 +6,7 @@
 
 namespace allot::oom {
 
-/// What the two sources have shown, and no kill has been made of yet.
+/// What the kernel's log and the cgroups' counters have shown, and has not yet been turned into kills.
 struct Evidence {
   std::deque<LoggedKill> logged;
   std::deque<CountedKill> counted;
@@ -16,10 +16,10 @@ struct Evidence {
   bool empty() const { return logged.empty() && counted.empty(); }
 };
 
-/// Takes what is older than `settled` out of `evidence`, and returns one record for each kill in it.
+/// Takes what is older than `cutoff` out of `evidence`, and returns one record for each kill in it.
 ///
 /// The kernel counts a kill before it logs it. So read the log first: each logged kill then finds its count, unless
 /// its cgroup has gone, and a count that stays unclaimed is a kill that the log did not show.
-std::vector<Kill> join(Evidence& evidence, const cgroup::Tree& tree, Time settled);
+std::vector<Kill> join(Evidence& evidence, const cgroup::Tree& tree, Time cutoff);
 
 }  // namespace allot::oom

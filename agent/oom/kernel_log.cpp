@@ -17,10 +17,13 @@ namespace {
 
 using cgroup::leadingNumber;
 
-constexpr int kReadAll = 3, kBufferSize = 10;  // klogctl's commands
+// The commands of klogctl.
+constexpr int kReadAll = 3;
+constexpr int kBufferSize = 10;
+
 constexpr int kFirstUserPriority = 8;
 /// Far past any uptime, and small enough to count in nanoseconds.
-constexpr std::chrono::seconds kLatestStamp = std::chrono::years(100);
+constexpr std::chrono::seconds kMaxUptime = std::chrono::years(100);
 
 /// /dev/kmsg writes a backslash and each byte that is not printable ASCII as \xNN.
 std::string unescape(std::string_view text) {
@@ -64,15 +67,16 @@ std::optional<LogLine> parseLogRecord(std::string_view record) {
     const size_t start = record.find("] ");
     if (!priority || *priority >= kFirstUserPriority || !seconds || !micros || start == record.npos)
       return std::nullopt;
-    if (1s * *seconds > kLatestStamp || Uptime(*micros) >= 1s) return std::nullopt;
+    if (1s * *seconds > kMaxUptime || Uptime(*micros) >= 1s) return std::nullopt;
     return LogLine{.stamp = 1s * *seconds + Uptime(*micros), .text = std::string(record.substr(start + 2))};
   }
   const size_t start = record.find(';');  // PRIORITY,SEQUENCE,MICROS,FLAGS;TEXT
   const auto fields = split(record.substr(0, start), ',');
   if (start == record.npos || fields.size() < 3) return std::nullopt;
-  const auto priority = parseInteger(fields[0]), stamp = parseInteger(fields[2]);
+  const auto priority = parseInteger(fields[0]);
+  const auto stamp = parseInteger(fields[2]);
   if (!priority || *priority >= kFirstUserPriority || !stamp) return std::nullopt;
-  if (*stamp < 0 || Uptime(*stamp) > kLatestStamp) return std::nullopt;
+  if (*stamp < 0 || Uptime(*stamp) > kMaxUptime) return std::nullopt;
   return LogLine{.stamp = Uptime(*stamp), .text = unescape(record.substr(start + 1))};
 }
 
@@ -96,11 +100,15 @@ std::vector<LogLine> KernelLog::read() {
     auto line = parseLogRecord(record);
     if (!line || line->stamp <= seen) return;
     cursor_ = std::max(cursor_, line->stamp);
-    // The log's clock drifts from ours, so its stamp dates only the lines that were written in our absence.
+    // The log's clock drifts from ours, so its stamp is used only for lines from while the agent was down.
     line->time = live ? present : std::min(present, present - std::chrono::round<Duration>(uptime - line->stamp));
     if (contains(line->text, "oom") || contains(line->text, "memory")) lines.push_back(std::move(*line));
   };
-  device_ ? readDevice(device_.get(), take) : readBuffer(take);
+  if (device_) {
+    readDevice(device_.get(), take);
+  } else {
+    readBuffer(take);
+  }
   return lines;
 }
 

@@ -6,7 +6,7 @@
 namespace allot::oom {
 namespace {
 
-/// No line ends a group's kill; its lines follow each other closely.
+/// No line marks the end of a group kill. Its lines follow each other closely, so a longer gap ends it.
 constexpr Duration kGroupGap = 200ms;
 constexpr std::string_view kVictimMark = ": Killed process ";
 
@@ -70,7 +70,8 @@ void LogParser::addVictim(const LogLine& line, std::deque<LoggedKill>& kills) {
 void LogParser::beginGroup(std::string_view group, std::deque<LoggedKill>& kills) {
   if (kills.empty()) return;
   if (lastMember_ && kills.back().members.contains(lastMember_->pid)) {
-    // The line before this one is always a first victim. It came so soon that it passed for one of the last group.
+    // The line before this one is always a first victim. It came so soon that we took it for a member of the last
+    // group.
     kills.back().members.erase(kills.back().members.find(lastMember_->pid));
     kills.push_back(*lastMember_);
   }

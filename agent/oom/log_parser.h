@@ -16,7 +16,8 @@ struct LoggedKill {
   std::string process;
   Bytes memory;
   bool nodeWide = false;
-  std::string cgroup, limitCgroup;  ///< From the host's root.
+  std::string cgroup;       ///< From the host's root.
+  std::string limitCgroup;  ///< From the host's root.
   std::optional<Bytes> limit;
   std::string group;               ///< The cgroup whose processes were all killed with it.
   std::multiset<int64_t> members;  ///< Those processes. The first victim may be among them, and is then counted twice.

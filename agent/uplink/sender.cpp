@@ -15,6 +15,7 @@ namespace {
 /// Short, so that a kill arrives soon after the aggregator is back.
 constexpr Duration kMaxBackoff = 2s;
 constexpr Duration kMaxSendDelay = 1min;
+constexpr Duration kPostponedWarningInterval = 10min;
 
 /// The reason with which http::Client fails after it has connected. The request may then have caused the failure, as
 /// when a proxy hangs up on a large body.
@@ -103,7 +104,8 @@ bool Sender::handleFailure(const std::string& name, Refusal refusal, const Error
       log::warning("setting {} aside, as {} refused it: {}", name, server().url(), error.what());
       return true;
     case Spool::Outcome::Postponed:
-      if (std::exchange(lastPostponedLogged_, error.what()) != error.what()) {
+      if (now() >= nextPostponedWarning_) {
+        nextPostponedWarning_ = now() + kPostponedWarningInterval;
         log::warning("keeping {} for later, as {} takes other reports but not this one: {}", name, server().url(),
                      error.what());
       }

@@ -43,7 +43,7 @@ class Sender {
   /// How long to hold back a new measurement. The aggregator sets it, so that not all agents send at once.
   Duration sendDelay_{};
   std::string lastLogged_;
-  std::string lastPostponedLogged_;
+  Time nextPostponedWarning_;
   std::jthread thread_;
 };
 

@@ -1,4 +1,4 @@
-#include "agent/capacity/keeper.h"
+#include "agent/capacity/reconciler.h"
 
 #include <cstdio>
 
@@ -15,7 +15,7 @@ constexpr Duration kBetweenPatches = 500ms;
 
 }  // namespace
 
-Keeper::Keeper(Options options) : options_(std::move(options)) {
+Reconciler::Reconciler(Options options) : options_(std::move(options)) {
   if (const auto saved = tryReadFile(options_.stateFile)) {
     managing_ = true;
     try {
@@ -32,9 +32,9 @@ Keeper::Keeper(Options options) : options_(std::move(options)) {
   if (options_.cluster) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
 
-bool Keeper::wantsAny() const { return !options_.flags.empty() || !instruction_.set.empty(); }
+bool Reconciler::wantsAny() const { return !options_.flags.empty() || !instruction_.set.empty(); }
 
-void Keeper::save() const {
+void Reconciler::save() const {
   try {
     replaceFile(options_.stateFile, json::toText(instruction_), Durability::Synced);
   } catch (const Error& error) {
@@ -42,16 +42,17 @@ void Keeper::save() const {
   }
 }
 
-void Keeper::instruct(const CapacityInstruction& instruction) {
+void Reconciler::setInstruction(const CapacityInstruction& instruction) {
   const std::lock_guard lock(mutex_);
   if (instruction == instruction_) return;
   instruction_ = instruction;
-  managing_ = dirty_ = true;
+  managing_ = true;
+  dirty_ = true;
   save();
   wake_.notify_all();
 }
 
-ByName<std::string> Keeper::errors() {
+ByName<std::string> Reconciler::errors() {
   const std::lock_guard lock(mutex_);
   ByName<std::string> errors = refused_;
   std::string failure = watchFailure_.empty() ? patchFailure_ : watchFailure_;
@@ -64,7 +65,7 @@ ByName<std::string> Keeper::errors() {
   return errors;
 }
 
-void Keeper::listed(const json::Value& object) {
+void Reconciler::listed(const json::Value& object) {
   try {
     listed_ = {readNodeCapacity(object), object["metadata"]["resourceVersion"].string()};
   } catch (const Error& error) {
@@ -72,14 +73,14 @@ void Keeper::listed(const json::Value& object) {
   }
 }
 
-void Keeper::listEnded() { observe(listed_); }
+void Reconciler::listEnded() { observe(listed_); }
 
-void Keeper::changed(const json::Value& object) {
+void Reconciler::changed(const json::Value& object) {
   listed(object);
   observe(listed_);
 }
 
-void Keeper::observe(std::optional<Observed> node) {
+void Reconciler::observe(std::optional<Observed> node) {
   const std::lock_guard lock(mutex_);
   node_ = std::move(node);
   watchFailure_ = node_ ? "" : fmt::format("the cluster has no Node {}; see --node-name", quote(options_.node));
@@ -88,13 +89,17 @@ void Keeper::observe(std::optional<Observed> node) {
   wake_.notify_all();
 }
 
-void Keeper::health(const Error* failure) {
+void Reconciler::health(const Error* failure) {
   const std::lock_guard lock(mutex_);
-  if (failure != nullptr && watchFailure_ != failure->what()) log::warning("watching the Node: {}", failure->what());
-  if (failure != nullptr || node_) watchFailure_ = failure == nullptr ? "" : failure->what();
+  if (failure == nullptr) {
+    if (node_) watchFailure_.clear();  // A Node that is missing stays a failure.
+    return;
+  }
+  if (watchFailure_ != failure->what()) log::warning("watching the Node: {}", failure->what());
+  watchFailure_ = failure->what();
 }
 
-void Keeper::run(const std::stop_token& stop) {
+void Reconciler::run(const std::stop_token& stop) {
   kube::Client client(options_.cluster, stop);
   Backoff backoff(10s);
   std::jthread watcher;
@@ -128,7 +133,7 @@ void Keeper::run(const std::stop_token& stop) {
   }
 }
 
-bool Keeper::reconcile(kube::Client& client, const Observed& node, const CapacityInstruction& instruction) {
+bool Reconciler::reconcile(kube::Client& client, const Observed& node, const CapacityInstruction& instruction) {
   const CapacityPlan plan = planCapacity(node.state, options_.flags, instruction);
   std::string failure;
   try {

@@ -1,4 +1,4 @@
-#include "agent/oom/recorder.h"
+#include "agent/oom/flight_recorder.h"
 
 #include <algorithm>
 
@@ -61,7 +61,7 @@ void addRecording(Kill& kill, const cgroup::Tree& tree) {
   }
 
   kill.memory = minuteBefore(victim, kill.time);
-  // A container that never lived to a sample is seen through its pod.
+  // A container that was killed before its first sample gets its pod's samples.
   if (kill.memory.empty() && !kill.podUid.empty())
     kill.memory = minuteBefore(tree.find(parentOf(kill.cgroup)), kill.time);
 }

@@ -10,21 +10,22 @@
 namespace allot::capacity {
 
 /// Keeps the extended resources of one Node as they are wanted. It talks to Kubernetes only while there are any.
-class Keeper : private kube::Observer {
+class Reconciler : private kube::Observer {
  public:
   struct Options {
     std::string node;
     std::shared_ptr<kube::Cluster> cluster;  ///< Null where the agent has none.
     ByName<Amount> flags;
-    /// Holds the last instruction while anything is managed, for a restart with the aggregator away.
+    /// Holds the last instruction while any resource is managed, in case the agent restarts while the aggregator is
+    /// down.
     std::string stateFile;
   };
 
-  explicit Keeper(Options options);
+  explicit Reconciler(Options options);
 
-  /// These two are thread-safe.
-  void instruct(const CapacityInstruction& instruction);
-  /// Why each resource that is not as wanted is not.
+  /// It is thread-safe.
+  void setInstruction(const CapacityInstruction& instruction);
+  /// For each resource that could not be applied, why not. It is thread-safe.
   ByName<std::string> errors();
 
  private:
@@ -42,20 +43,21 @@ class Keeper : private kube::Observer {
   void observe(std::optional<Observed> node);
 
   void run(const std::stop_token& stop);
-  /// False where it should be tried again.
+  /// Returns false if it should be tried again.
   bool reconcile(kube::Client& client, const Observed& node, const CapacityInstruction& instruction);
   bool wantsAny() const;
   void save() const;
 
   const Options options_;
-  std::optional<Observed> listed_;  ///< The watching thread's own.
+  std::optional<Observed> listed_;  ///< Only the watch's thread uses it.
   std::mutex mutex_;
   std::condition_variable_any wake_;
   bool dirty_ = true;
   bool managing_ = false;
   CapacityInstruction instruction_;
   std::optional<Observed> node_;
-  std::string watchFailure_, patchFailure_;
+  std::string watchFailure_;
+  std::string patchFailure_;
   ByName<std::string> refused_;
   std::jthread thread_;
 };
