@@ -33,6 +33,11 @@ bool lacksName(const Cgroup& cgroup) {
 
 }  // namespace
 
+bool isWithin(std::string_view path, std::string_view ancestor) {
+  if (ancestor == "/") return true;
+  return path.starts_with(ancestor) && (path.size() == ancestor.size() || path[ancestor.size()] == '/');
+}
+
 Tree::Tree(Mounts mounts, std::string logFolder)
     : mounts_(std::move(mounts)),
       podNames_(std::move(logFolder)),

@@ -9,6 +9,9 @@
 
 namespace allot::cgroup {
 
+/// Whether `path` is `ancestor` or a cgroup below it.
+bool isWithin(std::string_view path, std::string_view ancestor);
+
 struct Cgroup {
   std::string path;
   Identity identity;

@@ -15,6 +15,18 @@ std::string bootId() {
   return std::string(trim(cgroup::readKernelFile("/proc/sys/kernel/random/boot_id")).substr(0, 8));
 }
 
+/// Evidence from the future means that the clock was set back. It must not wait until the clock has caught up.
+void moveBackTo(Time present, Evidence& evidence) {
+  for (LoggedKill& logged : evidence.logged) {
+    logged.time = std::min(logged.time, present);
+    logged.lastLineTime = std::min(logged.lastLineTime, present);
+  }
+  for (CountedKill& counted : evidence.counted) {
+    counted.time = std::min(counted.time, present);
+    counted.lastRiseTime = std::min(counted.lastRiseTime, present);
+  }
+}
+
 }  // namespace
 
 Detector::Detector(cgroup::Tree& tree, const Options& options)
@@ -80,9 +92,7 @@ void Detector::gather(Time present) {
 std::vector<Kill> Detector::poll(bool final) {
   const Time present = now();
   gather(present);
-  // Evidence from the future means that the clock was set back.
-  for (auto& logged : evidence_.logged) logged.time = std::min(logged.time, now());
-  for (auto& counted : evidence_.counted) counted.time = std::min(counted.time, present);
+  moveBackTo(now(), evidence_);
   std::vector<Kill> kills = join(evidence_, tree_, final ? Time::max() : present - kEvidenceDelay);
   for (Kill& kill : kills) kill.id = fmt::format("{}-{}", boot_, kill.id);
   for (Kill& kill : journal_.read()) kills.push_back(std::move(kill));

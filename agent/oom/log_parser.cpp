@@ -50,6 +50,7 @@ void LogParser::addVictim(const LogLine& line, std::deque<LoggedKill>& kills) {
   summary_ = {};
   kill.stamp = line.stamp;
   kill.time = line.time;
+  kill.lastLineTime = line.time;
   kill.pid = pid;
   kill.process = between(victim.substr(0, victim.rfind(") total-vm:")), "(", "\n").value_or("");
   for (const auto* part : {"anon-rss:", "file-rss:", "shmem-rss:"}) kill.memory += kibibytesAfter(victim, part);
@@ -59,6 +60,7 @@ void LogParser::addVictim(const LogLine& line, std::deque<LoggedKill>& kills) {
   lastMember_.reset();
   if (groupUntil_ && line.stamp <= *groupUntil_ && !kills.empty() && !kills.back().group.empty()) {
     kills.back().members.insert(pid);
+    kills.back().lastLineTime = line.time;
     groupUntil_ = line.stamp + kGroupGap;
     lastMember_ = std::move(kill);
   } else {

@@ -12,6 +12,7 @@ namespace allot::oom {
 struct LoggedKill {
   Uptime stamp{};
   Time time;
+  Time lastLineTime;  ///< It is later than `time` if the lines of a group took a while.
   int64_t pid = 0;
   std::string process;
   Bytes memory;
