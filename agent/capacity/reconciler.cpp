@@ -11,7 +11,8 @@
 namespace allot::capacity {
 namespace {
 
-constexpr Duration kBetweenPatches = 500ms;
+constexpr Duration kMinPatchInterval = 500ms;
+constexpr Duration kMaxBackoff = 10s;
 
 }  // namespace
 
@@ -101,7 +102,7 @@ void Reconciler::health(const Error* failure) {
 
 void Reconciler::run(const std::stop_token& stop) {
   kube::Client client(options_.cluster, stop);
-  Backoff backoff(10s);
+  Backoff backoff(kMaxBackoff);
   std::jthread watcher;
   std::unique_lock lock(mutex_);
   while (wake_.wait(lock, stop, [&] { return dirty_; }) && !stop.stop_requested()) {
@@ -116,6 +117,7 @@ void Reconciler::run(const std::stop_token& stop) {
     if (!node_) continue;
     const Observed node = *node_;
     const CapacityInstruction instruction = instruction_;
+    // Once nothing is wanted and nothing is left on the Node, the agent stops watching it.
     const bool finished = !wantsAny() && node.state.owned.empty();
     if (finished) {
       managing_ = false;
@@ -127,9 +129,9 @@ void Reconciler::run(const std::stop_token& stop) {
     if (finished) watcher = {};
     const bool done = finished || reconcile(client, node, instruction);
     if (done) backoff.reset();
-    sleepFor(done ? kBetweenPatches : backoff.next(), stop);
+    sleepFor(done ? kMinPatchInterval : backoff.next(), stop);
     lock.lock();
-    dirty_ = dirty_ || !done;
+    if (!done) dirty_ = true;
   }
 }
 

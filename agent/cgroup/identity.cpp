@@ -36,14 +36,15 @@ Identity identify(std::string_view path) {
   Identity found;
   for (const std::string_view name : split(path, '/')) {
     const bool inContainer = found.kind == CgroupKind::Container || found.kind == CgroupKind::Sandbox;
-    const bool sliceAndId = contains(name, "kubepods") && contains(name, ".slice:");
-    // A container that is no pod's may be a whole node, as in kind.
-    if (inContainer && !(found.podUid.empty() && (isKubepods(name) || sliceAndId))) {
+    const bool hasSliceAndId = contains(name, "kubepods") && contains(name, ".slice:");
+    // A container outside any pod may be a whole node, as in kind. Pods below it are then identified afresh.
+    const bool startsNestedNode = found.podUid.empty() && (isKubepods(name) || hasSliceAndId);
+    if (inContainer && !startsNestedNode) {
       if (found.owner.empty()) found.owner = path.substr(0, name.data() - path.data() - 1);
       continue;
     }
     if (inContainer) found = {};
-    if (sliceAndId) found.podUid = podUidIn(name);
+    if (hasSliceAndId) found.podUid = podUidIn(name);
 
     const bool mayBePod = found.podUid.empty() && (found.kind == CgroupKind::Kubepods || isKubepods(name));
     if (const std::string uid = mayBePod ? podUidIn(name) : ""; !uid.empty()) {

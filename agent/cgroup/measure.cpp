@@ -22,6 +22,13 @@ CgroupReport describe(const Cgroup& cgroup) {
           .enforced = cgroup.enforced};
 }
 
+bool hasMinimalSettings(const Enforced& enforced) {
+  constexpr int64_t kMinShares = 2;
+  constexpr int64_t kMinWeight = 1;
+  return enforced.cpuShares.value_or(kMinShares) <= kMinShares &&
+         enforced.cpuWeight.value_or(kMinWeight) <= kMinWeight && !enforced.cpuLimit && !enforced.memoryLimit;
+}
+
 /// A pause container's path looks like any other container's. It is recognised by having the least CPU weight, no
 /// limit, and no log file although another container of its pod has one.
 void markSandboxes(std::vector<CgroupReport>& cgroups) {
@@ -30,10 +37,7 @@ void markSandboxes(std::vector<CgroupReport>& cgroups) {
     if (!cgroup.container.empty()) podsWithLogs.insert(cgroup.podUid);
   }
   for (auto& cgroup : cgroups) {
-    const Enforced& set = cgroup.enforced;
-    const bool bare =
-        set.cpuShares.value_or(2) <= 2 && set.cpuWeight.value_or(1) <= 1 && !set.cpuLimit && !set.memoryLimit;
-    if (cgroup.kind == CgroupKind::Container && cgroup.container.empty() && bare &&
+    if (cgroup.kind == CgroupKind::Container && cgroup.container.empty() && hasMinimalSettings(cgroup.enforced) &&
         podsWithLogs.contains(cgroup.podUid)) {
       cgroup.kind = CgroupKind::Sandbox;
     }
@@ -91,7 +95,9 @@ Measurement measure(Tree& tree, Moment moment, Duration interval) {
     cores.push_back(cgroup.reader.cores());
   }
   for (Cgroup& cgroup : tree.departed()) {
-    if (std::exchange(cgroup.reported, true) || !cgroup.trace.begun()) continue;
+    if (cgroup.reported) continue;
+    cgroup.reported = true;
+    if (!cgroup.trace.begun()) continue;
     CgroupReport& report = reports.emplace_back(describe(cgroup));
     cgroup.trace.closeInterval({}, moment, report);
     report.gone = true;

@@ -51,7 +51,10 @@ std::optional<Bytes> Reader::workingSet(bool ran) {
   if (!usage && !isV2Root) return std::nullopt;
 
   const bool changed = std::exchange(lastUsage_, usage) != usage;
-  if (ran || changed || isV2Root || reusesLeft_-- <= 0) {
+  const bool mayReuseStat = !ran && !changed && !isV2Root && reusesLeft_ > 0;
+  if (mayReuseStat) {
+    --reusesLeft_;
+  } else {
     const std::string_view stat = memoryStat_.read();
     inactiveFile_ = keyedNumber(stat, v2 ? "inactive_file" : "total_inactive_file").value_or(0);
     reusesLeft_ = kStatReuses;

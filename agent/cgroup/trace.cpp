@@ -21,13 +21,14 @@ Millicores rate(nanoseconds used, nanoseconds span) {
   return Millicores(std::llround(1000.0 * static_cast<double>(used.count()) / static_cast<double>(span.count())));
 }
 
+/// By how much a counter rose, as a fraction of `whole`.
 template <class Count, class Span>
-std::optional<double> share(const std::optional<Count>& before, const std::optional<Count>& after, Span whole) {
+std::optional<double> fractionOf(const std::optional<Count>& before, const std::optional<Count>& after, Span whole) {
   if (!before || !after || *after < *before) return std::nullopt;
   return whole > Span() ? std::min(1.0, 1.0 * (*after - *before) / whole) : 0.0;
 }
 
-void keep(std::vector<MemorySample>& samples, MemorySample sample, Duration step) {
+void addOncePerStep(std::vector<MemorySample>& samples, MemorySample sample, Duration step) {
   if (!samples.empty() && floorTo(samples.back().time, step) == floorTo(sample.time, step)) return;
   if (samples.size() == kKeptSamples) samples.erase(samples.begin());
   samples.push_back(sample);
@@ -58,8 +59,8 @@ void Trace::add(const Sample& sample, Moment moment) {
 }
 
 void Trace::remember(MemorySample sample) {
-  keep(minute_, sample, 1s);
-  keep(halfHour_, sample, 30s);
+  addOncePerStep(minute_, sample, 1s);
+  addOncePerStep(halfHour_, sample, 30s);
 }
 
 void Trace::beginStalls(const Stalls& stalls, Moment moment) {
@@ -84,10 +85,10 @@ void Trace::closeInterval(const Stalls& stalls, Moment moment, CgroupReport& rep
   if (last_.cpuTime) report.cpuSeconds = std::chrono::duration<double>(*last_.cpuTime).count();
 
   const nanoseconds span = moment.steady - stallsAt_;
-  report.cpuThrottled = share(stalls_.throttledPeriods, stalls.throttledPeriods,
-                              static_cast<double>(stalls.periods.value_or(0) - stalls_.periods.value_or(0)));
-  report.pressure = {share(stalls_.cpu, stalls.cpu, span), share(stalls_.memory, stalls.memory, span),
-                     share(stalls_.io, stalls.io, span)};
+  report.cpuThrottled = fractionOf(stalls_.throttledPeriods, stalls.throttledPeriods,
+                                   static_cast<double>(stalls.periods.value_or(0) - stalls_.periods.value_or(0)));
+  report.pressure = {fractionOf(stalls_.cpu, stalls.cpu, span), fractionOf(stalls_.memory, stalls.memory, span),
+                     fractionOf(stalls_.io, stalls.io, span)};
   beginStalls(stalls, moment);
 
   report.memoryGrowth = steadyGrowth(halfHour_);

@@ -105,7 +105,8 @@ std::vector<Kill> Detector::poll(bool final) {
 
 void Detector::commit() {
   // Until the bookmark moves, a restart reads the same kills again, and gives them the same ids.
-  if (!evidence_.empty() || !std::exchange(bookmarkChanged_, false)) return;
+  if (!evidence_.empty() || !bookmarkChanged_) return;
+  bookmarkChanged_ = false;
   Bookmark bookmark{boot_, std::nullopt, journal_.cursor(), evidence_.hostPrefix, counters_.marks()};
   if (log_) bookmark.log = log_->cursor();
   if (bookmark == saved_) return;
