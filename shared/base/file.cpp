@@ -15,6 +15,16 @@
 #include "shared/base/error.h"
 
 namespace allot {
+namespace {
+
+bool isDirectoryEntry(DIR* directory, const dirent& entry) {
+  if (entry.d_type != DT_UNKNOWN) return entry.d_type == DT_DIR;
+  // Some file systems don't give the type in a listing.
+  struct stat status {};
+  return fstatat(dirfd(directory), entry.d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode);
+}
+
+}  // namespace
 
 Descriptor::~Descriptor() {
   if (fd_ >= 0) close(fd_);
@@ -37,7 +47,8 @@ std::string readAll(int fd, size_t limit) {
     if (got < 0 && errno == EINTR) continue;
     if (got < 0) refuse("{}", systemError());
     if (got == 0) break;
-    check(size += static_cast<size_t>(got));
+    size += static_cast<size_t>(got);
+    check(size);
   }
   content.resize(size);
   return content;
@@ -62,21 +73,24 @@ std::optional<std::string> tryReadFile(const std::string& path) {
 }
 
 bool tryLockFile(const Descriptor& file) {
-  for (int tries = 0; tries < 20; ++tries, usleep(50'000)) {
+  constexpr int kAttempts = 20;
+  constexpr useconds_t kPauseMicroseconds = 50'000;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
     if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) return true;
+    usleep(kPauseMicroseconds);
   }
   return false;
 }
 
 void replaceFile(const std::string& path, std::string_view content, Durability durability) {
-  const std::string draft = path + ".tmp";
+  const std::string temporary = path + ".tmp";
   const auto check = [&](bool ok) {
     if (ok) return;
     const std::string why = systemError();
-    unlink(draft.c_str());
+    unlink(temporary.c_str());
     fail(Fault::Internal, "can't write {}: {}", path, why);
   };
-  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
   check(static_cast<bool>(file));
   while (!content.empty()) {
     const ssize_t written = write(file.get(), content.data(), content.size());
@@ -84,7 +98,7 @@ void replaceFile(const std::string& path, std::string_view content, Durability d
     content.remove_prefix(static_cast<size_t>(written));
   }
   if (durability == Durability::Synced) check(fdatasync(file.get()) == 0);
-  check(rename(draft.c_str(), path.c_str()) == 0);
+  check(rename(temporary.c_str(), path.c_str()) == 0);
   if (durability == Durability::Synced) check(fsync(openForReading(parentOf(path)).get()) == 0);
 }
 
@@ -95,12 +109,7 @@ std::vector<DirectoryEntry> listDirectory(const std::string& path) {
   while (const dirent* entry = readdir(directory.get())) {
     const std::string_view name = entry->d_name;
     if (name == "." || name == "..") continue;
-    bool folder = entry->d_type == DT_DIR;
-    if (struct stat status{}; entry->d_type == DT_UNKNOWN) {
-      folder =
-          fstatat(dirfd(directory.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode);
-    }
-    entries.push_back({std::string(name), folder, entry->d_ino});
+    entries.push_back({std::string(name), isDirectoryEntry(directory.get(), *entry), entry->d_ino});
   }
   std::ranges::sort(entries, {}, &DirectoryEntry::name);
   return entries;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cstdlib>
 #include <random>
@@ -16,7 +17,8 @@ size_t printableLength(std::string_view text) {
   const unsigned lead = byte(0);
   if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
   if (lead < 0xc2 || lead > 0xf4) return 0;
-  const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  // In UTF-8, the number of leading one bits in the first byte is the character's length.
+  const auto length = static_cast<size_t>(std::countl_one(byte(0)));
   if (text.size() < length) return 0;
   unsigned code = lead & (0xffU >> (length + 1));
   for (size_t i = 1; i < length; ++i) {
@@ -103,12 +105,13 @@ std::string printable(std::string_view text) {
 }
 
 std::string quote(std::string_view text) {
-  constexpr size_t kLongest = 100;
-  return fmt::format("\"{}{}\"", printable(text.substr(0, kLongest)), text.size() > kLongest ? "..." : "");
+  constexpr size_t kMaxLength = 100;
+  return fmt::format("\"{}{}\"", printable(text.substr(0, kMaxLength)), text.size() > kMaxLength ? "..." : "");
 }
 
 std::string counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
+  if (count == 1) return fmt::format("1 {}", noun);
+  return fmt::format("{} {}{}", count, noun, noun.ends_with('s') ? "es" : "s");
 }
 
 std::string environment(const char* name) {

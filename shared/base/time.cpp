@@ -13,13 +13,15 @@ namespace chrono = std::chrono;
 
 constexpr std::array<std::pair<std::string_view, Duration>, 5> kUnits{
     {{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}}};
-constexpr Duration kLongestDuration = 24h * 365 * 50;
+constexpr Duration kMaxDuration = 24h * 365 * 50;
 
 /// Whether `text` has the shape of `pattern`, where 9 stands for a digit.
 bool hasShape(std::string_view text, std::string_view pattern) {
   if (text.size() != pattern.size()) return false;
   for (size_t i = 0; i < text.size(); ++i) {
-    if (pattern[i] == '9' ? text[i] < '0' || text[i] > '9' : text[i] != pattern[i]) return false;
+    const bool isDigit = text[i] >= '0' && text[i] <= '9';
+    const bool matches = pattern[i] == '9' ? isDigit : text[i] == pattern[i];
+    if (!matches) return false;
   }
   return true;
 }
@@ -41,7 +43,7 @@ std::optional<Duration> tryDuration(std::string_view text) {
     for (const auto& [unitName, unit] : kUnits) {
       if (name == unitName) seconds = number * inSeconds(unit);
     }
-    if (!seconds || *seconds > inSeconds(kLongestDuration - total)) return std::nullopt;
+    if (!seconds || *seconds > inSeconds(kMaxDuration - total)) return std::nullopt;
     total += fromSeconds(*seconds);
     text.remove_prefix(name.size());
   }
@@ -71,7 +73,9 @@ std::optional<Time> parseTime(std::string_view text) {
   if (text.size() == 10) return time;
 
   if (!contains("Tt ", text.substr(10, 1)) || !hasShape(text.substr(11, 8), "99:99:99")) return std::nullopt;
-  const int hour = digitsAt(text, 11, 2), minute = digitsAt(text, 14, 2), second = digitsAt(text, 17, 2);
+  const int hour = digitsAt(text, 11, 2);
+  const int minute = digitsAt(text, 14, 2);
+  const int second = digitsAt(text, 17, 2);
   if (hour > 23 || minute > 59 || second > 60) return std::nullopt;
   time += 1h * hour + 1min * minute + 1s * second;
   text.remove_prefix(19);

@@ -13,7 +13,8 @@ bool WatchedFile::changed() {
   if (path_.empty() || present - lastRead_ < 1s) return false;
   lastRead_ = present;
   auto content = tryReadFile(path_);
-  if (!std::exchange(missing_, !content) && !content) log::warning("{} can't be read; keeping what it held", path_);
+  if (!content && !missing_) log::warning("{} can't be read; keeping what it held", path_);
+  missing_ = !content;
   if (!content || *content == content_) return false;
   content_ = std::move(*content);
   return true;

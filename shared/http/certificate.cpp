@@ -15,14 +15,14 @@ Certificate::Certificate(std::string certificateFile, std::string keyFile)
 }
 
 void Certificate::load() {
-  const auto made = std::make_shared<asio::ssl::context>(asio::ssl::context::tls_server);
-  SSL_CTX* context = made->native_handle();
+  const auto owner = std::make_shared<asio::ssl::context>(asio::ssl::context::tls_server);
+  SSL_CTX* context = owner->native_handle();
   boost::system::error_code code;
   // Without this OpenSSL would ask the terminal for the password of an encrypted key.
-  made->set_password_callback([](size_t /*longest*/, auto /*purpose*/) { return std::string(); });
-  made->use_certificate_chain(asio::buffer(certificate_.content()), code);
+  owner->set_password_callback([](size_t /*longest*/, auto /*purpose*/) { return std::string(); });
+  owner->use_certificate_chain(asio::buffer(certificate_.content()), code);
   if (code) refuse("{} is not a usable PEM certificate: {}", certificate_.path(), code.message());
-  made->use_private_key(asio::buffer(key_.content()), asio::ssl::context::pem, code);
+  owner->use_private_key(asio::buffer(key_.content()), asio::ssl::context::pem, code);
   if (code || SSL_CTX_check_private_key(context) != 1)
     refuse("{} is not the unencrypted PEM key of {}", key_.path(), certificate_.path());
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
@@ -31,11 +31,12 @@ void Certificate::load() {
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
   SSL_CTX_set_num_tickets(context, 0);
   SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_ENABLE_PARTIAL_WRITE);
-  context_ = {made, context};
+  context_ = {owner, context};
 }
 
 SSL_CTX* Certificate::context() {
-  const bool newCertificate = certificate_.changed(), newKey = key_.changed();
+  const bool newCertificate = certificate_.changed();
+  const bool newKey = key_.changed();
   try {
     if (newCertificate || newKey) {
       load();

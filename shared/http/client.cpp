@@ -19,8 +19,8 @@ using Tcp = asio::ip::tcp;
 using Code = boost::system::error_code;
 using ResponseParser = beast::http::response_parser<beast::http::buffer_body>;
 
-constexpr size_t kLargestBody = 1024 * kMebibyte;
-constexpr size_t kLongestLine = 16 * kMebibyte;
+constexpr size_t kMaxBody = 1024 * kMebibyte;
+constexpr size_t kMaxLineLength = 16 * kMebibyte;
 constexpr size_t kReadSize = size_t{32} << 10;
 constexpr Duration kConnectTimeout = 10s;
 
@@ -81,7 +81,8 @@ class Client::Connection {
         return read(parser, timeout, onBody);
       } catch (const boost::system::system_error& error) {
         closeSocket();
-        if (reused && !parser.got_some() && error.code() != asio::error::timed_out) continue;
+        const bool closedWhileIdle = reused && !parser.got_some() && error.code() != asio::error::timed_out;
+        if (closedWhileIdle) continue;
         throw Error(Fault::Unreachable, fmt::format("can't reach {}: {}", origin_.url(), describe(error.code())),
                     {.reason = connected ? "connection-lost" : ""});
       } catch (...) {
@@ -101,7 +102,7 @@ class Client::Connection {
     void operator()(Code code, size_t size = 0) const { *outcome = {code, size}; }
   };
 
-  /// Runs the operation that `start` begins to its end.
+  /// Calls `start` to begin an asynchronous operation, and blocks until it ends or `timeout` has passed.
   Outcome await(Duration timeout, const std::function<void(Done)>& start) {
     if (stop_.stop_requested()) return {asio::error::operation_aborted};
     Outcome outcome;
@@ -216,7 +217,7 @@ class Client::Connection {
       body.size = piece.size();
       advance(parser, timeout);
       response.body.append(piece, 0, piece.size() - body.size);
-      if (response.body.size() > kLargestBody) check(beast::http::error::body_limit);
+      if (response.body.size() > kMaxBody) check(beast::http::error::body_limit);
       if (body.size < piece.size()) wanted = onBody(response);
     }
     if (!parser.is_done() || !parser.keep_alive()) closeSocket();
@@ -263,7 +264,7 @@ Response Client::stream(const Request& request, Duration timeout, const std::fun
     }
     pending.erase(0, start);
     searched = pending.size();
-    if (searched > kLongestLine) fail(Fault::TooLarge, "an event is larger than {} MiB", kLongestLine / kMebibyte);
+    if (searched > kMaxLineLength) fail(Fault::TooLarge, "an event is larger than {} MiB", kMaxLineLength / kMebibyte);
     return true;
   });
 }

@@ -20,9 +20,11 @@ using Tcp = asio::ip::tcp;
 using Code = boost::system::error_code;
 using Clock = Transport::Clock;
 
-/// So many connections past the limit are told why at one time. More are closed without a word.
+/// Up to this many connections beyond the limit get a response that says why they are refused. Any more are just
+/// closed.
 constexpr size_t kMaxRefused = 128;
-constexpr Duration kSweepEvery = 1s, kStuckAfter = 30s;
+constexpr Duration kSweepEvery = 1s;
+constexpr Duration kStuckAfter = 30s;
 
 Task<> serve(std::unique_ptr<Session> session) { co_await session->run(); }
 

@@ -17,8 +17,11 @@ namespace beast = boost::beast;
 using asio::use_awaitable;
 using Problem = beast::http::error;
 
-constexpr size_t kAdmissionThreads = 8, kMaxAdmissions = 512;
-constexpr Duration kStreamPoll = 100ms, kStreamHeartbeat = 10s, kLinger = 2s;
+constexpr size_t kAdmissionThreads = 8;
+constexpr size_t kMaxAdmissions = 512;
+constexpr Duration kStreamPoll = 100ms;
+constexpr Duration kStreamHeartbeat = 10s;
+constexpr Duration kLinger = 2s;
 
 /// Ends a connection with this answer.
 struct Refusal : std::exception {
@@ -26,10 +29,10 @@ struct Refusal : std::exception {
   Response response;
 };
 
-/// A part of something that is limited, held until its destruction.
+/// Adds `amount` to a counter for as long as it lives.
 class ScopedCount {
  public:
-  ScopedCount(size_t& used, size_t amount) : used_(used += amount), amount_(amount) {}
+  ScopedCount(size_t& used, size_t amount) : used_(used), amount_(amount) { used_ += amount_; }
   ScopedCount(ScopedCount&&) = delete;
   ~ScopedCount() { used_ -= amount_; }
 
@@ -163,8 +166,8 @@ Task<> Session::run() {
     if (tls) co_await transport_.handshake(server_.certificate->context());
     if (tooMany) throw Refusal(busy(fmt::format("{} connections are open", server_.options.maxConnections)));
     while (true) {
-      const bool stays = co_await serveRequest();
-      if (!stays) co_return;
+      const bool keepAlive = co_await serveRequest();
+      if (!keepAlive) co_return;
       input_.shrink_to_fit();
       transport_.setTimeout(kIdleTimeout);
     }
@@ -185,7 +188,7 @@ Task<bool> Session::serveRequest() {
   Request request = incoming->head();
   const bool headOnly = request.method == "HEAD";
   if (headOnly) request.method = "GET";
-  // Else anybody could take up the memory for bodies, by way of a probe.
+  // Probes need no token. If they could have a body, anybody could use up the memory for request bodies.
   if (request.method == "GET" && !incoming->parser.is_done()) refuse("a GET can't have a body");
   const Admitted admitted = co_await admit(request);
   WorkerPool& pool = admitted.bulk ? *server_.bulkPool : server_.defaultPool;
@@ -211,7 +214,7 @@ Task<Admitted> Session::admit(const Request& head) {
   if (admitted.handler) co_return admitted;
   if (server_.pendingAdmissions >= kMaxAdmissions)
     throw Refusal(busy(fmt::format("{} callers wait to be checked", kMaxAdmissions)));
-  const ScopedCount place(server_.pendingAdmissions, 1);
+  const ScopedCount pending(server_.pendingAdmissions, 1);
   const auto asked = Transport::Clock::now();
   const std::function<void()> ask = [&] {
     if (Transport::Clock::now() - asked > kHeaderTimeout) fail(Fault::Unreachable, "callers can't be checked in time");
@@ -225,8 +228,8 @@ Task<> Session::readBody(IncomingRequest& incoming, WorkerPool& pool, Request& r
   const size_t size = incoming.parser.content_length().value_or(kMaxRequestBody);
   const auto executor = co_await asio::this_coro::executor;
   incoming.reservation.emplace(pool, size, executor);
-  const bool given = co_await incoming.reservation->waitUntilGranted(kHeaderTimeout);
-  if (!given) throw Refusal(busy(fmt::format("{} MiB of requests are under way", kMaxBodyBytes / kMebibyte)));
+  const bool granted = co_await incoming.reservation->waitUntilGranted(kHeaderTimeout);
+  if (!granted) throw Refusal(busy(fmt::format("{} MiB of requests are under way", kMaxBodyBytes / kMebibyte)));
   if (header(request.headers, "expect") == "100-continue") co_await sendBytes("HTTP/1.1 100 Continue\r\n\r\n");
   co_await incoming.readPart("body", kTransferTimeout);
   request.body = std::move(incoming.parser.get().body());
@@ -266,7 +269,7 @@ Task<> Session::sendChunks(const Response& response) {
   } while (!piece.empty());
 }
 
-/// Ends when a write fails. The heartbeat, a comment in an event stream, brings that about once the client is gone.
+/// Runs until a write fails. A quiet stream sends a comment as a heartbeat, so that it notices when the client is gone.
 Task<> Session::sendStream(const Response& response) {
   asio::steady_timer timer(co_await asio::this_coro::executor);
   std::optional<std::string> piece;

@@ -13,7 +13,8 @@ std::string_view toUtf8(std::string& content) {
     std::string converted(content.size() * 3 / 2, '\0');
     char* in = content.data();
     char* out = converted.data();
-    size_t inLeft = content.size(), outLeft = converted.size();
+    size_t inLeft = content.size();
+    size_t outLeft = converted.size();
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if (reinterpret_cast<intptr_t>(converter) == -1) refuse("this is UTF-16: save it as UTF-8");
     iconv(converter, &in, &inLeft, &out, &outLeft);

@@ -22,7 +22,7 @@ thread_local ReadTracker* activeTracker = nullptr;
 Element elementOf(Handle handle) { return std::bit_cast<Element>(handle); }
 Handle handleOf(Element element) { return std::bit_cast<Handle>(element); }
 
-/// The way from `from` down to `target`. Found by search, so that only a failure pays for it.
+/// The field path from `from` down to `target`. Values don't carry their path, so only a failure pays for this search.
 std::optional<std::string> pathTo(Element from, Handle target) {
   if (handleOf(from) == target) return "";
   if (from.is_object()) {
@@ -69,14 +69,16 @@ Value::Type Value::type() const {
 
 bool Value::has(Type wanted) const {
   const Type found = type();
-  if (found == wanted || found == Type::Absent) return found == wanted;
+  if (found == wanted) return true;
+  if (found == Type::Absent) return false;
   const bool unquoted = wanted == Type::String && (found == Type::Number || found == Type::Boolean);
   fail(fmt::format("must be {}, not {}{}", nameOf(wanted), nameOf(found), unquoted ? ": put it in quotes" : ""));
 }
 
 Value Value::operator[](std::string_view key) const {
   if (!has(Type::Object)) return {root_, element_, missing_.empty() ? key : missing_};
-  std::optional<Element> exact, otherCase;
+  std::optional<Element> exact;
+  std::optional<Element> otherCase;
   const auto object = elementOf(element_).get_object().value_unsafe();
   for (auto member = object.begin(), end = object.end(); member != end; ++member) {
     if (member.key_length() != key.size()) continue;
@@ -86,8 +88,10 @@ Value Value::operator[](std::string_view key) const {
       otherCase = member.value();
     }
   }
-  if (exact) ReadTracker::note(handleOf(*exact), ReadTracker::Mark::Entered);
-  if (exact) return {root_, handleOf(*exact)};
+  if (exact) {
+    ReadTracker::note(handleOf(*exact), ReadTracker::Mark::Entered);
+    return {root_, handleOf(*exact)};
+  }
   if (otherCase) Value(root_, handleOf(*otherCase)).fail(fmt::format("unknown field; did you mean \"{}\"?", key));
   return {root_, element_, key};
 }
@@ -102,7 +106,8 @@ void Value::pick(std::span<const std::string_view> keys, std::vector<Value>& fou
   for (const auto member : object) {
     if (next == keys.end() || *next != member.key) next = std::ranges::find(keys, member.key);
     if (next != keys.end()) {
-      found[next++ - keys.begin()] = {root_, handleOf(member.value)};
+      found[next - keys.begin()] = {root_, handleOf(member.value)};
+      ++next;
       continue;
     }
     for (const std::string_view key : keys) {

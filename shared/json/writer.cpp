@@ -40,7 +40,8 @@ void appendString(std::string& out, std::string_view text) {
 }
 
 char* Writer::reserve(size_t bytes) {
-  constexpr size_t kMinGrowth = 64, kMaxGrowth = 16'384;  // More would touch pages that may never be used.
+  constexpr size_t kMinGrowth = 64;
+  constexpr size_t kMaxGrowth = 16'384;  // More would touch pages that may never be used.
   if (size_ + bytes > out_.size()) out_.resize(size_ + bytes + std::clamp(size_, kMinGrowth, kMaxGrowth));
   return out_.data() + size_;
 }
@@ -67,7 +68,11 @@ Writer& Writer::key(std::string_view name) {
 
 void Writer::fieldOrNull(std::string_view name, std::string_view text) {
   key(name);
-  text.empty() ? null() : value(text);
+  if (text.empty()) {
+    null();
+  } else {
+    value(text);
+  }
 }
 
 void Writer::raw(std::string_view json) { endValue(std::copy(json.begin(), json.end(), beginValue(json.size()))); }
@@ -87,11 +92,14 @@ void Writer::real(double number) {
   if (!std::isfinite(millionths)) return null();
   if (millionths == 0) return raw("0");
   if (millionths < 100 || millionths >= 1e15) return raw(fmt::format("{}", millionths / kMillion));
+
+  // Usual numbers are printed as two integers, which is much faster. Adding a million to the fraction gives it its
+  // leading zeros, and the decimal point then overwrites that million's 1.
   const auto count = static_cast<int64_t>(millionths);
   char* at = beginValue(kMaxNumberLength);
   char* point = std::to_chars(at, at + kMaxNumberLength, count / kMillion).ptr;
   at = std::to_chars(point, at + kMaxNumberLength, kMillion + count % kMillion).ptr;
-  *point = '.';  // In place of the leading 1.
+  *point = '.';
   while (at[-1] == '0') --at;
   endValue(at[-1] == '.' ? at - 1 : at);
 }

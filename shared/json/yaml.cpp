@@ -19,7 +19,8 @@ namespace {
 struct Node;
 using NodeRef = std::shared_ptr<const Node>;
 
-/// Aliases share their node, so a tree is never larger than its input; `size` and `depth` are as if they didn't.
+/// An alias shares the node of its anchor, so a tree is never larger than its input. `size` and `depth` are those that
+/// the node has once its aliases are expanded.
 struct Node {
   enum class Kind { Scalar, Sequence, Mapping, Json } kind = Kind::Scalar;
   std::string text;
@@ -34,7 +35,11 @@ void render(const Node& node, std::string& out) {
     out += node.text;
   } else if (node.kind == Node::Kind::Scalar) {
     const auto typed = node.plain ? resolvePlainScalar(node.text) : std::nullopt;
-    typed ? void(out += *typed) : appendString(out, node.text);
+    if (typed) {
+      out += *typed;
+    } else {
+      appendString(out, node.text);
+    }
   } else {
     const bool mapping = node.kind == Node::Kind::Mapping;
     out += mapping ? '{' : '[';
@@ -86,12 +91,14 @@ class Reader {
       refuse("line {}: not UTF-8 text: {}", lineAt(text_, parser_.problem_offset), parser_.problem);
     }
     const auto mark = parser_.problem_mark;
-    const bool tab = contains(parser_.problem, "cannot start any token") && contains(sourceLine(mark.line), "\t");
-    refuse("line {}, column {}: broken YAML: {}{}", mark.line + 1, mark.column + 1,
-           tab ? "a tab can't indent" : parser_.problem,
-           parser_.context == nullptr
-               ? ""
-               : fmt::format(", {} that starts on line {}", parser_.context, parser_.context_mark.line + 1));
+    const std::string_view brokenLine = sourceLine(mark.line);
+    const bool atTab = mark.column < brokenLine.size() && brokenLine[mark.column] == '\t';
+    const char* problem = parser_.error == YAML_SCANNER_ERROR && atTab ? "a tab can't indent" : parser_.problem;
+    std::string context;
+    if (parser_.context != nullptr) {
+      context = fmt::format(", {} that starts on line {}", parser_.context, parser_.context_mark.line + 1);
+    }
+    refuse("line {}, column {}: broken YAML: {}{}", mark.line + 1, mark.column + 1, problem, context);
   }
 
   std::string_view sourceLine(size_t index) const {
@@ -108,33 +115,33 @@ class Reader {
   NodeRef node(size_t depth) {
     checkDepth(depth);
     if (event_.type == YAML_ALIAS_EVENT) return alias(depth);
-    auto made = std::make_shared<Node>();
+    auto result = std::make_shared<Node>();
     std::string anchor;
     if (event_.type == YAML_SCALAR_EVENT) {
       const auto& scalar = event_.data.scalar;
       const std::string_view tag = view(scalar.tag);
       anchor = view(scalar.anchor);
-      made->text.assign(reinterpret_cast<const char*>(scalar.value), scalar.length);
-      made->plain = scalar.plain_implicit != 0 || tag.ends_with(":int") || tag.ends_with(":float") ||
-                    tag.ends_with(":bool") || tag.ends_with(":null");
+      result->text.assign(reinterpret_cast<const char*>(scalar.value), scalar.length);
+      result->plain = scalar.plain_implicit != 0 || tag.ends_with(":int") || tag.ends_with(":float") ||
+                      tag.ends_with(":bool") || tag.ends_with(":null");
     } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
       anchor = view(event_.data.sequence_start.anchor);
-      made->kind = Node::Kind::Sequence;
-      while (next() != YAML_SEQUENCE_END_EVENT) made->children.emplace_back("", node(depth + 1));
+      result->kind = Node::Kind::Sequence;
+      while (next() != YAML_SEQUENCE_END_EVENT) result->children.emplace_back("", node(depth + 1));
     } else {
       anchor = view(event_.data.mapping_start.anchor);
-      made->kind = Node::Kind::Mapping;
-      readMapping(*made, depth);
+      result->kind = Node::Kind::Mapping;
+      readMapping(*result, depth);
     }
-    made->size = made->text.size() + 4;
-    for (const auto& [key, child] : made->children) {
-      made->size += key.size() + child->size;
-      made->depth = std::max(made->depth, child->depth + 1);
+    result->size = result->text.size() + 4;
+    for (const auto& [key, child] : result->children) {
+      result->size += key.size() + child->size;
+      result->depth = std::max(result->depth, child->depth + 1);
     }
-    if (!anchor.empty()) anchors_[anchor] = made;
+    if (!anchor.empty()) anchors_[anchor] = result;
     // The items of a long List are kept as text, which is several times smaller than their trees.
-    if (depth == 2 && anchor.empty() && inItems_) return flattened(*made);
-    return made;
+    if (depth == 2 && anchor.empty() && inItems_) return flattened(*result);
+    return result;
   }
 
   static NodeRef flattened(const Node& tree) {
@@ -167,7 +174,10 @@ class Reader {
     // stands, but kubectl reads in order.
     const auto put = [&](const std::string& key, const NodeRef& value, bool merged, size_t keyLine) {
       const auto [slot, isNew] = slots.try_emplace(key, Slot{mapping.children.size(), merged});
-      if (isNew) return void(mapping.children.emplace_back(key, value));
+      if (isNew) {
+        mapping.children.emplace_back(key, value);
+        return;
+      }
       if (!slot->second.merged) {
         warnings_.push_back(fmt::format("line {}: {} is {}; as in kubectl, the later value counts", keyLine, quote(key),
                                         merged ? "set before a merge that sets it too" : "set twice"));
@@ -221,7 +231,8 @@ void yamlToJson(std::string_view text, std::vector<std::string>& warnings,
       if (!joined.empty() && joined.back() != '\n') joined += kByteOrderMark;
       text.remove_prefix(mark + kByteOrderMark.size());
     }
-    text = joined += text;
+    joined += text;
+    text = joined;
   }
   Reader(text, warnings).documents(each);
 }

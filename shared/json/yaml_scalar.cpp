@@ -15,11 +15,19 @@ bool isOneOf(std::string_view text, std::initializer_list<std::string_view> word
 }
 
 template <class Number, class... Base>
-std::optional<Number> whole(std::string_view text, Base... base) {
+std::optional<Number> parseAll(std::string_view text, Base... base) {
   Number number{};
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
   if (error != std::errc() || end != text.end()) return std::nullopt;
   return number;
+}
+
+std::optional<int64_t> parseYamlInteger(std::string_view digits) {
+  if (digits.starts_with("0x")) return parseAll<int64_t>(digits.substr(2), 16);
+  if (digits.starts_with("0o")) return parseAll<int64_t>(digits.substr(2), 8);
+  if (digits.starts_with("0b")) return parseAll<int64_t>(digits.substr(2), 2);
+  // In YAML 1.1 a leading zero means octal.
+  return parseAll<int64_t>(digits, digits.starts_with('0') ? 8 : 10);
 }
 
 std::optional<std::string> resolveNumber(std::string_view text) {
@@ -30,12 +38,9 @@ std::optional<std::string> resolveNumber(std::string_view text) {
   if (digits.starts_with('-') || digits.starts_with('+')) digits.remove_prefix(1);
   if (digits.empty() || (digits[0] != '.' && (digits[0] < '0' || digits[0] > '9'))) return std::nullopt;
 
-  const char marker = digits.size() > 1 && digits[0] == '0' ? digits[1] : ' ';
-  const int prefixed = marker == 'x' ? 16 : marker == 'o' ? 8 : marker == 'b' ? 2 : 0;
-  const auto integer =
-      prefixed != 0 ? whole<int64_t>(digits.substr(2), prefixed) : whole<int64_t>(digits, marker == ' ' ? 10 : 8);
+  const auto integer = parseYamlInteger(digits);
   if (integer && *integer >= 0) return fmt::format("{}{}", sign, *integer);
-  if (const auto real = whole<double>(digits)) return fmt::format("{}{}", sign, *real);
+  if (const auto real = parseAll<double>(digits)) return fmt::format("{}{}", sign, *real);
   return std::nullopt;
 }
 

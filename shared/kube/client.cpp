@@ -8,16 +8,16 @@
 namespace allot::kube {
 namespace {
 
-constexpr Duration kRereadFiles = 1min;
+constexpr Duration kFileRereadInterval = 1min;
 constexpr int kMaxWaits = 10;
 
-Credential obtain(const Config& config, const std::stop_token& stop) {
-  Credential credential{config.token, config.tls.certificate, config.tls.key, now() + kRereadFiles};
+Credential loadCredential(const Config& config, const std::stop_token& stop) {
+  Credential credential{config.token, config.tls.certificate, config.tls.key, now() + kFileRereadInterval};
   if (!config.tokenFile.empty()) credential.token = trim(readFile(config.tokenFile));
   if (!config.certificateFile.empty()) credential.certificate = readFile(config.certificateFile);
   if (!config.keyFile.empty()) credential.key = readFile(config.keyFile);
-  const bool hasOwn = !credential.token.empty() || !credential.certificate.empty();
-  return config.exec && !hasOwn ? runExecPlugin(config, stop) : credential;
+  const bool hasStaticCredential = !credential.token.empty() || !credential.certificate.empty();
+  return config.exec && !hasStaticCredential ? runExecPlugin(config, stop) : credential;
 }
 
 /// How long the server asks us to wait before the same request; empty where it doesn't.
@@ -31,7 +31,7 @@ std::optional<Duration> requestedWait(const http::Response& response) {
 
 Credential Cluster::credential(const std::stop_token& stop) {
   const std::lock_guard lock(mutex_);
-  if (!current_ || current_->expires <= now()) current_ = obtain(config_, stop);
+  if (!current_ || current_->expires <= now()) current_ = loadCredential(config_, stop);
   return *current_;
 }
 
@@ -44,7 +44,10 @@ http::Client& Client::connectionFor(const Credential& credential) {
   http::TlsOptions tls = cluster_->config().tls;
   tls.certificate = credential.certificate;
   tls.key = credential.key;
-  if (!connection_ || tls != tls_) connection_.emplace(cluster_->config().server, tls_ = tls, stop_);
+  if (!connection_ || tls != tls_) {
+    tls_ = tls;
+    connection_.emplace(cluster_->config().server, tls_, stop_);
+  }
   return *connection_;
 }
 
@@ -59,12 +62,15 @@ http::Response Client::send(http::Request request, Duration timeout,
     http::Client& connection = connectionFor(credential);
     if (request.method != "GET" && !cluster_->mayWrite()) fail(Fault::Unreachable, "this replica no longer leads");
     http::Response response = onLine ? connection.stream(request, timeout, onLine) : connection.send(request, timeout);
-    if (response.status == 401 && !std::exchange(refreshed, true)) {
+    if (response.status == 401 && !refreshed) {
+      refreshed = true;
       cluster_->discard(credential);
       continue;
     }
     const auto wait = requestedWait(response);
-    if (!wait || retryAfter_ == RetryAfter::Ignore || ++waits > kMaxWaits || !sleepFor(*wait, stop_)) return response;
+    if (!wait || retryAfter_ == RetryAfter::Ignore || waits == kMaxWaits) return response;
+    if (!sleepFor(*wait, stop_)) return response;
+    ++waits;
   }
 }
 

@@ -53,7 +53,7 @@ Entry findEntry(const std::list<File>& files, std::string_view kind, std::string
          known.empty() ? "none" : join(known, ", "));
 }
 
-std::string decoded(const json::Value& value) {
+std::string decodeBase64(const json::Value& value) {
   std::string text = value.string();
   std::erase_if(text, [](char c) { return c == '\n' || c == '\r' || c == ' ' || c == '='; });
   std::string bytes(text.size(), '\0');
@@ -71,7 +71,7 @@ void readCluster(const Entry& cluster, Config& config) {
   }
   config.tls.serverName = body["tls-server-name"].string();
   config.tls.skipVerify = body["insecure-skip-tls-verify"].boolean();
-  config.tls.authority = decoded(body["certificate-authority-data"]);
+  config.tls.authority = decodeBase64(body["certificate-authority-data"]);
   if (const auto path = cluster.path("certificate-authority"); config.tls.authority.empty() && !path.empty()) {
     config.tls.authority = within("certificate-authority", [&] { return readFile(path); });
   }
@@ -96,8 +96,8 @@ void readUser(const Entry& user, Config& config) {
   const json::Value& body = user.body;
   config.token = trim(body["token"].text());
   config.tokenFile = user.path("tokenFile");
-  config.tls.certificate = decoded(body["client-certificate-data"]);
-  config.tls.key = decoded(body["client-key-data"]);
+  config.tls.certificate = decodeBase64(body["client-certificate-data"]);
+  config.tls.key = decodeBase64(body["client-key-data"]);
   if (config.tls.certificate.empty()) config.certificateFile = user.path("client-certificate");
   if (config.tls.key.empty()) config.keyFile = user.path("client-key");
   if (body["exec"]) config.exec = readExec({user.file, body["exec"]});
@@ -108,7 +108,8 @@ void readUser(const Entry& user, Config& config) {
 }
 
 std::optional<Config> inCluster() {
-  const std::string host = environment("KUBERNETES_SERVICE_HOST"), port = environment("KUBERNETES_SERVICE_PORT");
+  const std::string host = environment("KUBERNETES_SERVICE_HOST");
+  const std::string port = environment("KUBERNETES_SERVICE_PORT");
   const std::string folder(kServiceAccount);
   if (host.empty() || port.empty() || !exists(folder + "/token")) return std::nullopt;
   return Config{
@@ -131,7 +132,8 @@ Config readKubeconfigs(const std::vector<std::string>& paths, const std::string&
   if (chosen.empty()) refuse("{}: current-context is not set; name one with --context", join(paths, ", "));
 
   Config config;
-  std::string clusterName, userName;
+  std::string clusterName;
+  std::string userName;
   const Entry entry = findEntry(files, "context", chosen);
   within(entry.file->path, [&] {
     clusterName = entry.body["cluster"].required().scalar();

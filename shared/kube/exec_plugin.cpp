@@ -35,15 +35,16 @@ std::string execInfo(const Config& config) {
   });
 }
 
-/// Ours, less what `added` sets, and then `added`.
-std::vector<std::string> environmentWith(std::vector<std::string> added) {
+/// This process's environment, with the variables in `added` added or replaced.
+std::vector<std::string> environmentWith(const std::vector<std::string>& added) {
   const auto nameIn = [](std::string_view entry) { return std::string(entry.substr(0, entry.find('='))); };
   ByName<std::string> all;
   for (char** entry = environ; *entry != nullptr; ++entry) all[nameIn(*entry)] = *entry;
   for (const auto& entry : added) all[nameIn(entry)] = entry;
-  added.clear();
-  for (const auto& entry : all) added.push_back(entry.second);
-  return added;
+  std::vector<std::string> merged;
+  merged.reserve(all.size());
+  for (const auto& entry : all) merged.push_back(entry.second);
+  return merged;
 }
 
 std::vector<char*> pointersTo(std::vector<std::string>& strings) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kGone = 410;
 constexpr int kMaxRestarts = 5;
-constexpr Duration kLongestBackoff = 10s;
+constexpr Duration kMaxBackoff = 10s;
 
 /// The server ends each watch after five to ten minutes, so that the watchers of a cluster don't renew together.
 std::chrono::seconds watchLength() {
@@ -19,8 +19,8 @@ std::chrono::seconds watchLength() {
   return std::chrono::seconds(std::uniform_int_distribution(300, 600)(source));
 }
 
-/// One watch request. Moves `version` on, and empties it where only a new list can bring us up to date.
-void follow(Client& client, const Collection& collection, Observer& observer, std::string& version) {
+/// Runs one watch request, and advances `version` with each event. It clears `version` if a new list is needed.
+void watchOnce(Client& client, const Collection& collection, Observer& observer, std::string& version) {
   const auto length = watchLength();
   const std::string target = http::makeTarget(collection.path, {{"watch", "true"},
                                                                 {"allowWatchBookmarks", "true"},
@@ -83,7 +83,7 @@ std::string list(Client& client, const Collection& collection, Observer& observe
 void watch(const std::shared_ptr<Cluster>& cluster, const Collection& collection, Observer& observer,
            const std::stop_token& stop) {
   Client client(cluster, stop);
-  Backoff backoff(kLongestBackoff);
+  Backoff backoff(kMaxBackoff);
   std::string version;
   bool failing = false;
   do {
@@ -96,15 +96,16 @@ void watch(const std::shared_ptr<Cluster>& cluster, const Collection& collection
         client.call("GET",
                     http::makeTarget(collection.path, {{"limit", "1"}, {"fieldSelector", collection.fieldSelector}}));
       }
-      if (std::exchange(failing, false)) observer.health(nullptr);
-      follow(client, collection, observer, version);
+      if (failing) observer.health(nullptr);
+      failing = false;
+      watchOnce(client, collection, observer, version);
     } catch (const Error& error) {
       if (stop.stop_requested()) return;
       if (error.fault() == Fault::NotFound || error.fault() == Fault::TooLarge) version.clear();
       failing = true;
       observer.health(&error);
     }
-    if (now() - started > kLongestBackoff) backoff.reset();
+    if (now() - started > kMaxBackoff) backoff.reset();
   } while (sleepFor(backoff.next(), stop));
 }
 

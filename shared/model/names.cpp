@@ -10,9 +10,10 @@ namespace {
 bool isLowerOrDigit(char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); }
 bool isLetterOrDigit(char c) { return isLowerOrDigit(c) || (c >= 'A' && c <= 'Z'); }
 
-bool isWord(std::string_view text, bool (*isEnd)(char), std::string_view alsoInside) {
-  return !text.empty() && isEnd(text.front()) && isEnd(text.back()) &&
-         std::ranges::all_of(text, [&](char c) { return isEnd(c) || alsoInside.find(c) != std::string_view::npos; });
+bool isWord(std::string_view text, bool (*isAllowedAtEnds)(char), std::string_view alsoAllowedInside) {
+  return !text.empty() && isAllowedAtEnds(text.front()) && isAllowedAtEnds(text.back()) &&
+         std::ranges::all_of(
+             text, [&](char c) { return isAllowedAtEnds(c) || alsoAllowedInside.find(c) != std::string_view::npos; });
 }
 
 }  // namespace

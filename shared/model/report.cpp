@@ -8,7 +8,8 @@ namespace allot {
 namespace {
 
 constexpr std::array<std::string_view, 6> kKinds{"other", "kubepods", "pod", "container", "sandbox", "service"};
-constexpr size_t kLongestName = 253, kUsualSize = 400'000;
+constexpr size_t kMaxNameLength = 253;
+constexpr size_t kUsualSize = 400'000;
 
 template <class Cpu, class Memory>
 void writePair(json::Writer& out, std::string_view name, const Cpu& cpu, const Memory& memory) {
@@ -18,21 +19,22 @@ void writePair(json::Writer& out, std::string_view name, const Cpu& cpu, const M
   });
 }
 
-void writeFields(json::Writer& out, const Measurement& m) {
-  out.field("intervalSeconds", inSeconds(m.interval));
-  out.field("coveredSeconds", inSeconds(m.covered));
-  out.field("hierarchy", m.hierarchy);
-  out.field("pageSize", m.pageSize);
-  writePair(out, "capacity", m.cpuCapacity, m.memoryCapacity);
-  writePair(out, "limits", m.cpuLimits.total, m.memoryLimits.total);
-  writePair(out, "unbounded", m.cpuLimits.unbounded, m.memoryLimits.unbounded);
-  writePair(out, "overcommit", m.cpuLimits.total / m.cpuCapacity, m.memoryLimits.total / m.memoryCapacity);
-  writeFields(out, m.usage);
-  out.field("pressure", m.pressure);
-  out.field("notices", m.notices);
-  out.field("resourceErrors", m.resourceErrors);
+void writeFields(json::Writer& out, const Measurement& measurement) {
+  out.field("intervalSeconds", inSeconds(measurement.interval));
+  out.field("coveredSeconds", inSeconds(measurement.covered));
+  out.field("hierarchy", measurement.hierarchy);
+  out.field("pageSize", measurement.pageSize);
+  writePair(out, "capacity", measurement.cpuCapacity, measurement.memoryCapacity);
+  writePair(out, "limits", measurement.cpuLimits.total, measurement.memoryLimits.total);
+  writePair(out, "unbounded", measurement.cpuLimits.unbounded, measurement.memoryLimits.unbounded);
+  writePair(out, "overcommit", measurement.cpuLimits.total / measurement.cpuCapacity,
+            measurement.memoryLimits.total / measurement.memoryCapacity);
+  writeFields(out, measurement.usage);
+  out.field("pressure", measurement.pressure);
+  out.field("notices", measurement.notices);
+  out.field("resourceErrors", measurement.resourceErrors);
   out.key("cgroups").array([&] {
-    for (const auto& cgroup : m.cgroups) out.object([&] { writeFields(out, cgroup); });
+    for (const auto& cgroup : measurement.cgroups) out.object([&] { writeFields(out, cgroup); });
   });
 }
 
@@ -43,7 +45,7 @@ Duration readSeconds(const json::Value& value, Duration absent) {
 }
 
 std::string readName(const json::Value& value) {
-  if (value.text().empty() || value.text().size() > kLongestName) value.fail("must be 1 to 253 characters");
+  if (value.text().empty() || value.text().size() > kMaxNameLength) value.fail("must be 1 to 253 characters");
   return value.string();
 }
 
@@ -63,70 +65,71 @@ Pressure readPressure(const json::Value& value) {
   return {value["cpu"].number(), value["memory"].number(), value["io"].number()};
 }
 
-/// In the order in which they are written: a large cluster sends 60,000 of these a second.
+/// A cgroup's fields, in the order in which they are written, so that `Value::pick` reads them in one pass. A large
+/// cluster sends 60,000 cgroups a second.
 constexpr std::array<std::string_view, 23> kCgroupFields{
     "path",         "kind",       "podUid",     "containerId", "namespace",     "pod",
     "container",    "cpuShares",  "cpuWeight",  "cpuLimit",    "memoryLimit",   "cpuUsed",
     "cpuPeak",      "memoryUsed", "memoryPeak", "cpuSeconds",  "cpuThrottled",  "cpuUnderContention",
     "memoryGrowth", "pressure",   "oomKills",   "gone",        "coveredSeconds"};
 
-consteval size_t place(std::string_view field) {
+consteval size_t indexOf(std::string_view field) {
   size_t index = 0;
   while (kCgroupFields.at(index) != field) ++index;
   return index;
 }
 
-CgroupReport readCgroup(const std::vector<json::Value>& it, Duration covered) {
+CgroupReport readCgroup(const std::vector<json::Value>& fields, Duration covered) {
   CgroupReport cgroup{
-      .path = it[place("path")].required().string(),
-      .kind = readEnum<CgroupKind>(it[place("kind")], kKinds),
-      .podUid = it[place("podUid")].string(),
-      .containerId = it[place("containerId")].string(),
-      .ns = it[place("namespace")].string(),
-      .pod = it[place("pod")].string(),
-      .container = it[place("container")].string(),
-      .enforced = {readCount(it[place("cpuShares")]), readCount(it[place("cpuWeight")]),
-                   readUnit<Millicores>(it[place("cpuLimit")]), readUnit<Bytes>(it[place("memoryLimit")])},
-      .usage = {readUnit<Millicores>(it[place("cpuUsed")]), readUnit<Millicores>(it[place("cpuPeak")]),
-                readUnit<Bytes>(it[place("memoryUsed")]), readUnit<Bytes>(it[place("memoryPeak")])},
-      .pressure = readPressure(it[place("pressure")]),
-      .cpuSeconds = it[place("cpuSeconds")].number(),
-      .cpuThrottled = it[place("cpuThrottled")].number(),
-      .cpuContended = readUnit<Millicores>(it[place("cpuUnderContention")]),
-      .oomKills = readCount(it[place("oomKills")]),
-      .gone = it[place("gone")].boolean(),
-      .covered = readSeconds(it[place("coveredSeconds")], covered),
+      .path = fields[indexOf("path")].required().string(),
+      .kind = readEnum<CgroupKind>(fields[indexOf("kind")], kKinds),
+      .podUid = fields[indexOf("podUid")].string(),
+      .containerId = fields[indexOf("containerId")].string(),
+      .ns = fields[indexOf("namespace")].string(),
+      .pod = fields[indexOf("pod")].string(),
+      .container = fields[indexOf("container")].string(),
+      .enforced = {readCount(fields[indexOf("cpuShares")]), readCount(fields[indexOf("cpuWeight")]),
+                   readUnit<Millicores>(fields[indexOf("cpuLimit")]), readUnit<Bytes>(fields[indexOf("memoryLimit")])},
+      .usage = {readUnit<Millicores>(fields[indexOf("cpuUsed")]), readUnit<Millicores>(fields[indexOf("cpuPeak")]),
+                readUnit<Bytes>(fields[indexOf("memoryUsed")]), readUnit<Bytes>(fields[indexOf("memoryPeak")])},
+      .pressure = readPressure(fields[indexOf("pressure")]),
+      .cpuSeconds = fields[indexOf("cpuSeconds")].number(),
+      .cpuThrottled = fields[indexOf("cpuThrottled")].number(),
+      .cpuContended = readUnit<Millicores>(fields[indexOf("cpuUnderContention")]),
+      .oomKills = readCount(fields[indexOf("oomKills")]),
+      .gone = fields[indexOf("gone")].boolean(),
+      .covered = readSeconds(fields[indexOf("coveredSeconds")], covered),
   };
-  if (const auto growth = it[place("memoryGrowth")]) {
+  if (const auto growth = fields[indexOf("memoryGrowth")]) {
     cgroup.memoryGrowth = Growth{readPositive<Bytes>(growth["perSecond"]), readSeconds(growth["windowSeconds"], 0s)};
   }
   return cgroup;
 }
 
 Measurement readMeasurement(const json::Value& value) {
-  Measurement m;
-  m.interval = readSeconds(value["intervalSeconds"], 10s);
-  m.covered = readSeconds(value["coveredSeconds"], m.interval);
-  m.hierarchy = value["hierarchy"].string();
-  m.cpuCapacity = readPositive<Millicores>(value["capacity"][kCpu]);
-  m.memoryCapacity = readPositive<Bytes>(value["capacity"][kMemory]);
-  if (value["pageSize"]) m.pageSize = readPositive<Bytes>(value["pageSize"]);
-  m.usage = readUsage(value);
-  m.pressure = readPressure(value["pressure"]);
-  m.cpuLimits = {Millicores(readCount(value["limits"][kCpu]).value_or(0)),
-                 readCount(value["unbounded"][kCpu]).value_or(0)};
-  m.memoryLimits = {Bytes(readCount(value["limits"][kMemory]).value_or(0)),
-                    readCount(value["unbounded"][kMemory]).value_or(0)};
-  m.notices = value["notices"].strings();
-  m.resourceErrors = value["resourceErrors"].stringMap();
+  Measurement measurement;
+  measurement.interval = readSeconds(value["intervalSeconds"], 10s);
+  measurement.covered = readSeconds(value["coveredSeconds"], measurement.interval);
+  measurement.hierarchy = value["hierarchy"].string();
+  measurement.cpuCapacity = readPositive<Millicores>(value["capacity"][kCpu]);
+  measurement.memoryCapacity = readPositive<Bytes>(value["capacity"][kMemory]);
+  if (value["pageSize"]) measurement.pageSize = readPositive<Bytes>(value["pageSize"]);
+  measurement.usage = readUsage(value);
+  measurement.pressure = readPressure(value["pressure"]);
+  measurement.cpuLimits = {Millicores(readCount(value["limits"][kCpu]).value_or(0)),
+                           readCount(value["unbounded"][kCpu]).value_or(0)};
+  measurement.memoryLimits = {Bytes(readCount(value["limits"][kMemory]).value_or(0)),
+                              readCount(value["unbounded"][kMemory]).value_or(0)};
+  measurement.notices = value["notices"].strings();
+  measurement.resourceErrors = value["resourceErrors"].stringMap();
   const auto cgroups = value["cgroups"].items();
-  m.cgroups.reserve(cgroups.size());
+  measurement.cgroups.reserve(cgroups.size());
   std::vector<json::Value> fields;
   for (const auto& cgroup : cgroups) {
     cgroup.pick(kCgroupFields, fields);
-    m.cgroups.push_back(readCgroup(fields, m.covered));
+    measurement.cgroups.push_back(readCgroup(fields, measurement.covered));
   }
-  return m;
+  return measurement;
 }
 
 }  // namespace

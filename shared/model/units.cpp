@@ -9,8 +9,10 @@ namespace allot {
 namespace {
 
 /// About three digits, without trailing zeros.
-std::string brief(double number) {
-  const double scale = std::abs(number) < 10 ? 100 : std::abs(number) < 100 ? 10 : 1;
+std::string formatRounded(double number) {
+  double scale = 1;
+  if (std::abs(number) < 100) scale = 10;
+  if (std::abs(number) < 10) scale = 100;
   return fmt::format("{}", std::round(number * scale) / scale);
 }
 
@@ -18,7 +20,7 @@ std::string brief(double number) {
 
 std::string display(Millicores cpu) {
   if (cpu.value != 0 && cpu.value > -1000 && cpu.value < 1000) return fmt::format("{}m", cpu.value);
-  return brief(cpu / Millicores(1000));
+  return formatRounded(cpu / Millicores(1000));
 }
 
 std::string display(Bytes bytes) {
@@ -26,7 +28,7 @@ std::string display(Bytes bytes) {
   auto number = static_cast<double>(bytes.value);
   size_t step = 0;
   for (; std::abs(number) >= 1024; ++step) number /= 1024;
-  return brief(number) + kSuffixes.at(step);
+  return formatRounded(number) + kSuffixes.at(step);
 }
 
 std::string display(std::string_view resource, Amount amount) {

@@ -28,7 +28,8 @@ http::Client& Endpoint::prepare(http::Request& request) {
   if (tokenFile_.changed()) token_ = tokenIn(tokenFile_);
   if (!token_.empty()) request.headers["authorization"] = "Bearer " + token_;
   // A file that is emptied as it is rewritten must not bring in the system's authorities.
-  if ((authority_.changed() && !authority_.content().empty()) || !client_)
+  const bool hasNewAuthority = authority_.changed() && !authority_.content().empty();
+  if (hasNewAuthority || !client_)
     client_.emplace(server_, http::TlsOptions{.authority = authority_.content(), .serverName = serverName_}, stop_);
   return *client_;
 }

@@ -70,16 +70,19 @@ struct Flags::State {
     const std::string path = config->empty() ? environment("ALLOT_CONFIG") : config->results().back();
     auto settings = path.empty() ? ByName<std::vector<std::string>>() : readConfigFile(path);
     for (const Binding& binding : bindings) {
-      const std::string name = binding.option->get_lnames().front(), variable = variableFor(name);
+      const std::string name = binding.option->get_lnames().front();
+      const std::string variable = variableFor(name);
       std::vector<std::string> values;
       if (auto setting = settings.extract(name)) values = std::move(setting.mapped());
+      // The command line wins over the environment, and the environment over the file.
       if (!binding.option->empty()) continue;
-      const std::string given = environment(variable.c_str());
-      if (!given.empty()) {
-        const auto parts = binding.repeats ? split(given, ',') : std::vector<std::string_view>{given};
+      const std::string fromEnvironment = environment(variable.c_str());
+      if (!fromEnvironment.empty()) {
+        const auto parts =
+            binding.repeats ? split(fromEnvironment, ',') : std::vector<std::string_view>{fromEnvironment};
         values.assign(parts.begin(), parts.end());
       }
-      within(given.empty() ? fmt::format("{}: {}", path, name) : variable, [&] {
+      within(fromEnvironment.empty() ? fmt::format("{}: {}", path, name) : variable, [&] {
         if (values.size() > 1 && !binding.repeats) refuse("takes one value, not a list");
         for (const auto& value : values) binding.take(value);
       });

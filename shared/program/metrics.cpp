@@ -13,7 +13,11 @@ http::Response metricsResponse(const std::vector<Metric>& metrics) {
         metric.name, metric.help, counter ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge});
     for (const auto& sample : metric.samples) {
       auto& point = family.metric.emplace_back();
-      (counter ? point.counter.value : point.gauge.value) = sample.value;
+      if (counter) {
+        point.counter.value = sample.value;
+      } else {
+        point.gauge.value = sample.value;
+      }
       for (const auto& [name, value] : sample.labels) point.label.push_back({name, value});
     }
   }
