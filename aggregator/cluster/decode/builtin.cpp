@@ -16,6 +16,12 @@ std::string parseCountOrPercentage(std::string_view text) {
   return std::string(text);
 }
 
+/// Some quotas have two names, such as "cpu" and "requests.cpu". This gives the one that Allot uses.
+std::string quotaKeyOf(const std::string& name) {
+  if (name == "count/pods") return "pods";
+  return isStandardResource(name) ? "requests." + name : name;
+}
+
 }  // namespace
 
 DisruptionBudget readBudget(const json::Value& object) {
@@ -52,10 +58,11 @@ LimitRange readLimitRange(const json::Value& spec) {
 ResourceQuota readQuota(const json::Value& spec) {
   ResourceQuota quota{.scoped = !spec["scopes"].items().empty() || spec["scopeSelector"]};
   for (const auto& [name, quantity] : readQuantities(spec["hard"])) {
-    const bool bare = name == kCpu || name == kMemory || name == "ephemeral-storage" || name.starts_with("hugepages-");
-    const std::string key = name == "count/pods" ? "pods" : bare ? "requests." + name : name;
+    const std::string key = quotaKeyOf(name);
     const Amount hard = quantity.amount(key.substr(key.find('.') + 1));
-    quota.hard[key] = std::min(hard, quota.hard.emplace(key, hard).first->second);
+    // If a quota is given under both of its names, the lower one binds.
+    Amount& lowest = quota.hard.try_emplace(key, hard).first->second;
+    lowest = std::min(lowest, hard);
   }
   return quota;
 }

@@ -10,6 +10,7 @@
 namespace allot {
 namespace {
 
+/// The ID without the runtime in front of it, as in "containerd://ID".
 std::string bareId(const json::Value& id) {
   const std::string_view text = id.text();
   return std::string(text.substr(text.rfind('/') + 1));
@@ -17,10 +18,10 @@ std::string bareId(const json::Value& id) {
 
 std::optional<Termination> readTermination(const json::Value& value) {
   if (!value) return std::nullopt;
-  Termination end{value["reason"].string(), bareId(value["containerID"]), value["exitCode"].integer().value_or(0),
-                  value["finishedAt"].time()};
-  if (end.finished <= Time()) end.finished.reset();
-  return end;
+  Termination termination{value["reason"].string(), bareId(value["containerID"]),
+                          value["exitCode"].integer().value_or(0), value["finishedAt"].time()};
+  if (termination.finished <= Time()) termination.finished.reset();
+  return termination;
 }
 
 void readStatuses(const json::Value& list, Pod& pod) {
@@ -35,7 +36,14 @@ void readStatuses(const json::Value& list, Pod& pod) {
   }
 }
 
-/// Goes by the names that the controllers give, which spares watching ReplicaSets and Jobs.
+/// A CronJob names each of its Jobs after the scheduled time, in minutes since 1970.
+bool isCronJobSuffix(std::string_view suffix) {
+  const auto minutes = parseInteger(suffix);
+  return minutes > 25'000'000 && minutes < 40'000'000;  // From 2017 to 2046.
+}
+
+/// The workload that owns the pod. A Deployment or CronJob is recognised by the name of the ReplicaSet or Job that it
+/// made, so that those kinds need no watch.
 Owner ownerOf(const json::Value& metadata, const Pod& pod) {
   for (const auto& reference : metadata["ownerReferences"].items()) {
     if (!reference["controller"].boolean() || reference["kind"].text() == "Node") continue;
@@ -46,19 +54,22 @@ Owner ownerOf(const json::Value& metadata, const Pod& pod) {
     const std::string* hash = lookup(pod.labels, "pod-template-hash");
     if (owner.kind == "ReplicaSet" && hash != nullptr && *hash == suffix)
       return {"Deployment", owner.name.substr(0, dash)};
-    // A CronJob's Jobs end in the minutes since 1970.
-    const auto minutes = parseInteger(suffix);
-    if (owner.kind == "Job" && minutes > 25'000'000 && minutes < 40'000'000)
-      return {"CronJob", owner.name.substr(0, dash)};
+    if (owner.kind == "Job" && isCronJobSuffix(suffix)) return {"CronJob", owner.name.substr(0, dash)};
     return owner;
   }
   return {"Pod", pod.name};
 }
 
+/// Under pressure, the kubelet also gives the reason "Evicted" to a pod that it refuses to start. Such a pod has no
+/// container statuses and is not marked as the target of a disruption.
+bool wasEvicted(const json::Value& status, const Pod& pod) {
+  if (status["reason"].text() != "Evicted") return false;
+  const auto isDisruption = [](const json::Value& condition) { return condition["type"].text() == "DisruptionTarget"; };
+  return !pod.statuses.empty() || std::ranges::any_of(status["conditions"].items(), isDisruption);
+}
+
 std::optional<Eviction> readEviction(const json::Value& status, const Pod& pod) {
-  // The kubelet gives the same reason to a pod that it refuses to start.
-  if (status["reason"].text() != "Evicted" || status["message"].text().starts_with("Pod was rejected"))
-    return std::nullopt;
+  if (!wasEvicted(status, pod)) return std::nullopt;
   Eviction eviction{std::string(trim(status["message"].text()))};
   for (const auto& container : pod.statuses) {
     if (container.terminated) eviction.time = std::max(eviction.time, container.terminated->finished);
@@ -73,8 +84,14 @@ std::optional<Eviction> readEviction(const json::Value& status, const Pod& pod) 
 
 }  // namespace
 
+std::string readNameOrPrefix(const json::Value& metadata) {
+  if (!metadata["name"] && metadata["generateName"]) return metadata["generateName"].string();
+  return metadata["name"].required().string();
+}
+
 Node readNode(const json::Value& object) {
-  const json::Value metadata = object["metadata"], status = object["status"];
+  const json::Value metadata = object["metadata"];
+  const json::Value status = object["status"];
   Node node{.name = metadata["name"].required().string(),
             .labels = metadata["labels"].stringMap(),
             .state = readNodeCapacity(object),
@@ -92,18 +109,18 @@ Node readNode(const json::Value& object) {
 }
 
 Pod readPodWithoutRequests(const json::Value& object) {
-  const json::Value metadata = object["metadata"], spec = object["spec"], status = object["status"];
-  Pod pod{
-      .ns = metadata["namespace"].string(),
-      .name = (metadata["name"] || !metadata["generateName"] ? metadata["name"].required() : metadata["generateName"])
-                  .string(),
-      .uid = metadata["uid"].string(),
-      .node = spec["nodeName"].string(),
-      .phase = status["phase"].string(),
-      .labels = metadata["labels"].stringMap(),
-      .priority = spec["priority"].integer().value_or(0),
-      .terminating = static_cast<bool>(metadata["deletionTimestamp"]),
-      .resizing = static_cast<bool>(status["resize"])};
+  const json::Value metadata = object["metadata"];
+  const json::Value spec = object["spec"];
+  const json::Value status = object["status"];
+  Pod pod{.ns = metadata["namespace"].string(),
+          .name = readNameOrPrefix(metadata),
+          .uid = metadata["uid"].string(),
+          .node = spec["nodeName"].string(),
+          .phase = status["phase"].string(),
+          .labels = metadata["labels"].stringMap(),
+          .priority = spec["priority"].integer().value_or(0),
+          .terminating = static_cast<bool>(metadata["deletionTimestamp"]),
+          .resizing = static_cast<bool>(status["resize"])};
   if (pod.ns.empty()) pod.ns = "default";
   const json::Value mirrored = metadata["annotations"]["kubernetes.io/config.mirror"];
   pod.cgroupUid = mirrored ? mirrored.string() : pod.uid;
@@ -120,13 +137,13 @@ Pod readPodWithoutRequests(const json::Value& object) {
 
 Pod readPod(const json::Value& object) {
   Pod pod = readPodWithoutRequests(object);
-  PodResourceSpec ask = readResourceSpec(object["spec"].required(), object["status"]);
-  applyDefaults(ask, {});
-  // The pods of a workload mostly ask for the same, and then share it.
+  PodResourceSpec resources = readResourceSpec(object["spec"].required(), object["status"]);
+  applyDefaults(resources, {});
+  // The pods of a workload mostly have the same requests, so they share one copy to save memory.
   thread_local std::array<std::shared_ptr<const EffectiveRequests>, 1024> recent;
   auto& known = recent.at(std::hash<std::string>()(pod.owner.name) % recent.size());
-  if (EffectiveRequests demand = effectiveRequestsOf(ask); !known || *known != demand)
-    known = std::make_shared<const EffectiveRequests>(std::move(demand));
+  EffectiveRequests requests = effectiveRequestsOf(resources);
+  if (!known || *known != requests) known = std::make_shared<const EffectiveRequests>(std::move(requests));
   pod.effective = known;
   return pod;
 }
@@ -141,7 +158,8 @@ ObjectRef refOf(const json::Value& object, std::string_view kind) {
 
 std::string describeObject(const json::Value& object, std::string_view kind) {
   try {
-    const std::string ns = object["metadata"]["namespace"].scalar(), name = object["metadata"]["name"].scalar();
+    const std::string ns = object["metadata"]["namespace"].scalar();
+    const std::string name = object["metadata"]["name"].scalar();
     return fmt::format("{} {}{}{}", kind, ns, ns.empty() ? "" : "/", name.empty() ? "without a name" : name);
   } catch (const Error&) {
     return std::string(kind);

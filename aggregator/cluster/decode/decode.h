@@ -6,9 +6,12 @@
 
 namespace allot {
 
-/// These throw, naming the field.
+/// The object's `name`, or its `generateName` if it has only that. Throws if it has neither.
+std::string readNameOrPrefix(const json::Value& metadata);
+
+/// These throw an error that names the field.
 Node readNode(const json::Value& object);
-/// All but its demand, which for a manifest depends on other objects.
+/// Everything but the effective requests. For a manifest those depend on other objects, such as LimitRanges.
 Pod readPodWithoutRequests(const json::Value& object);
 /// A pod that an API server has accepted.
 Pod readPod(const json::Value& object);

@@ -12,19 +12,30 @@ namespace {
 
 constexpr size_t kMaxSubsets = 100;
 
+/// The value, which must be one of `choices`. An absent value gives the first.
+template <size_t N>
+std::string_view readChoice(const json::Value& value, const std::array<std::string_view, N>& choices) {
+  return choices.at(readEnum<size_t>(value, choices));
+}
+
+/// The decimal places of a Ratio.
+constexpr size_t kRatioDigits = 18;
+
 Ratio parseRatio(std::string_view text) {
   const size_t point = std::min(text.find('.'), text.size());
   std::string fraction(text.substr(std::min(point + 1, text.size())));
   const std::string_view whole = text.substr(0, point);
-  const bool digits = fraction.size() <= 18 && fraction.find_first_not_of("0123456789") == std::string::npos;
-  const bool shaped = digits && (whole == "0" || whole == "1" || (whole.empty() && !fraction.empty()));
-  fraction.resize(18, '0');
+  const bool validFraction =
+      fraction.size() <= kRatioDigits && fraction.find_first_not_of("0123456789") == std::string::npos;
+  const bool validWhole = whole == "0" || whole == "1" || (whole.empty() && !fraction.empty());
+  fraction.resize(kRatioDigits, '0');
   const Ratio ratio{(whole == "1" ? Ratio::kOne : 0) + parseInteger(fraction).value_or(0)};
-  if (!shaped || ratio.parts > Ratio::kOne) refuse("{} must be a decimal from 0 to 1, like \"0.6\"", quote(text));
+  if (!validWhole || !validFraction || ratio.parts > Ratio::kOne)
+    refuse("{} must be a decimal from 0 to 1, like \"0.6\"", quote(text));
   return ratio;
 }
 
-/// What is wrong here would make the API server refuse the patch of each pod.
+/// Applies the API server's rules. If one were broken, the API server would refuse the patch of every pod.
 void checkExpression(const json::Value& value, const Requirement& requirement) {
   using enum Requirement::Operator;
   refuseUnknown(value, "key operator values");
@@ -42,12 +53,12 @@ void checkExpression(const json::Value& value, const Requirement& requirement) {
 void checkToleration(const json::Value& value, const Toleration& toleration) {
   constexpr std::array<std::string_view, 4> kEffects{"NoSchedule", "PreferNoSchedule", "NoExecute", ""};
   refuseUnknown(value, "key operator value effect tolerationSeconds");
-  readEnum<int>(value["effect"], kEffects);
+  readChoice(value["effect"], kEffects);
   const bool anyValue = toleration.op == "Exists";
-  if (toleration.key.empty() ? !anyValue : !isLabelKey(toleration.key))
-    value["key"].fail("must be a taint's key, or empty with Exists");
-  if (anyValue ? !toleration.value.empty() : !isLabelValue(toleration.value))
-    value["value"].fail("must be a label value, and empty with Exists");
+  const bool validKey = toleration.key.empty() ? anyValue : isLabelKey(toleration.key);
+  const bool validValue = anyValue ? toleration.value.empty() : isLabelValue(toleration.value);
+  if (!validKey) value["key"].fail("must be a taint's key, or empty with Exists");
+  if (!validValue) value["value"].fail("must be a label value, and empty with Exists");
   if (toleration.seconds && toleration.effect != "NoExecute")
     value["tolerationSeconds"].fail("needs the effect NoExecute");
 }
@@ -58,7 +69,7 @@ Subset readSubset(const json::Value& value) {
                 "name maxReplicas maxReplicasRatio whenNotReachMax provisionTimeout nodeSelectorTerm tolerations");
   Subset subset{.name = value["name"].required().string(),
                 .maxReplicas = readCount(value["maxReplicas"]),
-                .mustFill = readEnum<int>(value["whenNotReachMax"], kWhenNotFull) == 1,
+                .mustFill = readChoice(value["whenNotReachMax"], kWhenNotFull) == "DoNotSchedule",
                 .nodes = readExpressions(value["nodeSelectorTerm"]),
                 .tolerations = readTolerations(value["tolerations"])};
   if (subset.name.empty()) value["name"].fail("is required");
@@ -66,7 +77,8 @@ Subset readSubset(const json::Value& value) {
   if (value["provisionTimeout"]) subset.provisionTimeout = value["provisionTimeout"].parsed(parseDuration);
   if (subset.mustFill && subset.provisionTimeout)
     value["provisionTimeout"].fail("DoNotSchedule waits without end; use ScheduleAnyWay");
-  const auto expressions = value["nodeSelectorTerm"].items(), tolerations = value["tolerations"].items();
+  const auto expressions = value["nodeSelectorTerm"].items();
+  const auto tolerations = value["tolerations"].items();
   for (size_t i = 0; i < expressions.size(); ++i) checkExpression(expressions[i], subset.nodes[i]);
   for (size_t i = 0; i < tolerations.size(); ++i) checkToleration(tolerations[i], subset.tolerations[i]);
   return subset;
@@ -85,17 +97,18 @@ void refuseUnknown(const json::Value& object, std::string_view known) {
 Policy readPolicySpec(const json::Value& spec) {
   constexpr std::array<std::string_view, 2> kScaleIn{"Reverse", "KeepRatio"};
   refuseUnknown(spec.required(), "selector subsets scaleIn");
-  const json::Value selector = spec["selector"], subsets = spec["subsets"];
+  const json::Value selector = spec["selector"];
+  const json::Value subsets = spec["subsets"];
   if (selector["matchLabels"].type() == json::Value::Type::Object)
     selector.fail("is a plain map of labels, without matchLabels");
-  Policy policy{.selector = selector.stringMap(), .keepRatio = readEnum<int>(spec["scaleIn"], kScaleIn) == 1};
+  Policy policy{.selector = selector.stringMap(), .keepRatio = readChoice(spec["scaleIn"], kScaleIn) == "KeepRatio"};
   if (policy.selector.empty()) selector.fail("needs at least one label");
   if (subsets.items().empty() || subsets.items().size() > kMaxSubsets)
     subsets.fail(fmt::format("must list 1 to {} subsets", kMaxSubsets));
   std::set<std::string> names;
   for (const auto& value : subsets.items()) {
-    if (!names.insert(policy.subsets.emplace_back(readSubset(value.required())).name).second)
-      value["name"].fail("is the name of an earlier subset");
+    const Subset& subset = policy.subsets.emplace_back(readSubset(value.required()));
+    if (!names.insert(subset.name).second) value["name"].fail("is the name of an earlier subset");
   }
   return policy;
 }

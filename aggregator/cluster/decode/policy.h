@@ -10,7 +10,7 @@ namespace allot {
 Policy readPolicySpec(const json::Value& spec);
 Domain readDomainSpec(const json::Value& spec);
 
-/// Throws on a member of `object` that `known`, a list with spaces, doesn't name.
+/// Throws if `object` has a member that is not in `known`, which is a list of names with spaces between them.
 void refuseUnknown(const json::Value& object, std::string_view known);
 
 }  // namespace allot

@@ -9,24 +9,20 @@ Requirements readRequirements(const json::Value& value) {
   return {readQuantities(value["requests"]), readQuantities(value["limits"])};
 }
 
-void addGrants(PodResourceSpec& ask, const json::Value& statuses) {
+/// Adds what the kubelet has allocated and applied. During an in-place resize, that differs from the spec.
+void addActualResources(PodResourceSpec& result, const json::Value& statuses) {
   for (const auto& status : statuses.items()) {
     const json::Value resources = status["resources"];
     if (!resources) continue;
-    for (auto& container : ask.containers) {
+    for (auto& container : result.containers) {
       if (container.name != status["name"].text()) continue;
       container.actual = readRequirements(resources);
       for (const auto& [name, quantity] : readQuantities(status["allocatedResources"])) {
-        Quantity& granted = container.actual->requests[name];
-        granted = std::max(granted, quantity);
+        Quantity& actual = container.actual->requests[name];
+        actual = std::max(actual, quantity);
       }
     }
   }
-}
-
-bool isResourceName(std::string_view name) {
-  return name == kCpu || name == kMemory || name == "ephemeral-storage" || name.starts_with("hugepages-") ||
-         contains(name, "/");
 }
 
 void checkResources(const json::Value& owner) {
@@ -34,17 +30,22 @@ void checkResources(const json::Value& owner) {
     if (owner[misplaced]) owner[misplaced].fail("belongs under `resources`; check the indentation");
   }
   if (owner["resource"]) owner["resource"].fail("unknown field; did you mean \"resources\"?");
-  for (const auto& [key, side] : owner["resources"].members()) {
+  for (const auto& [key, quantities] : owner["resources"].members()) {
     if (key == "claims") continue;
-    if (key != "requests" && key != "limits") side.fail("unknown field; `resources` holds requests, limits and claims");
-    for (const auto& [name, quantity] : side.members()) {
-      if (!isResourceName(name))
+    if (key != "requests" && key != "limits")
+      quantities.fail("unknown field; `resources` holds requests, limits and claims");
+    for (const auto& [name, quantity] : quantities.members()) {
+      if (!isStandardResource(name) && !contains(name, "/"))
         quantity.fail("is no resource: write cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME");
     }
   }
 }
 
 }  // namespace
+
+bool isStandardResource(std::string_view name) {
+  return name == kCpu || name == kMemory || name == "ephemeral-storage" || name.starts_with("hugepages-");
+}
 
 Quantities readQuantities(const json::Value& value) {
   Quantities quantities;
@@ -55,22 +56,22 @@ Quantities readQuantities(const json::Value& value) {
 }
 
 PodResourceSpec readResourceSpec(const json::Value& spec, const json::Value& status) {
-  PodResourceSpec ask{.pod = readRequirements(spec["resources"]), .overhead = readQuantities(spec["overhead"])};
+  PodResourceSpec result{.pod = readRequirements(spec["resources"]), .overhead = readQuantities(spec["overhead"])};
   for (const auto& container : spec["initContainers"].items()) {
     const Role role = container["restartPolicy"].text() == "Always" ? Role::Sidecar : Role::Init;
-    ask.containers.push_back({container["name"].string(), role, readRequirements(container["resources"])});
+    result.containers.push_back({container["name"].string(), role, readRequirements(container["resources"])});
   }
   for (const auto& container : spec["containers"].items()) {
-    ask.containers.push_back({container["name"].string(), Role::App, readRequirements(container["resources"])});
+    result.containers.push_back({container["name"].string(), Role::App, readRequirements(container["resources"])});
   }
-  addGrants(ask, status["containerStatuses"]);
-  addGrants(ask, status["initContainerStatuses"]);
-  ask.resizeInfeasible = status["resize"].text() == "Infeasible";
+  addActualResources(result, status["containerStatuses"]);
+  addActualResources(result, status["initContainerStatuses"]);
+  result.resizeInfeasible = status["resize"].text() == "Infeasible";
   for (const auto& condition : status["conditions"].items()) {
     if (condition["type"].text() == "PodResizePending")
-      ask.resizeInfeasible = condition["reason"].text() == "Infeasible";
+      result.resizeInfeasible = condition["reason"].text() == "Infeasible";
   }
-  return ask;
+  return result;
 }
 
 void checkSpelling(const json::Value& spec) {

@@ -5,12 +5,15 @@
 
 namespace allot {
 
+/// Whether a container may request `name` without a domain in front of it.
+bool isStandardResource(std::string_view name);
+
 Quantities readQuantities(const json::Value& value);
 
 /// The resources of a pod spec, and of the pod's status where it has one.
 PodResourceSpec readResourceSpec(const json::Value& spec, const json::Value& status);
 
-/// For a spec that no API server has checked: throws on a slip that would read as "no resources".
+/// Checks a spec that no API server has seen. Throws on a typo that would otherwise read as "no resources".
 void checkSpelling(const json::Value& spec);
 
 }  // namespace allot

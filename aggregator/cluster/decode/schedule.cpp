@@ -38,8 +38,8 @@ ScheduleProgress readProgress(const json::Value& status) {
           job["schedule"].string(), *job["since"].required().time(), job["lastTime"].time(), job["lastResult"].string(),
           job["message"].string(),  job["done"].boolean(),           job["heldUntil"].time()};
     }
-    if (const json::Value it = status["headroom"]) {
-      const auto number = [&](std::string_view key) { return *it[key].required().integer(); };
+    if (const json::Value headroom = status["headroom"]) {
+      const auto number = [&](std::string_view key) { return *headroom[key].required().integer(); };
       progress.headroom = {{number("ownMin"), number("ownMax")}, {number("setMin"), number("setMax")}};
     }
     return progress;
@@ -51,7 +51,8 @@ ScheduleProgress readProgress(const json::Value& status) {
 }  // namespace
 
 Schedule readSchedule(const json::Value& object) {
-  const json::Value spec = object["spec"].required(), jobs = spec["jobs"];
+  const json::Value spec = object["spec"].required();
+  const json::Value jobs = spec["jobs"];
   refuseUnknown(spec, "scaleTargetRef jobs excludeDates timeZone suspend keepHeadroom startingDeadlineSeconds");
   refuseUnknown(spec["scaleTargetRef"], "apiVersion kind name");
   Schedule schedule{.target = readTarget(spec["scaleTargetRef"]),

@@ -9,7 +9,8 @@ namespace allot {
 Schedule readSchedule(const json::Value& object);
 Hpa readHpa(const json::Value& object);
 
-/// The field manager that last set `spec.FIELD`; empty where the object doesn't say.
+/// The field manager that owns `spec.FIELD`. If Allot shares it with another, it is the other. It is empty if the
+/// object doesn't say.
 std::string managerOf(const json::Value& object, const std::string& field);
 
 }  // namespace allot

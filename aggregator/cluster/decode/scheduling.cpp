@@ -13,10 +13,16 @@ std::optional<Assignment> parseAssignment(std::string_view text) {
   if (text.empty()) return std::nullopt;
   try {
     thread_local json::Parser parser;
-    const json::Value it = parser.parse(text);
-    const auto count = [&](std::string_view key) { return std::clamp<int64_t>(it[key].integer().value_or(0), 0, 999); };
-    return Assignment{it["policy"].string(), it["subset"].string(), count("rank"),
-                      count("expressions"),  count("tolerations"),  it["released"].time().value_or(Time())};
+    const json::Value root = parser.parse(text);
+    const auto count = [&](std::string_view key) {
+      return std::clamp<int64_t>(root[key].integer().value_or(0), 0, 999);
+    };
+    return Assignment{.policy = root["policy"].string(),
+                      .subset = root["subset"].string(),
+                      .rank = count("rank"),
+                      .addedExpressions = count("expressions"),
+                      .addedTolerations = count("tolerations"),
+                      .released = root["released"].time().value_or(Time())};
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -36,7 +42,9 @@ std::string formatAssignment(const Assignment& assignment) {
 }
 
 void readScheduling(const json::Value& object, Pod& pod) {
-  const json::Value metadata = object["metadata"], annotations = metadata["annotations"], spec = object["spec"];
+  const json::Value metadata = object["metadata"];
+  const json::Value annotations = metadata["annotations"];
+  const json::Value spec = object["spec"];
   pod.constraints = readConstraints(spec);
   if (const json::Value name = annotations[kSchedulerAnnotation]) {
     auto constraints = std::make_shared<Constraints>(*pod.constraints);
@@ -44,23 +52,23 @@ void readScheduling(const json::Value& object, Pod& pod) {
     pod.constraints = std::move(constraints);
   }
 
-  Scheduling& it = pod.scheduling;
-  it.resourceVersion = metadata["resourceVersion"].scalar();
-  it.created = metadata["creationTimestamp"].time().value_or(Time());
+  Scheduling& scheduling = pod.scheduling;
+  scheduling.resourceVersion = metadata["resourceVersion"].scalar();
+  scheduling.created = metadata["creationTimestamp"].time().value_or(Time());
   for (const auto& reference : metadata["ownerReferences"].items()) {
-    if (reference["controller"].boolean()) it.controllerKind = reference["kind"].string();
+    if (reference["controller"].boolean()) scheduling.controllerKind = reference["kind"].string();
   }
-  for (const auto& gate : spec["schedulingGates"].items()) it.gates.push_back(gate["name"].string());
-  it.assignment = parseAssignment(annotations[kPlacementAnnotation].text());
+  for (const auto& gate : spec["schedulingGates"].items()) scheduling.gates.push_back(gate["name"].string());
+  scheduling.assignment = parseAssignment(annotations[kPlacementAnnotation].text());
   const std::string cost = annotations[kDeletionCostAnnotation].scalar();
-  it.deletionCost = parseInteger(cost);
-  it.deletionCostSetByUser = !cost.empty() && cost != annotations[kOwnDeletionCostAnnotation].text();
+  scheduling.deletionCost = parseInteger(cost);
+  scheduling.deletionCostSetByUser = !cost.empty() && cost != annotations[kOwnDeletionCostAnnotation].text();
   for (const auto& condition : object["status"]["conditions"].items()) {
     const std::string_view type = condition["type"].text();
-    if (type == "Ready") it.ready = condition["status"].scalar() == "True";
+    if (type == "Ready") scheduling.ready = condition["status"].scalar() == "True";
     if (type != "PodScheduled") continue;
-    it.seenByScheduler = true;
-    if (condition["reason"].text() == "Unschedulable") it.unschedulable = condition["message"].string();
+    scheduling.seenByScheduler = true;
+    if (condition["reason"].text() == "Unschedulable") scheduling.unschedulable = condition["message"].string();
   }
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "aggregator/cluster/decode/constraints.h"
+#include "aggregator/cluster/decode/decode.h"
 #include "aggregator/cluster/decode/resources.h"
 #include "aggregator/cluster/decode/schedule.h"
 #include "aggregator/cluster/decode/scheduling.h"
@@ -29,13 +30,13 @@ Workload::Task readTask(const Workload& workload, const json::Value& podTemplate
   return {"", readUnadmittedPod(std::move(pod), podTemplate), replicas};
 }
 
-void amend(Workload::Task& task, const std::function<void(Constraints&)>& change) {
+void changeConstraints(Workload::Task& task, const std::function<void(Constraints&)>& change) {
   auto constraints = std::make_shared<Constraints>(*task.podTemplate.pod.constraints);
   change(*constraints);
   task.podTemplate.pod.constraints = std::move(constraints);
 }
 
-void readGang(const json::Value& spec, Workload& workload) {
+void readVolcanoJob(const json::Value& spec, Workload& workload) {
   workload.gang = true;
   workload.minAvailable = readCount(spec["minAvailable"]);
   for (const auto& value : spec["tasks"].items()) {
@@ -46,8 +47,8 @@ void readGang(const json::Value& spec, Workload& workload) {
     task.podTemplate.pod.labels["volcano.sh/task-spec"] = task.name;
     task.podTemplate.pod.labels["volcano.sh/job-name"] = workload.meta.name;
     if (value["template"]["spec"]["schedulerName"]) continue;
-    amend(task, [&](Constraints& it) {
-      it.schedulerName = spec["schedulerName"] ? spec["schedulerName"].string() : "volcano";
+    changeConstraints(task, [&](Constraints& constraints) {
+      constraints.schedulerName = spec["schedulerName"] ? spec["schedulerName"].string() : "volcano";
     });
   }
 }
@@ -62,24 +63,23 @@ UnadmittedPod readUnadmittedPod(Pod pod, const json::Value& object) {
 
 Workload readWorkload(const json::Value& object, std::string_view kind, std::string ns) {
   const json::Value metadata = object["metadata"];
-  const json::Value name =
-      metadata["name"] || !metadata["generateName"] ? metadata["name"].required() : metadata["generateName"];
-  Workload workload = workloadNamed(std::move(ns), {std::string(kind), name.string()});
+  Workload workload = workloadNamed(std::move(ns), {std::string(kind), readNameOrPrefix(metadata)});
   const json::Value spec = kind == "CronJob" ? object["spec"]["jobTemplate"]["spec"] : object["spec"];
   if (object["apiVersion"].text().starts_with(kVolcanoGroup)) {
-    readGang(spec, workload);
+    readVolcanoJob(spec, workload);
   } else {
     const bool suspended = kind == "CronJob" && object["spec"]["suspend"].boolean();
     Workload::Task& task =
         workload.tasks.emplace_back(readTask(workload, spec["template"], suspended ? 0 : replicasOf(spec, kind)));
     workload.selector = kind == "ReplicationController" ? selectorOf(spec["selector"].stringMap())
                                                         : readLabelSelector(spec["selector"]).value_or(Selector());
-    if (spec["volumeClaimTemplates"]) amend(task, [](Constraints& it) { it.unmodelled = {"volumes"}; });
+    if (spec["volumeClaimTemplates"])
+      changeConstraints(task, [](Constraints& constraints) { constraints.unmodelled = {"volumes"}; });
   }
   // In a dump, a Job or CronJob without pods is one that isn't running.
   const bool isBatch = kind == "Job" || kind == "CronJob";
-  workload.inactive =
-      (kind == "ReplicaSet" && !metadata["ownerReferences"].items().empty()) || (isBatch && metadata["uid"]);
+  const bool isOwnedReplicaSet = kind == "ReplicaSet" && !metadata["ownerReferences"].items().empty();
+  workload.inactive = isOwnedReplicaSet || (isBatch && metadata["uid"]);
   workload.manager = managerOf(object, "replicas");
   return workload;
 }

@@ -7,7 +7,7 @@ namespace allot {
 
 constexpr std::string_view kVolcanoGroup = "batch.volcano.sh";
 
-/// `object` is a pod or a template. Throws on a slip in its spec.
+/// `object` is a pod or a template. Throws if its resources are misspelt or misplaced.
 UnadmittedPod readUnadmittedPod(Pod pod, const json::Value& object);
 Workload readWorkload(const json::Value& object, std::string_view kind, std::string ns);
 

@@ -139,7 +139,7 @@ void Collection::planPods(const FromFile<Workload>& workload) {
            workload.file, meta.kind, meta.qualifiedName(), kMaxPlannedPods);
     }
     planned_ += replicas;
-    // An ordinal whose name a real pod has is passed over.
+    // If a real pod already has an ordinal's name, that ordinal is skipped.
     for (int64_t made = 0, ordinal = 0; made < replicas; ++ordinal) {
       pod.name = fmt::format("{}-{}{}", meta.name, task.name.empty() ? "" : task.name + "-", ordinal);
       if (pods_.emplace(pod.key(), std::make_shared<const Pod>(pod)).second) ++made;

@@ -8,7 +8,7 @@ namespace allot {
 /// The workloads in files stand for at most this many pods together.
 constexpr int64_t kMaxPlannedPods = 200'000;
 
-/// The objects of all files. Of two with one name the later counts, as with `kubectl apply`.
+/// The objects of all files. If two have the same name, the later one counts, as with `kubectl apply`.
 class Collection {
  public:
   void add(Manifest manifest, const std::string& file);

@@ -4,6 +4,7 @@
 #include <deque>
 #include <future>
 #include <span>
+#include <thread>
 
 #include "aggregator/cluster/decode/decode.h"
 #include "core/model/notice_codes.h"
@@ -17,13 +18,26 @@
 namespace allot {
 namespace {
 
+/// How many items of a list one thread decodes at a time.
 constexpr size_t kBatch = 500;
+constexpr size_t kMaxListDepth = 8;
+/// Reading YAML is slow, so larger text that fails as JSON is not tried again as YAML.
+constexpr size_t kMaxYamlRetry = 16 * kMebibyte;
 
 /// Whether `text` starts as JSON does. `{kind: Pod}` is YAML.
 bool looksLikeJson(std::string_view text) {
-  const size_t first = text.find_first_not_of(" \t\r\n"), second = text.find_first_not_of(" \t\r\n{[", first);
-  return first != second && second != std::string_view::npos &&
-         std::string_view("\"}]").find(text[second]) != std::string_view::npos;
+  const size_t start = text.find_first_not_of(" \t\r\n");
+  const size_t afterBrackets = text.find_first_not_of(" \t\r\n{[", start);
+  if (afterBrackets == start || afterBrackets == std::string_view::npos) return false;
+  const char next = text[afterBrackets];
+  return next == '"' || next == '}' || next == ']';
+}
+
+/// The kind of a typed list's items, such as "Pod" for "PodList". It is empty for any other list.
+std::string itemKindOf(std::string_view listKind) {
+  constexpr std::string_view kSuffix = "List";
+  if (!listKind.ends_with(kSuffix)) return "";
+  return std::string(listKind.substr(0, listKind.size() - kSuffix.size()));
 }
 
 /// As in kubectl, whatever has `items` is a list, no matter its kind.
@@ -48,7 +62,7 @@ class Reader {
       readJson(text);
     } catch (const Error& notJson) {
       // JSON with comments, a trailing comma or `---` between documents is still YAML.
-      if (text.size() > 16 * kMebibyte || notJson.cause().reason != json::kBrokenJson) throw;
+      if (text.size() > kMaxYamlRetry || notJson.cause().reason != json::kBrokenJson) throw;
       found_ = {};
       try {
         readYaml(text);
@@ -89,7 +103,7 @@ class Reader {
 
   /// Takes one JSON document off `text`.
   void readDocument(std::string_view& text, size_t depth = 0) {
-    if (depth > 8) refuse("Lists are nested deeper than the limit of 8");
+    if (depth > kMaxListDepth) refuse("Lists are nested deeper than the limit of {}", kMaxListDepth);
     ++found_.count;
     const json::Outline outline = json::takeDocument(text);
     const json::Value envelope = parser_.parse(outline.envelope);
@@ -97,9 +111,7 @@ class Reader {
     if (!isArray && !isList(envelope)) return add(decode(envelope, ""));
     if (!isArray && !envelope["metadata"]["continue"].text().empty())
       found_.notices.push_back({notice::kInputIncomplete, std::nullopt, "this is only one page of a list"});
-    std::string kind = isArray ? "" : envelope["kind"].string();
-    kind.resize(kind.ends_with("List") ? kind.size() - 4 : 0);
-    readItems(outline.items, kind, depth);
+    readItems(outline.items, isArray ? "" : itemKindOf(envelope["kind"].text()), depth);
   }
 
   using Decoded = std::pair<Manifest, std::unique_ptr<Spec>>;
@@ -110,7 +122,11 @@ class Reader {
     Manifest manifest;
     const auto read = [&] { manifest = readManifest(object, listKind, ns_); };
     std::string text;
-    withSpecs_ ? void(text = partsRead(object, read)) : read();
+    if (withSpecs_) {
+      text = partsRead(object, read);
+    } else {
+      read();
+    }
     if (!withSpecs_ || std::holds_alternative<Skipped>(manifest)) return {std::move(manifest), nullptr};
     const std::string kind(object["kind"] ? object["kind"].text() : listKind);
     const json::Value created = object["metadata"]["creationTimestamp"];
@@ -139,6 +155,7 @@ class Reader {
     return batch;
   }
 
+  /// Decodes batches on several threads, and adds their results in the order of the list.
   void readItems(std::span<const std::string_view> items, std::string_view kind, size_t depth) {
     const size_t threads = items.size() > kBatch ? std::clamp(std::thread::hardware_concurrency(), 1U, 8U) : 1;
     std::deque<std::future<std::vector<Item>>> running;
@@ -148,8 +165,11 @@ class Reader {
                                      [=, this] { return readBatch(items, next, kind); }));
       }
       for (Item& item : running.front().get()) {
-        auto* list = std::get_if<std::string_view>(&item);
-        list != nullptr ? readDocument(*list, depth + 1) : add(std::move(std::get<Decoded>(item)));
+        if (auto* list = std::get_if<std::string_view>(&item)) {
+          readDocument(*list, depth + 1);
+        } else {
+          add(std::move(std::get<Decoded>(item)));
+        }
       }
       running.pop_front();
       if (progress_ && items.size() > kBatch) progress_(fmt::format("{} of {} objects", done, items.size()));

@@ -12,9 +12,9 @@ using Progress = std::function<void(std::string_view)>;
 
 struct Documents {
   std::deque<Manifest> objects;  ///< In order, with lists opened up.
-  std::deque<Spec> specs;        ///< Of the objects that were not skipped, where they are asked for.
+  std::deque<Spec> specs;        ///< With `withSpecs`, one for each object that was not skipped.
   Notices notices;
-  size_t count = 0;
+  size_t count = 0;  ///< How many documents the text holds.
 };
 
 /// The objects in YAML or JSON text. Throws on the first that is wrong, naming the line, the object and the field.

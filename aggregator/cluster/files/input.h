@@ -6,7 +6,7 @@
 
 namespace allot {
 
-constexpr size_t kLargestInput = size_t{4} << 30;
+constexpr size_t kMaxInputSize = size_t{4} << 30;
 
 /// The text of a file or of standard input, as UTF-8 without a byte order mark. A large file is mapped, not copied.
 class Input {
@@ -20,7 +20,8 @@ class Input {
 
  private:
   std::string copy_;
-  std::string_view mapped_, text_;
+  std::string_view mapped_;
+  std::string_view text_;
 };
 
 inline std::string nameOfInput(const std::string& path) { return path == "-" ? "standard input" : path; }

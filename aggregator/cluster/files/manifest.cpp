@@ -23,7 +23,7 @@ bool equalsIgnoringCase(std::string_view a, std::string_view b) {
   return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
 }
 
-/// The kind that Allot reads and that is `name` in any case. Empty where there is none.
+/// The known kind that is spelled like `name`, ignoring capitals. It is empty if there is none.
 std::string_view knownKindLike(std::string_view name) {
   for (const std::string_view kind : {kPodResource.kind, kNodeResource.kind}) {
     if (equalsIgnoringCase(kind, name)) return kind;
@@ -38,9 +38,9 @@ std::string_view knownKindLike(std::string_view name) {
 }
 
 bool isKnownGroup(std::string_view group) {
-  const auto isIt = [&](std::string_view known) { return equalsIgnoringCase(known, group); };
-  const auto serves = [&](const ApiResource& resource) { return isIt(resource.group()); };
-  return std::ranges::any_of(kOtherGroups, isIt) ||
+  const auto isThisGroup = [&](std::string_view known) { return equalsIgnoringCase(known, group); };
+  const auto serves = [&](const ApiResource& resource) { return isThisGroup(resource.group()); };
+  return std::ranges::any_of(kOtherGroups, isThisGroup) ||
          std::ranges::any_of(kindDefinitions(), serves, &KindDefinition::resource) ||
          std::ranges::any_of(kVendorKinds, serves);
 }
@@ -53,11 +53,12 @@ std::string_view groupOf(const json::Value& object) {
 Manifest readKnown(const json::Value& object, std::string_view kind, std::string_view defaultNamespace) {
   if (kind == "Node") return std::make_shared<const Node>(readNode(object));
   if (kind == "Pod" && !object["metadata"]["uid"].text().empty()) return std::make_shared<const Pod>(readPod(object));
-  const std::string_view given = object["metadata"]["namespace"].text(), ns = given.empty() ? defaultNamespace : given;
+  const std::string_view given = object["metadata"]["namespace"].text();
+  const std::string_view ns = given.empty() ? defaultNamespace : given;
   if (kind == "Pod") {
-    UnadmittedPod draft = readUnadmittedPod(readPodWithoutRequests(object), object);
-    draft.pod.ns = ns;
-    return draft;
+    UnadmittedPod unadmitted = readUnadmittedPod(readPodWithoutRequests(object), object);
+    unadmitted.pod.ns = ns;
+    return unadmitted;
   }
   if (std::ranges::count(Workload::kKinds, kind) > 0) return readWorkload(object, kind, std::string(ns));
   std::shared_ptr<Object> decoded = readObject(object, kind, ns);
@@ -92,7 +93,7 @@ Manifest readManifest(const json::Value& object, std::string_view listKind, std:
     }
     if (groupOf(object) == "allot.dev") object["kind"].fail("is no kind of allot.dev");
   } catch (const Error& error) {
-    refuse("{}: {}", describeObject(object, kind), error.what());
+    throw error.withMessage(fmt::format("{}: {}", describeObject(object, kind), error.what()));
   }
   if (!hasPodTemplate(object)) return Skipped{};
   return Skipped{

@@ -17,7 +17,8 @@ using Manifest = std::variant<Skipped, NodePtr, PodPtr, UnadmittedPod, Workload,
 /// object and the field; but one of our own kinds with a bad spec comes back with its error.
 Manifest readManifest(const json::Value& object, std::string_view listKind, std::string_view defaultNamespace);
 
-/// "ResourcePolicy shop/web: spec...", where it is one of ours with a bad spec; else empty.
+/// For one of our own objects with a bad spec, a message like "ResourcePolicy shop/web: spec...". Otherwise it is
+/// empty.
 std::string errorIn(const Object& object);
 std::string errorIn(const Manifest& manifest);
 
