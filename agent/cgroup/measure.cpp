@@ -22,25 +22,29 @@ CgroupReport describe(const Cgroup& cgroup) {
           .enforced = cgroup.enforced};
 }
 
-/// A pause container's path is like any other's. It is the one without a log, beside one that has a log, with the
-/// least weight and no limit.
+bool hasMinimalSettings(const Enforced& enforced) {
+  constexpr int64_t kMinShares = 2;
+  constexpr int64_t kMinWeight = 1;
+  return enforced.cpuShares.value_or(kMinShares) <= kMinShares &&
+         enforced.cpuWeight.value_or(kMinWeight) <= kMinWeight && !enforced.cpuLimit && !enforced.memoryLimit;
+}
+
+/// A pause container's path looks like any other container's. It is recognised by having the least CPU weight, no
+/// limit, and no log file although another container of its pod has one.
 void markSandboxes(std::vector<CgroupReport>& cgroups) {
   std::set<std::string_view> podsWithLogs;
   for (const auto& cgroup : cgroups) {
     if (!cgroup.container.empty()) podsWithLogs.insert(cgroup.podUid);
   }
   for (auto& cgroup : cgroups) {
-    const Enforced& set = cgroup.enforced;
-    const bool bare =
-        set.cpuShares.value_or(2) <= 2 && set.cpuWeight.value_or(1) <= 1 && !set.cpuLimit && !set.memoryLimit;
-    if (cgroup.kind == CgroupKind::Container && cgroup.container.empty() && bare &&
+    if (cgroup.kind == CgroupKind::Container && cgroup.container.empty() && hasMinimalSettings(cgroup.enforced) &&
         podsWithLogs.contains(cgroup.podUid)) {
       cgroup.kind = CgroupKind::Sandbox;
     }
   }
 }
 
-/// For a root that lacks its own counters, as on older v2 kernels.
+/// On older v2 kernels the root has no counters of its own. The node's usage is then the sum of the top-level cgroups.
 void addTopLevel(Measurement& measurement) {
   Usage total;
   for (const auto& cgroup : measurement.cgroups) {
@@ -52,8 +56,8 @@ void addTopLevel(Measurement& measurement) {
   if (!measurement.usage.memory) measurement.usage.memory = total.memory;
 }
 
-/// What the root's own quota and cpuset leave, where the tree is only a part of the host's.
-Millicores reachOf(const Cgroup& root, Millicores capacity) {
+/// If the tree is only a part of the host's, its root's quota and cpuset may leave it less than the host's capacity.
+Millicores usableCpuOf(const Cgroup& root, Millicores capacity) {
   if (const auto cores = static_cast<int64_t>(root.reader.cores().count()); cores > 0) {
     capacity = std::min(capacity, Millicores(1000 * cores));
   }
@@ -91,14 +95,16 @@ Measurement measure(Tree& tree, Moment moment, Duration interval) {
     cores.push_back(cgroup.reader.cores());
   }
   for (Cgroup& cgroup : tree.departed()) {
-    if (std::exchange(cgroup.reported, true) || !cgroup.trace.begun()) continue;
+    if (cgroup.reported) continue;
+    cgroup.reported = true;
+    if (!cgroup.trace.begun()) continue;
     CgroupReport& report = reports.emplace_back(describe(cgroup));
     cgroup.trace.closeInterval({}, moment, report);
     report.gone = true;
     cores.emplace_back();
   }
   markSandboxes(reports);
-  predictContention(reports, cores, reachOf(*tree.find("/"), measurement.cpuCapacity));
+  predictContention(reports, cores, usableCpuOf(*tree.find("/"), measurement.cpuCapacity));
   sumLimits(measurement);
   addTopLevel(measurement);
   return measurement;

@@ -7,7 +7,7 @@ namespace {
 
 /// v1 writes "no limit" as the largest multiple of the page size.
 constexpr int64_t kNoMemoryLimit = int64_t{1} << 62;
-/// An idle cgroup's memory.stat, the dearest file by far, is read only this rarely.
+/// memory.stat is by far the most expensive file to read. An idle cgroup reuses its last reading this many times.
 constexpr int kStatReuses = 9;
 
 std::optional<Millicores> limitOf(std::optional<int64_t> quota, std::optional<int64_t> period) {
@@ -51,7 +51,10 @@ std::optional<Bytes> Reader::workingSet(bool ran) {
   if (!usage && !isV2Root) return std::nullopt;
 
   const bool changed = std::exchange(lastUsage_, usage) != usage;
-  if (ran || changed || isV2Root || reusesLeft_-- <= 0) {
+  const bool mayReuseStat = !ran && !changed && !isV2Root && reusesLeft_ > 0;
+  if (mayReuseStat) {
+    --reusesLeft_;
+  } else {
     const std::string_view stat = memoryStat_.read();
     inactiveFile_ = keyedNumber(stat, v2 ? "inactive_file" : "total_inactive_file").value_or(0);
     reusesLeft_ = kStatReuses;
@@ -66,7 +69,8 @@ std::optional<Bytes> Reader::workingSet(bool ran) {
 
 Enforced Reader::enforced() const {
   Enforced enforced;
-  const Mount &cpu = mounts_->cpu, &memory = mounts_->memory;
+  const Mount& cpu = mounts_->cpu;
+  const Mount& memory = mounts_->memory;
   if (cpu.v2) {
     enforced.cpuWeight = leadingNumber(read(cpu, "cpu.weight"));
     const std::string_view max = read(cpu, "cpu.max");

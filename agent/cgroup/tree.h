@@ -9,6 +9,9 @@
 
 namespace allot::cgroup {
 
+/// Whether `path` is `ancestor` or a cgroup below it.
+bool isWithin(std::string_view path, std::string_view ancestor);
+
 struct Cgroup {
   std::string path;
   Identity identity;
@@ -64,7 +67,7 @@ class Tree {
   std::deque<Cgroup> departed_;
   Descriptor notifier_;
   std::map<int, std::string> watched_;
-  bool notified_ = true;  ///< Whether every change reaches `notifier_`.
+  bool inotifyComplete_ = true;  ///< Whether every change reaches `notifier_`.
   Moment lastDeepScan_;
 };
 

@@ -6,7 +6,7 @@
 namespace allot::oom {
 namespace {
 
-/// No line ends a group's kill; its lines follow each other closely.
+/// No line marks the end of a group kill. Its lines follow each other closely, so a longer gap ends it.
 constexpr Duration kGroupGap = 200ms;
 constexpr std::string_view kVictimMark = ": Killed process ";
 
@@ -50,6 +50,7 @@ void LogParser::addVictim(const LogLine& line, std::deque<LoggedKill>& kills) {
   summary_ = {};
   kill.stamp = line.stamp;
   kill.time = line.time;
+  kill.lastLineTime = line.time;
   kill.pid = pid;
   kill.process = between(victim.substr(0, victim.rfind(") total-vm:")), "(", "\n").value_or("");
   for (const auto* part : {"anon-rss:", "file-rss:", "shmem-rss:"}) kill.memory += kibibytesAfter(victim, part);
@@ -59,6 +60,7 @@ void LogParser::addVictim(const LogLine& line, std::deque<LoggedKill>& kills) {
   lastMember_.reset();
   if (groupUntil_ && line.stamp <= *groupUntil_ && !kills.empty() && !kills.back().group.empty()) {
     kills.back().members.insert(pid);
+    kills.back().lastLineTime = line.time;
     groupUntil_ = line.stamp + kGroupGap;
     lastMember_ = std::move(kill);
   } else {
@@ -70,7 +72,8 @@ void LogParser::addVictim(const LogLine& line, std::deque<LoggedKill>& kills) {
 void LogParser::beginGroup(std::string_view group, std::deque<LoggedKill>& kills) {
   if (kills.empty()) return;
   if (lastMember_ && kills.back().members.contains(lastMember_->pid)) {
-    // The line before this one is always a first victim. It came so soon that it passed for one of the last group.
+    // The line before this one is always a first victim. It came so soon that we took it for a member of the last
+    // group.
     kills.back().members.erase(kills.back().members.find(lastMember_->pid));
     kills.push_back(*lastMember_);
   }

@@ -12,11 +12,13 @@ namespace allot::oom {
 struct LoggedKill {
   Uptime stamp{};
   Time time;
+  Time lastLineTime;  ///< It is later than `time` if the lines of a group took a while.
   int64_t pid = 0;
   std::string process;
   Bytes memory;
   bool nodeWide = false;
-  std::string cgroup, limitCgroup;  ///< From the host's root.
+  std::string cgroup;       ///< From the host's root.
+  std::string limitCgroup;  ///< From the host's root.
   std::optional<Bytes> limit;
   std::string group;               ///< The cgroup whose processes were all killed with it.
   std::multiset<int64_t> members;  ///< Those processes. The first victim may be among them, and is then counted twice.

@@ -18,7 +18,7 @@ class Sender {
     http::Origin server;
     size_t number = 0;  ///< The number by which the spool knows this server.
     Credentials credentials;
-    std::function<void(const Instruction&)> onInstruction;
+    std::function<void(const CapacityInstruction&)> onInstruction;
   };
 
   /// Throws where a file of the credentials can't be read.
@@ -43,7 +43,7 @@ class Sender {
   /// How long to hold back a new measurement. The aggregator sets it, so that not all agents send at once.
   Duration sendDelay_{};
   std::string lastLogged_;
-  std::string lastPostponedLogged_;
+  Time nextPostponedWarning_;
   std::jthread thread_;
 };
 

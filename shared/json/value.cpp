@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "shared/base/error.h"
-#include "shared/json/reading.h"
+#include "shared/json/read_tracker.h"
 #include "shared/json/writer.h"
 
 namespace allot::json {
@@ -17,12 +17,12 @@ namespace {
 using Element = simdjson::dom::element;
 using Handle = std::array<uintptr_t, 2>;
 
-thread_local Reading* reading = nullptr;
+thread_local ReadTracker* activeTracker = nullptr;
 
 Element elementOf(Handle handle) { return std::bit_cast<Element>(handle); }
 Handle handleOf(Element element) { return std::bit_cast<Handle>(element); }
 
-/// The way from `from` down to `target`. Found by search, so that only a failure pays for it.
+/// The field path from `from` down to `target`. Values don't carry their path, so only a failure pays for this search.
 std::optional<std::string> pathTo(Element from, Handle target) {
   if (handleOf(from) == target) return "";
   if (from.is_object()) {
@@ -69,14 +69,16 @@ Value::Type Value::type() const {
 
 bool Value::has(Type wanted) const {
   const Type found = type();
-  if (found == wanted || found == Type::Absent) return found == wanted;
+  if (found == wanted) return true;
+  if (found == Type::Absent) return false;
   const bool unquoted = wanted == Type::String && (found == Type::Number || found == Type::Boolean);
   fail(fmt::format("must be {}, not {}{}", nameOf(wanted), nameOf(found), unquoted ? ": put it in quotes" : ""));
 }
 
 Value Value::operator[](std::string_view key) const {
   if (!has(Type::Object)) return {root_, element_, missing_.empty() ? key : missing_};
-  std::optional<Element> exact, otherCase;
+  std::optional<Element> exact;
+  std::optional<Element> otherCase;
   const auto object = elementOf(element_).get_object().value_unsafe();
   for (auto member = object.begin(), end = object.end(); member != end; ++member) {
     if (member.key_length() != key.size()) continue;
@@ -86,8 +88,10 @@ Value Value::operator[](std::string_view key) const {
       otherCase = member.value();
     }
   }
-  if (exact) Reading::note(handleOf(*exact), Reading::Mark::Entered);
-  if (exact) return {root_, handleOf(*exact)};
+  if (exact) {
+    ReadTracker::note(handleOf(*exact), ReadTracker::Mark::Entered);
+    return {root_, handleOf(*exact)};
+  }
   if (otherCase) Value(root_, handleOf(*otherCase)).fail(fmt::format("unknown field; did you mean \"{}\"?", key));
   return {root_, element_, key};
 }
@@ -96,13 +100,14 @@ void Value::pick(std::span<const std::string_view> keys, std::vector<Value>& fou
   found.clear();
   for (const std::string_view key : keys) found.push_back({root_, element_, missing_.empty() ? key : missing_});
   if (!has(Type::Object)) return;
-  Reading::note(element_, Reading::Mark::Whole);
+  ReadTracker::note(element_, ReadTracker::Mark::Whole);
   auto next = keys.begin();
   const auto object = elementOf(element_).get_object().value_unsafe();
   for (const auto member : object) {
     if (next == keys.end() || *next != member.key) next = std::ranges::find(keys, member.key);
     if (next != keys.end()) {
-      found[next++ - keys.begin()] = {root_, handleOf(member.value)};
+      found[next - keys.begin()] = {root_, handleOf(member.value)};
+      ++next;
       continue;
     }
     for (const std::string_view key : keys) {
@@ -164,7 +169,7 @@ std::vector<std::pair<std::string_view, Value>> Value::members() const {
   const auto object = elementOf(element_).get_object().value_unsafe();
   all.reserve(object.size());
   for (const auto member : object) {
-    Reading::note(handleOf(member.value), Reading::Mark::Entered);
+    ReadTracker::note(handleOf(member.value), ReadTracker::Mark::Entered);
     all.emplace_back(member.key, Value(root_, handleOf(member.value)));
   }
   return all;
@@ -184,7 +189,7 @@ ByName<std::string> Value::stringMap() const {
 
 std::string Value::dump() const {
   if (!*this) return "null";
-  Reading::note(element_, Reading::Mark::Whole);
+  ReadTracker::note(element_, ReadTracker::Mark::Whole);
   return simdjson::minify(elementOf(element_));
 }
 
@@ -196,26 +201,28 @@ void Value::fail(std::string_view message) const {
 }
 
 // A handle is a document and a place in it.
-Reading::Reading(const Value& object) : object_(object) { reading = this; }
-Reading::~Reading() { reading = nullptr; }
+ReadTracker::ReadTracker(const Value& object) : object_(object) { activeTracker = this; }
+ReadTracker::~ReadTracker() { activeTracker = nullptr; }
 
-void Reading::note(const Value::Handle& element, Mark mark) {
-  if (reading == nullptr || element[0] != reading->object_.element_[0] || element < reading->object_.element_) return;
-  const size_t place = element[1] - reading->object_.element_[1];
-  if (place >= reading->marks_.size()) reading->marks_.resize(2 * place + 1);
-  reading->marks_[place] = std::max(reading->marks_[place], mark);
+void ReadTracker::note(const Value::Handle& element, Mark mark) {
+  if (activeTracker == nullptr || element[0] != activeTracker->object_.element_[0] ||
+      element < activeTracker->object_.element_)
+    return;
+  const size_t place = element[1] - activeTracker->object_.element_[1];
+  if (place >= activeTracker->marks_.size()) activeTracker->marks_.resize(2 * place + 1);
+  activeTracker->marks_[place] = std::max(activeTracker->marks_[place], mark);
 }
 
-Reading::Mark Reading::markOf(const Value::Handle& element) const {
+ReadTracker::Mark ReadTracker::markOf(const Value::Handle& element) const {
   const size_t place = element[1] - object_.element_[1];
   return place < marks_.size() ? marks_[place] : Mark::Unread;
 }
 
-void Reading::forget(const Value& part) {
+void ReadTracker::forget(const Value& part) {
   if (part && markOf(part.element_) != Mark::Unread) marks_[part.element_[1] - object_.element_[1]] = Mark::Unread;
 }
 
-void Reading::append(std::string& out, const Value::Handle& element) const {
+void ReadTracker::append(std::string& out, const Value::Handle& element) const {
   const Element it = elementOf(element);
   if (it.is_string()) return appendString(out, it.get_string().value_unsafe());
   if (markOf(element) == Mark::Whole || (!it.is_object() && !it.is_array())) {
@@ -242,7 +249,7 @@ void Reading::append(std::string& out, const Value::Handle& element) const {
   out += it.is_array() ? ']' : '}';
 }
 
-std::string Reading::text() const {
+std::string ReadTracker::text() const {
   std::string out;
   append(out, object_.element_);
   return out;

@@ -1,5 +1,7 @@
 #include "shared/model/extended.h"
 
+#include <array>
+
 #include "shared/base/error.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
@@ -9,12 +11,14 @@
 namespace allot {
 namespace {
 
+using Op = NodePatchOperation::Op;
+
 /// The rule that `name` breaks; empty where it is a good name.
 std::string_view brokenRule(std::string_view name) {
   const size_t slash = name.find('/');
   if (slash == std::string_view::npos) return "it needs a domain, like example.com/dongle";
   const std::string_view domain = name.substr(0, slash);
-  // Kubernetes tests for the text, so it also claims domains that merely end so.
+  // Kubernetes searches for the text "kubernetes.io/", so it also reserves a domain such as mykubernetes.io.
   if (domain.ends_with("kubernetes.io")) return "kubernetes.io and the domains below it are reserved";
   if (name.starts_with("requests.")) return "the prefix \"requests.\" is reserved for quotas";
   if (!isDnsSubdomain("requests." + std::string(domain))) {
@@ -26,7 +30,7 @@ std::string_view brokenRule(std::string_view name) {
   return {};
 }
 
-std::string formatOwned(const ByName<Owned>& owned) {
+std::string formatOwnedResources(const ByName<OwnedResource>& owned) {
   return json::objectText([&](json::Writer& out) {
     for (const auto& entry : owned) {
       out.key(entry.first).object([&] {
@@ -40,31 +44,24 @@ std::string formatOwned(const ByName<Owned>& owned) {
 /// A key as a step of a JSON Pointer. Names of resources and annotations hold no '~'.
 std::string pointerStep(std::string_view key) {
   std::string step;
-  for (const char c : key) step += c == '/' ? "~1" : std::string(1, c);
+  for (const char c : key) {
+    if (c == '/') {
+      step += "~1";
+    } else {
+      step += c;
+    }
+  }
   return step;
 }
 
-template <class T>
-std::string addition(const std::string& path, const T& value) {
-  return json::objectText([&](json::Writer& out) {
-    out.field("op", "add");
-    out.field("path", path);
-    out.field("value", value);
-  });
-}
+std::string capacityPath(std::string_view resource) { return "/status/capacity/" + pointerStep(resource); }
 
-std::string removal(const std::string& path) {
-  return json::objectText([&](json::Writer& out) {
-    out.field("op", "remove");
-    out.field("path", path);
-  });
-}
-
-std::string annotationChange(const NodeCapacity& node, const ByName<Owned>& owned) {
+NodePatchOperation annotationChange(const NodeCapacity& node, const ByName<OwnedResource>& owned) {
   const std::string path = "/metadata/annotations/" + pointerStep(kOwnedAnnotation);
-  if (owned.empty()) return removal(path);
-  if (node.hasAnnotations) return addition(path, formatOwned(owned));
-  return addition("/metadata/annotations", ByName<std::string>{{std::string(kOwnedAnnotation), formatOwned(owned)}});
+  if (owned.empty()) return {Op::Remove, path};
+  if (node.hasAnnotations) return {Op::Add, path, formatOwnedResources(owned)};
+  const ByName<std::string> annotations{{std::string(kOwnedAnnotation), formatOwnedResources(owned)}};
+  return {Op::Add, "/metadata/annotations", annotations};
 }
 
 }  // namespace
@@ -86,8 +83,8 @@ Amount parseExtendedAmount(std::string_view text) {
   return quantity.amount({});
 }
 
-ByName<Owned> parseOwned(std::string_view annotation) {
-  ByName<Owned> owned;
+ByName<OwnedResource> parseOwnedResources(std::string_view annotation) {
+  ByName<OwnedResource> owned;
   if (annotation.empty()) return owned;
   try {
     json::Parser parser;
@@ -100,15 +97,15 @@ ByName<Owned> parseOwned(std::string_view annotation) {
   return owned;
 }
 
-void write(json::Writer& out, const Instruction& instruction) {
+void write(json::Writer& out, const CapacityInstruction& instruction) {
   out.object([&] {
     out.field("set", instruction.set);
     out.field("remove", instruction.remove);
   });
 }
 
-Instruction readInstruction(const json::Value& value) {
-  Instruction instruction{.remove = value["remove"].strings()};
+CapacityInstruction readCapacityInstruction(const json::Value& value) {
+  CapacityInstruction instruction{.remove = value["remove"].strings()};
   for (const auto& [name, amount] : value["set"].members()) {
     instruction.set[parseExtendedName(name)] = amount.parsed(parseExtendedAmount);
   }
@@ -117,7 +114,7 @@ Instruction readInstruction(const json::Value& value) {
 
 NodeCapacity readNodeCapacity(const json::Value& node) {
   const json::Value annotations = node["metadata"]["annotations"];
-  NodeCapacity state{.owned = parseOwned(annotations[kOwnedAnnotation].text()),
+  NodeCapacity state{.owned = parseOwnedResources(annotations[kOwnedAnnotation].text()),
                      .hasAnnotations = static_cast<bool>(annotations)};
   for (const auto& [name, value] : node["status"]["capacity"].members()) {
     state.capacity[std::string(name)] = value.parsed(Quantity::parse).amount(name);
@@ -125,20 +122,21 @@ NodeCapacity readNodeCapacity(const json::Value& node) {
   return state;
 }
 
-CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags, const Instruction& instruction) {
+CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags,
+                          const CapacityInstruction& instruction) {
   CapacityPlan plan;
-  ByName<Owned> wanted = node.owned;
+  ByName<OwnedResource> wanted = node.owned;
   std::erase_if(wanted, [](const auto& entry) { return entry.second.fromFlag; });
   for (const auto& name : instruction.remove) wanted.erase(name);
   for (const auto& [name, amount] : instruction.set) wanted[name] = {amount, false};
   for (const auto& [name, amount] : flags) {
-    if (const Amount* told = lookup(instruction.set, name); told != nullptr && *told != amount) {
+    if (const Amount* instructed = lookup(instruction.set, name); instructed != nullptr && *instructed != amount) {
       plan.refused[name] = "the agent's --extended-resource flag sets it to " + formatQuantity(amount);
     }
     wanted[name] = {amount, true};
   }
 
-  ByName<Owned> owned;
+  ByName<OwnedResource> owned;
   for (const auto& [name, want] : wanted) {
     const Amount* present = lookup(node.capacity, name);
     if (present != nullptr && !node.owned.contains(name)) {
@@ -147,17 +145,33 @@ CapacityPlan planCapacity(const NodeCapacity& node, const ByName<Amount>& flags,
     }
     owned[name] = want;
     if (present == nullptr || *present != want.amount) {
-      plan.operations.push_back(addition("/status/capacity/" + pointerStep(name), formatQuantity(want.amount)));
+      plan.operations.push_back({Op::Add, capacityPath(name), formatQuantity(want.amount)});
     }
   }
   for (const auto& entry : node.owned) {
     // Removing a key that is not there would fail the whole patch.
     if (!owned.contains(entry.first) && node.capacity.contains(entry.first)) {
-      plan.operations.push_back(removal("/status/capacity/" + pointerStep(entry.first)));
+      plan.operations.push_back({Op::Remove, capacityPath(entry.first)});
     }
   }
   if (owned != node.owned) plan.operations.push_back(annotationChange(node, owned));
   return plan;
+}
+
+void write(json::Writer& out, const NodePatchOperation& operation) {
+  constexpr std::array<std::string_view, 3> kOpNames{"add", "remove", "replace"};
+  out.object([&] {
+    out.field("op", kOpNames.at(static_cast<size_t>(operation.op)));
+    out.field("path", operation.path);
+    if (const auto* text = std::get_if<std::string>(&operation.value)) out.field("value", *text);
+    if (const auto* map = std::get_if<ByName<std::string>>(&operation.value)) out.field("value", *map);
+  });
+}
+
+std::string formatNodePatch(const CapacityPlan& plan, const std::string& resourceVersion) {
+  std::vector<NodePatchOperation> operations = plan.operations;
+  operations.push_back({Op::Replace, "/metadata/resourceVersion", resourceVersion});
+  return json::toText(operations);
 }
 
 }  // namespace allot

@@ -1,4 +1,4 @@
-#include "agent/capacity/keeper.h"
+#include "agent/capacity/reconciler.h"
 
 #include <cstdio>
 
@@ -11,26 +11,17 @@
 namespace allot::capacity {
 namespace {
 
-constexpr Duration kBetweenPatches = 500ms;
-
-/// The patch applies only to the version that it was planned for, so it can't undo somebody else's change.
-std::string guardedPatch(std::vector<std::string> operations, const std::string& version) {
-  operations.push_back(json::objectText([&](json::Writer& out) {
-    out.field("op", "replace");
-    out.field("path", "/metadata/resourceVersion");
-    out.field("value", version);
-  }));
-  return "[" + join(operations, ",") + "]";
-}
+constexpr Duration kMinPatchInterval = 500ms;
+constexpr Duration kMaxBackoff = 10s;
 
 }  // namespace
 
-Keeper::Keeper(Options options) : options_(std::move(options)) {
+Reconciler::Reconciler(Options options) : options_(std::move(options)) {
   if (const auto saved = tryReadFile(options_.stateFile)) {
     managing_ = true;
     try {
       json::Parser parser;
-      instruction_ = readInstruction(parser.parse(*saved));
+      instruction_ = readCapacityInstruction(parser.parse(*saved));
     } catch (const Error& error) {
       log::warning("{}: {}", options_.stateFile, error.what());
     }
@@ -42,9 +33,9 @@ Keeper::Keeper(Options options) : options_(std::move(options)) {
   if (options_.cluster) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
 
-bool Keeper::wantsAny() const { return !options_.flags.empty() || !instruction_.set.empty(); }
+bool Reconciler::wantsAny() const { return !options_.flags.empty() || !instruction_.set.empty(); }
 
-void Keeper::save() const {
+void Reconciler::save() const {
   try {
     replaceFile(options_.stateFile, json::toText(instruction_), Durability::Synced);
   } catch (const Error& error) {
@@ -52,16 +43,17 @@ void Keeper::save() const {
   }
 }
 
-void Keeper::instruct(const Instruction& instruction) {
+void Reconciler::setInstruction(const CapacityInstruction& instruction) {
   const std::lock_guard lock(mutex_);
   if (instruction == instruction_) return;
   instruction_ = instruction;
-  managing_ = dirty_ = true;
+  managing_ = true;
+  dirty_ = true;
   save();
   wake_.notify_all();
 }
 
-ByName<std::string> Keeper::errors() {
+ByName<std::string> Reconciler::errors() {
   const std::lock_guard lock(mutex_);
   ByName<std::string> errors = refused_;
   std::string failure = watchFailure_.empty() ? patchFailure_ : watchFailure_;
@@ -74,7 +66,7 @@ ByName<std::string> Keeper::errors() {
   return errors;
 }
 
-void Keeper::listed(const json::Value& object) {
+void Reconciler::listed(const json::Value& object) {
   try {
     listed_ = {readNodeCapacity(object), object["metadata"]["resourceVersion"].string()};
   } catch (const Error& error) {
@@ -82,14 +74,14 @@ void Keeper::listed(const json::Value& object) {
   }
 }
 
-void Keeper::listEnded() { observe(listed_); }
+void Reconciler::listEnded() { observe(listed_); }
 
-void Keeper::changed(const json::Value& object) {
+void Reconciler::changed(const json::Value& object) {
   listed(object);
   observe(listed_);
 }
 
-void Keeper::observe(std::optional<Observed> node) {
+void Reconciler::observe(std::optional<Observed> node) {
   const std::lock_guard lock(mutex_);
   node_ = std::move(node);
   watchFailure_ = node_ ? "" : fmt::format("the cluster has no Node {}; see --node-name", quote(options_.node));
@@ -98,15 +90,19 @@ void Keeper::observe(std::optional<Observed> node) {
   wake_.notify_all();
 }
 
-void Keeper::health(const Error* failure) {
+void Reconciler::health(const Error* failure) {
   const std::lock_guard lock(mutex_);
-  if (failure != nullptr && watchFailure_ != failure->what()) log::warning("watching the Node: {}", failure->what());
-  if (failure != nullptr || node_) watchFailure_ = failure == nullptr ? "" : failure->what();
+  if (failure == nullptr) {
+    if (node_) watchFailure_.clear();  // A Node that is missing stays a failure.
+    return;
+  }
+  if (watchFailure_ != failure->what()) log::warning("watching the Node: {}", failure->what());
+  watchFailure_ = failure->what();
 }
 
-void Keeper::run(const std::stop_token& stop) {
+void Reconciler::run(const std::stop_token& stop) {
   kube::Client client(options_.cluster, stop);
-  Backoff backoff(10s);
+  Backoff backoff(kMaxBackoff);
   std::jthread watcher;
   std::unique_lock lock(mutex_);
   while (wake_.wait(lock, stop, [&] { return dirty_; }) && !stop.stop_requested()) {
@@ -120,7 +116,8 @@ void Keeper::run(const std::stop_token& stop) {
     }
     if (!node_) continue;
     const Observed node = *node_;
-    const Instruction instruction = instruction_;
+    const CapacityInstruction instruction = instruction_;
+    // Once nothing is wanted and nothing is left on the Node, the agent stops watching it.
     const bool finished = !wantsAny() && node.state.owned.empty();
     if (finished) {
       managing_ = false;
@@ -132,20 +129,20 @@ void Keeper::run(const std::stop_token& stop) {
     if (finished) watcher = {};
     const bool done = finished || reconcile(client, node, instruction);
     if (done) backoff.reset();
-    sleepFor(done ? kBetweenPatches : backoff.next(), stop);
+    sleepFor(done ? kMinPatchInterval : backoff.next(), stop);
     lock.lock();
-    dirty_ = dirty_ || !done;
+    if (!done) dirty_ = true;
   }
 }
 
-bool Keeper::reconcile(kube::Client& client, const Observed& node, const Instruction& instruction) {
+bool Reconciler::reconcile(kube::Client& client, const Observed& node, const CapacityInstruction& instruction) {
   const CapacityPlan plan = planCapacity(node.state, options_.flags, instruction);
   std::string failure;
   try {
     if (!plan.operations.empty()) {
       client.call("PATCH", fmt::format("/api/v1/nodes/{}/status?fieldManager=allot-agent", http::escape(options_.node)),
-                  guardedPatch(plan.operations, node.version), "application/json-patch+json");
-      log::info("patched Node {}: {}", options_.node, join(plan.operations, " "));
+                  formatNodePatch(plan, node.version), "application/json-patch+json");
+      log::info("patched Node {}: {}", options_.node, json::toText(plan.operations));
     }
   } catch (const Error& error) {
     if (error.fault() == Fault::Conflict) return false;  // The watch is about to bring the newer Node.
