@@ -1,5 +1,6 @@
 #include "core/placement/drain.h"
 
+#include <algorithm>
 #include <set>
 
 #include "shared/base/error.h"
@@ -7,28 +8,36 @@
 namespace allot {
 namespace {
 
-/// Percentages round up, as in Kubernetes.
+/// `text` is a number, or a percentage of `pods`. Percentages round up, as in Kubernetes.
 int64_t countOf(std::string_view text, int64_t pods) {
-  return text.ends_with('%') ? (*parseInteger(text.substr(0, text.size() - 1)) * pods + 99) / 100 : *parseInteger(text);
+  if (!text.ends_with('%')) return parseInteger(text).value_or(0);
+  const int64_t percentage = parseInteger(text.substr(0, text.size() - 1)).value_or(0);
+  return (percentage * pods + 99) / 100;
 }
 
 bool covers(const DisruptionBudget& budget, const Pod& pod) {
   return pod.ns == budget.meta.ns && budget.selector && matches(*budget.selector, pod.labels);
 }
 
-/// From its status, or for one in a file as the controller would work it out.
+bool hasController(const Pod& pod) { return pod.owner.kind != "Pod"; }
+
+int64_t desiredHealthy(const DisruptionBudget& budget, int64_t expectedPods) {
+  if (!budget.maxUnavailable.empty()) return expectedPods - countOf(budget.maxUnavailable, expectedPods);
+  return budget.minAvailable.empty() ? 0 : countOf(budget.minAvailable, expectedPods);
+}
+
+/// It comes from the budget's status. A budget in a file has none, so it is worked out as the controller would.
 int64_t disruptionsAllowed(const Snapshot& snapshot, const DisruptionBudget& budget) {
   if (budget.allowed) return *budget.allowed;
-  int64_t expected = 0, healthy = 0;
+  int64_t expected = 0;
+  int64_t healthy = 0;
   for (const PodPtr& pod : snapshot.podsIn(budget.meta.ns)) {
     if (!pod->active() || !covers(budget, *pod)) continue;
     ++expected;
-    healthy += !pod->node.empty() && (pod->scheduling.ready || !pod->scheduling.seenByScheduler) ? 1 : 0;
+    // A pod in a file may have no conditions at all. It then counts as ready.
+    if (!pod->node.empty() && (pod->scheduling.ready || !pod->scheduling.seenByScheduler)) ++healthy;
   }
-  const int64_t wanted = !budget.maxUnavailable.empty() ? expected - countOf(budget.maxUnavailable, expected)
-                         : budget.minAvailable.empty()  ? 0
-                                                        : countOf(budget.minAvailable, expected);
-  return std::max<int64_t>(healthy - wanted, 0);
+  return std::max<int64_t>(healthy - desiredHealthy(budget, expected), 0);
 }
 
 }  // namespace
@@ -56,14 +65,14 @@ std::vector<const Pod*> evictedFrom(const Snapshot& snapshot, const std::vector<
 
 std::vector<Reason> drainBlockers(const Snapshot& snapshot, Gaps& gaps, const std::vector<const Pod*>& evicted,
                                   const std::vector<Placement>& placements) {
-  std::set<std::string> stranded;
+  std::set<std::string> stayPending;
   for (const Placement& placement : placements) {
-    for (const PodPlacement& spot : placement.pending) stranded.insert(placement.ns + "/" + spot.pod);
+    for (const PodPlacement& pending : placement.pending) stayPending.insert(placement.ns + "/" + pending.pod);
   }
   const Index<DisruptionBudget> budgets = snapshot.all<DisruptionBudget>().notingGap(gaps);
   std::vector<Reason> blockers;
   for (const Pod* pod : evicted) {
-    if (pod->owner.kind == "Pod")
+    if (!hasController(*pod))
       blockers.push_back(
           {reason::kNoController, "Pod/" + pod->key(), "no controller would make it again, so a drain needs --force"});
     if (std::ranges::count_if(budgets, [&](const DisruptionBudget& budget) { return covers(budget, *pod); }) > 1) {
@@ -76,7 +85,7 @@ std::vector<Reason> drainBlockers(const Snapshot& snapshot, Gaps& gaps, const st
     for (const Pod* pod : evicted) {
       if (!covers(budget, *pod)) continue;
       ++leaving;
-      returning += pod->owner.kind != "Pod" && !stranded.contains(pod->key()) ? 1 : 0;
+      if (hasController(*pod) && !stayPending.contains(pod->key())) ++returning;
     }
     if (leaving == 0) continue;
     // Each pod that comes back elsewhere frees the budget for the next.

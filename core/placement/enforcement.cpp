@@ -1,97 +1,118 @@
 #include "core/placement/enforcement.h"
 
+#include <algorithm>
 #include <deque>
+#include <map>
 
 #include "core/placement/scale_in.h"
 
 namespace allot {
 namespace {
 
-/// The only pods that may ever be deleted: their controller makes them again, and they run nowhere.
+/// These are the only pods that Allot ever deletes. They run nowhere, and their controller creates them again.
 bool isReplaceable(const Pod& pod) {
-  const Scheduling& it = pod.scheduling;
-  return pod.active() && pod.node.empty() && it.unschedulable && it.assignment && it.gates.empty() &&
-         (it.controllerKind == "ReplicaSet" || it.controllerKind == "StatefulSet");
+  const Scheduling& state = pod.scheduling;
+  const bool isRecreated = state.controllerKind == "ReplicaSet" || state.controllerKind == "StatefulSet";
+  return pod.active() && pod.node.empty() && state.unschedulable && state.assignment && state.gates.empty() &&
+         isRecreated;
 }
 
-void findReplacements(const std::vector<const Pod*>& waiting, Placer& placer, std::deque<Pod>& fresh,
-                      PlacementActions& orders) {
-  for (const Pod* pod : waiting) {
-    const auto seat = placer.seatOf(*pod);
-    // One that fits where it is has only to be seen again by the scheduler, or is stuck on something that a new pod
-    // would be too.
-    if (!seat || seat->policy == nullptr || placer.room().best(*pod)) continue;
-    placer.withdraw(*pod);
-    const Decision decision = placer.decide(fresh.emplace_back(replacementOf(*pod)));
-    const bool timedOut =
-        seat->subset && placer.passedOver().contains(keyOf(*seat->policy, seat->policy->subsets[*seat->subset]));
-    const bool better = decision.subset && decision.subset != seat->subset && (decision.node || timedOut);
-    better ? placer.commit(fresh.back(), decision) : placer.commit(*pod, *seat);
-    if (better) orders.replacements.emplace_back(pod, decision);
-  }
-}
-
-/// With the pods that are being released as they will be.
-void findCosts(const Snapshot& snapshot, const Policy& policy, PlacementActions& orders) {
-  std::map<const Pod*, PlacementActions::Release*> releasing;
-  for (auto& release : orders.releases) releasing[release.pod] = &release;
-  std::deque<Pod> released;
-  std::vector<const Pod*> pods, originals;
-  for (const Pod* pod : podsOf(snapshot, policy)) {
-    const Pod* counted = pod;
-    if (const auto* release = lookup(releasing, pod)) {
-      const Decision& decision = (*release)->decision;
-      released.emplace_back(*pod).scheduling.assignment = {policy.meta.name, std::string(decision.subsetName()),
-                                                           static_cast<int64_t>(*decision.subset)};
-      counted = &released.back();
+void findReleases(std::vector<const Pod*> gated, size_t maxReleases, const ClusterState& cluster,
+                  PolicyScheduler& scheduler, PlacementActions& actions) {
+  std::ranges::stable_sort(gated, {}, [](const Pod* pod) { return pod->scheduling.created; });
+  for (const Pod* pod : gated) {
+    if (actions.releases.size() == maxReleases) return;
+    const Decision decision = scheduler.policyFor(*pod) == nullptr ? Decision{} : scheduler.schedule(*pod);
+    if (decision.policy != nullptr && !decision.subset) {
+      actions.held.emplace_back(pod, decision);
+      continue;
     }
-    pods.push_back(counted);
-    originals.push_back(pod);
+    actions.releases.push_back({pod, decision, decision.node ? cluster.node(*decision.node).name : "",
+                                scheduler.constraintsFor(*pod, decision.chosenSubset())});
   }
-  const auto costs = deletionCosts(snapshot, policy, pods);
+}
+
+/// The scheduler is left with pointers into `replacementPods`.
+void findReplacements(const std::vector<const Pod*>& unschedulable, Simulation& simulation, PolicyScheduler& scheduler,
+                      std::deque<Pod>& replacementPods, PlacementActions& actions) {
+  for (const Pod* pod : unschedulable) {
+    const std::optional<Decision> current = scheduler.placeOf(*pod);
+    if (!current || current->policy == nullptr) continue;
+    // If it fits where it is, either the scheduler has yet to try it again, or something that Allot doesn't model
+    // stops it. That would stop a new pod too.
+    if (!simulation.feasibleNodes(*pod).empty()) continue;
+
+    scheduler.forget(*pod);
+    const Pod& replacement = replacementPods.emplace_back(replacementOf(*pod));
+    const Decision decision = scheduler.decide(replacement);
+    const Subset* subset = current->chosenSubset();
+    const bool timedOut = subset != nullptr && scheduler.passedOver().contains(keyOf(*current->policy, *subset));
+    const bool getsOtherSubset = decision.subset && decision.subset != current->subset;
+    if (getsOtherSubset && (decision.node || timedOut)) {
+      scheduler.assume(replacement, decision);
+      actions.replacements.emplace_back(pod, decision);
+    } else {
+      scheduler.assume(*pod, *current);
+    }
+  }
+}
+
+/// A pod that is about to be released counts as if it had its assignment already.
+void findCosts(const Snapshot& snapshot, const Policy& policy, PlacementActions& actions) {
+  std::map<const Pod*, PlacementActions::Release*> releaseOf;
+  for (PlacementActions::Release& release : actions.releases) releaseOf[release.pod] = &release;
+
+  const std::vector<const Pod*> pods = podsOf(snapshot, policy);
+  std::vector<const Pod*> afterRelease = pods;
+  std::deque<Pod> releasedPods;
+  for (const Pod*& pod : afterRelease) {
+    if (!releaseOf.contains(pod)) continue;
+    const Decision& decision = releaseOf[pod]->decision;
+    Pod& released = releasedPods.emplace_back(*pod);
+    released.scheduling.assignment = {policy.meta.name, std::string(decision.subsetName()),
+                                      static_cast<int64_t>(decision.subset.value_or(0))};
+    pod = &released;
+  }
+
+  const auto costs = deletionCosts(snapshot, policy, afterRelease);
   for (size_t i = 0; i < pods.size(); ++i) {
-    const Pod* pod = originals[i];
-    const int64_t cost = costs.at(pods[i]);
+    const Pod* pod = pods[i];
+    const int64_t cost = costs.at(afterRelease[i]);
     if (pod->scheduling.deletionCostSetByUser) continue;
-    if (pod != pods[i]) {
-      releasing[pod]->cost = cost;
+    if (releaseOf.contains(pod)) {
+      releaseOf[pod]->cost = cost;
     } else if (!pod->node.empty() && followsDeletionCost(pod->owner) && pod->scheduling.deletionCost != cost) {
-      orders.costs.emplace_back(pod, cost);
+      actions.costs.emplace_back(pod, cost);
     }
   }
 }
 
 }  // namespace
 
-PlacementActions placementActionsFor(const Snapshot& snapshot, std::set<std::string> passedOver, size_t batch) {
-  std::vector<const Pod*> gated, waiting;
+PlacementActions placementActionsFor(const Snapshot& snapshot, std::set<std::string> passedOver, size_t maxReleases) {
+  PlacementActions actions;
+  const std::optional<Index<Policy>> policies = snapshot.all<Policy>().ifComplete();
+  if (!policies) return actions;
+
+  std::vector<const Pod*> gated;
+  std::vector<const Pod*> unschedulable;
   for (const PodPtr& pod : snapshot.pods()) {
     if (pod->gated() && pod->active()) gated.push_back(pod.get());
-    if (isReplaceable(*pod)) waiting.push_back(pod.get());
+    if (isReplaceable(*pod)) unschedulable.push_back(pod.get());
   }
-  PlacementActions orders;
-  if (!gated.empty() || !waiting.empty()) {
-    std::ranges::stable_sort(gated, {}, [](const Pod* pod) { return pod->scheduling.created; });
+  if (!gated.empty() || !unschedulable.empty()) {
     Gaps gaps;
-    Placer placer(snapshot, gaps, Strategy::LeastRequested, std::move(passedOver));
-    for (const Pod* pod : gated) {
-      if (orders.releases.size() == batch) break;
-      const Decision decision =
-          policyFor(snapshot.all<Policy>().seenSoFar(), *pod) == nullptr ? Decision{} : placer.place(*pod);
-      if (decision.policy != nullptr && !decision.subset) {
-        orders.held.emplace_back(pod, decision);
-        continue;
-      }
-      orders.releases.push_back(
-          {pod, decision, decision.node ? placer.room().node(*decision.node).name : "",
-           placer.room().within(*pod, decision.subset ? &decision.policy->subsets[*decision.subset] : nullptr)});
+    std::deque<Pod> replacementPods;
+    Simulation simulation(snapshot, gaps);
+    PolicyScheduler scheduler(snapshot, gaps, simulation, std::move(passedOver));
+    findReleases(std::move(gated), maxReleases, simulation.cluster(), scheduler, actions);
+    if (actions.releases.empty() && gaps.empty()) {
+      findReplacements(unschedulable, simulation, scheduler, replacementPods, actions);
     }
-    std::deque<Pod> fresh;
-    if (orders.releases.empty()) findReplacements(waiting, placer, fresh, orders);
-    orders.passedOver = placer.passedOver();
+    actions.passedOver = scheduler.passedOver();
   }
-  for (const Policy& policy : snapshot.all<Policy>().seenSoFar()) findCosts(snapshot, policy, orders);
-  return orders;
+  for (const Policy& policy : *policies) findCosts(snapshot, policy, actions);
+  return actions;
 }
 
 bool isExempt(const Pod& pod, std::string_view ownNamespace) {

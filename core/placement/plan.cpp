@@ -1,288 +1,323 @@
 #include "core/placement/plan.h"
 
+#include <algorithm>
 #include <deque>
+#include <set>
+#include <utility>
 
 #include "core/admission/admit.h"
+#include "core/model/kinds/domain_list.h"
 #include "core/model/notice_codes.h"
-#include "core/placement/domains.h"
-#include "core/placement/placer.h"
-#include "core/placement/policy_report.h"
+#include "core/placement/caveats.h"
+#include "core/placement/gang.h"
+#include "core/placement/policy_scheduler.h"
 #include "core/placement/scale_in.h"
 #include "shared/base/error.h"
 
 namespace allot {
 namespace {
 
-/// A pod on its way.
-struct Attempt {
+/// A pod for which the plan seeks a node.
+struct QueuedPod {
   Pod pod;
   size_t task = 0;
-  bool exists = false;  ///< It is in the cluster already, waiting for a node: only its staying Pending is news.
+  /// It is in the cluster already and waits for a node. The answer lists it only if it stays Pending.
+  bool alreadyExists = false;
+  std::optional<NodeId> daemonNode;  ///< A DaemonSet's pod can have no other node.
   Decision decision;
-  bool committed = false;
-  std::optional<size_t> onlyNode;  ///< Of a DaemonSet's pod.
+  bool assumed = false;
 };
 
-struct Batch {
+struct WorkloadPlan {
   Placement placement;
-  std::deque<Attempt> attempts;
-  /// Of a gang: so many more must get a node, of each task and in all.
-  std::vector<int64_t> taskMinimums;
-  int64_t minimum = 0;
-  int64_t triedAt = 0;  ///< The number of moves that had been made by its last attempt.
+  std::deque<QueuedPod> queue;  ///< The scheduler points to these pods, so they must not move once they are assumed.
+  std::optional<GangMinimum> gang;  ///< Until it has been met.
+  int64_t movesAtLastTry = 0;
 };
 
 class Planner {
  public:
-  Planner(const Snapshot& snapshot, const PlanOptions& options, Gaps& gaps)
-      : snapshot_(snapshot), options_(options), gaps_(gaps), placer_(snapshot, gaps, options.strategy) {}
+  Planner(const Snapshot& snapshot, Simulation& simulation, const PlanOptions& options, Gaps& gaps)
+      : snapshot_(snapshot),
+        simulation_(simulation),
+        options_(options),
+        gaps_(gaps),
+        domains_(domainsOf(snapshot)),
+        scheduler_(snapshot, gaps, simulation) {}
 
   void displace(const std::vector<const Pod*>& pods) {
-    ByName<Batch*> batches;
+    ByName<WorkloadPlan*> planOfOwner;
     for (const Pod* pod : pods) {
-      Batch*& batch = batches[fmt::format("{}/{}/{}", pod->ns, pod->owner.kind, pod->owner.name)];
-      if (batch == nullptr) batch = &batches_.emplace_back(Batch{{pod->ns, pod->owner}});
-      ++batch->placement.existing;
-      takeOff(*batch, *pod, !pod->node.empty());
-      batch->attempts.push_back({replacementOf(*pod)});
-      describe(*batch, batch->attempts.back().pod);
+      WorkloadPlan*& plan = planOfOwner[fmt::format("{}/{}/{}", pod->ns, pod->owner.kind, pod->owner.name)];
+      if (plan == nullptr) plan = &plans_.emplace_back(WorkloadPlan{{pod->ns, pod->owner}});
+      ++plan->placement.existing;
+      if (!pod->node.empty()) listRemoval(*plan, *pod);
+      remove(*pod);
+      plan->queue.push_back({replacementOf(*pod)});
+      describe(plan->placement, plan->queue.back().pod);
     }
-    for (Batch& batch : batches_) attempt(batch);
+    for (WorkloadPlan& plan : plans_) scheduleQueue(plan);
   }
 
   void add(const Workload& workload) {
-    Batch& batch = batches_.emplace_back(Batch{{workload.meta.ns, workload.identity()}});
-    std::vector<const Pod*> existing = existingPods(snapshot_, workload);
-    batch.placement.existing = std::ssize(existing);
-    for (size_t i = 0; i < workload.tasks.size(); ++i) {
-      const Workload::Task& task = workload.tasks[i];
-      Pod model = admit(task.podTemplate, snapshot_, gaps_, batch.placement.notes);
-      if (!model.uid.empty()) model = replacementOf(model);  // From a dump.
-      describe(batch, model);
-      std::vector<const Pod*> own = existing;
-      if (workload.gang)
-        std::erase_if(own, [&](const Pod* pod) {
-          return !includes(pod->labels, {{"volcano.sh/task-spec", task.name}});
-        });
-      if (options_.explain && i == 0) explain(batch, model);
-      if (workload.meta.kind == "DaemonSet") {
-        addDaemons(batch, model, own);
-      } else {
-        scale(batch, model, i, own, options_.max ? std::ssize(own) : options_.replicas.value_or(task.replicas));
-      }
-      if (options_.max && workload.meta.kind != "DaemonSet") fill(batch, model);
-    }
-    if (workload.gang && !options_.max) setMinimums(batch, workload, existing);
-    attempt(batch);
+    WorkloadPlan& plan = plans_.emplace_back(WorkloadPlan{{workload.meta.ns, workload.identity()}});
+    const std::vector<const Pod*> existing = podsOfWorkload(workload);
+    plan.placement.existing = std::ssize(existing);
+    for (size_t task = 0; task < workload.tasks.size(); ++task) addTask(plan, workload, task, existing);
+    if (workload.gang && !options_.max) formGang(plan, workload, existing);
+    scheduleQueue(plan);
   }
 
   std::vector<Placement> finish() {
-    for (int64_t before = -1; std::exchange(before, moves_) != moves_;) {
-      for (Batch& batch : batches_) {
-        if (batch.triedAt != moves_) attempt(batch);
+    // A later workload may have freed room, or placed a pod that an earlier one has an affinity for.
+    for (int64_t movesBefore = -1; movesBefore != moves_;) {
+      movesBefore = moves_;
+      for (WorkloadPlan& plan : plans_) {
+        if (plan.movesAtLastTry != moves_) scheduleQueue(plan);
       }
     }
     std::vector<Placement> placements;
-    for (Batch& batch : batches_) {
-      for (Attempt& it : batch.attempts) {
-        const auto node = it.decision.node ? it.decision.node : it.onlyNode;
-        const PodPlacement spot{it.exists || !it.pod.uid.empty() ? it.pod.name : "",
-                                node ? placer_.room().node(*node).name : "", std::string(it.decision.subsetName()),
-                                std::move(it.decision.reasons)};
-        if (!it.decision.node || !it.exists)
-          (it.decision.node ? batch.placement.add : batch.placement.pending).push_back(spot);
-      }
-      placements.push_back(std::move(batch.placement));
+    for (WorkloadPlan& plan : plans_) {
+      for (QueuedPod& queued : plan.queue) listResult(plan.placement, queued);
+      placements.push_back(std::move(plan.placement));
     }
     return placements;
   }
 
  private:
-  void note(Batch& batch, const std::string& text) {
-    addOnce(batch.placement.notes, {notice::kNotModelled, std::nullopt, text});
-  }
+  const ClusterState& cluster() const { return simulation_.cluster(); }
 
-  void describe(Batch& batch, const Pod& pod) {
-    if (const Policy* policy = placer_.policyFor(pod)) {
-      const std::string& name = batch.placement.policy = policy->meta.name;
-      for (const PolicyProblem& problem : problemsOfSpec(*policy))
-        note(batch, fmt::format("ResourcePolicy {}: {}", name, problem.message));
-      for (const Policy& other : snapshot_.all<Policy>().seenSoFar()) {
-        if (&other != policy && other.selects(pod))
-          note(batch,
-               fmt::format("the policies {0} and {1} both select it; {0} is older and wins", name, other.meta.name));
+  /// Those in the snapshot, and the pods that a DaemonSet has on added nodes.
+  std::vector<const Pod*> podsOfWorkload(const Workload& workload) const {
+    std::vector<const Pod*> pods = existingPods(snapshot_, workload);
+    if (workload.meta.kind != "DaemonSet") return pods;
+    for (const NodeId node : cluster().nodes()) {
+      if (snapshot_.node(cluster().node(node).name) != nullptr) continue;
+      for (const Pod* pod : cluster().podsOn(node)) {
+        if (!pod->node.empty() && belongsTo(*pod, workload)) pods.push_back(pod);
       }
     }
-    for (const auto& what : pod.constraints->unmodelled)
-      note(batch, fmt::format("it relies on {}, which Allot doesn't model", what));
-    const std::string& scheduler = pod.constraints->schedulerName;
-    if (scheduler != kDefaultScheduler && !anyServes(placer_.room().domains(), scheduler)) {
-      note(batch, fmt::format("no known domain serves its scheduler name {}, so all nodes are tried", scheduler));
+    return pods;
+  }
+
+  void addTask(WorkloadPlan& plan, const Workload& workload, size_t index, std::vector<const Pod*> existing) {
+    const Workload::Task& task = workload.tasks[index];
+    Pod prototype = admit(task.podTemplate, snapshot_, gaps_, plan.placement.notes);
+    const bool isFromDump = !prototype.uid.empty();
+    if (isFromDump) prototype = replacementOf(prototype);
+    describe(plan.placement, prototype);
+    if (options_.explain && index == 0) plan.placement.feasible = feasibleNodeNames(prototype);
+    if (workload.gang) std::erase_if(existing, [&](const Pod* pod) { return !isOfTask(*pod, task); });
+
+    if (workload.meta.kind == "DaemonSet") {
+      addDaemons(plan, prototype, existing);
+    } else if (options_.max) {
+      scale(plan, prototype, index, existing, std::ssize(existing));
+      addWhileTheyFit(plan, prototype);
+    } else {
+      scale(plan, prototype, index, existing, options_.replicas.value_or(task.replicas));
     }
   }
 
-  void explain(Batch& batch, const Pod& model) {
-    const auto obstacles = placer_.room().obstacles(model);
-    batch.placement.feasible.emplace();
-    for (size_t node = 0; node < obstacles.size(); ++node) {
-      if (obstacles[node].empty()) batch.placement.feasible->push_back(placer_.room().node(node).name);
+  void describe(Placement& placement, const Pod& pod) const {
+    if (const Policy* policy = scheduler_.policyFor(pod)) {
+      placement.policy = policy->meta.name;
+      notePolicyProblems(scheduler_.policies(), *policy, pod, placement.notes);
+    }
+    noteUnmodelled(pod, placement.notes);
+    if (hasUnknownScheduler(domains_, pod)) {
+      addOnce(placement.notes, {notice::kUnknownScheduler, std::nullopt,
+                                fmt::format("no known domain serves its scheduler name {}, so all nodes are tried",
+                                            pod.constraints->schedulerName)});
     }
   }
 
-  void takeOff(Batch& batch, const Pod& pod, bool listed) {
-    const auto seat = placer_.seatOf(pod);
-    if (listed) batch.placement.remove.push_back({pod.name, pod.node, std::string(seat ? seat->subsetName() : "")});
-    placer_.withdraw(pod);
-    gone_.insert(&pod);
+  std::vector<std::string> feasibleNodeNames(const Pod& pod) {
+    std::vector<std::string> names;
+    for (const NodeId node : simulation_.feasibleNodes(pod)) names.push_back(cluster().node(node).name);
+    return names;
+  }
+
+  void listRemoval(WorkloadPlan& plan, const Pod& pod) const {
+    const std::optional<Decision> place = scheduler_.placeOf(pod);
+    plan.placement.remove.push_back({pod.name, pod.node, std::string(place ? place->subsetName() : "")});
+  }
+
+  void listResult(Placement& placement, QueuedPod& queued) const {
+    Decision& decision = queued.decision;
+    if (decision.node && queued.alreadyExists) return;
+    const bool hasName = queued.alreadyExists || !queued.pod.uid.empty();
+    const std::optional<NodeId> node = decision.node ? decision.node : queued.daemonNode;
+    std::vector<PodPlacement>& list = decision.node ? placement.add : placement.pending;
+    list.push_back({hasName ? queued.pod.name : "", node ? cluster().node(*node).name : "",
+                    std::string(decision.subsetName()), std::move(decision.reasons)});
+  }
+
+  void remove(const Pod& pod) {
+    scheduler_.forget(pod);
+    removed_.insert(&pod);
     ++moves_;
   }
 
-  Attempt& addAttempt(Batch& batch, Attempt attempt) {
-    if (++pods_ > kMaxPlaced)
-      fail(Fault::TooLarge, "{} {}: more than the limit of {} pods to place", batch.placement.identity.kind,
-           batch.placement.identity.name, kMaxPlaced);
-    return batch.attempts.emplace_back(std::move(attempt));
+  void checkLimit(const WorkloadPlan& plan, int64_t morePods) const {
+    if (morePods <= kMaxPlaced - queuedPods_) return;
+    const Owner& workload = plan.placement.identity;
+    fail(Fault::TooLarge, "{} {}: more than the limit of {} pods to place", workload.kind, workload.name, kMaxPlaced);
   }
 
-  void scale(Batch& batch, const Pod& model, size_t task, std::vector<const Pod*> pods, int64_t replicas) {
-    const Owner& identity = batch.placement.identity;
-    if (std::ssize(pods) > replicas) {
-      const Policy* policy = placer_.policyFor(model);
-      sortForScaleIn(snapshot_, identity, policy, pods);
-      if (policy != nullptr && !followsDeletionCost(identity))
-        note(batch, "a " + identity.kind + " ignores deletion costs, so it doesn't scale in by the policy's order");
-      for (size_t i = 0; i < pods.size() - replicas; ++i) {
-        if (!gone_.contains(pods[i])) takeOff(batch, *pods[i], true);
-      }
+  QueuedPod& enqueue(WorkloadPlan& plan, QueuedPod pod) {
+    checkLimit(plan, 1);
+    ++queuedPods_;
+    return plan.queue.emplace_back(std::move(pod));
+  }
+
+  void scaleIn(WorkloadPlan& plan, const Pod& prototype, std::vector<const Pod*>& pods, int64_t replicas) {
+    const Owner& workload = plan.placement.identity;
+    const Policy* policy = scheduler_.policyFor(prototype);
+    sortForScaleIn(snapshot_, workload, policy, pods);
+    if (policy != nullptr && !followsDeletionCost(workload)) {
+      addOnce(plan.placement.notes,
+              {notice::kPolicyProblem, std::nullopt,
+               "a " + workload.kind + " ignores deletion costs, so it doesn't scale in by the policy's order"});
     }
+    for (int64_t i = 0; i < std::ssize(pods) - replicas; ++i) {
+      if (removed_.contains(pods[i])) continue;
+      listRemoval(plan, *pods[i]);
+      remove(*pods[i]);
+    }
+  }
+
+  void scale(WorkloadPlan& plan, const Pod& prototype, size_t task, std::vector<const Pod*> pods, int64_t replicas) {
+    if (std::ssize(pods) > replicas) scaleIn(plan, prototype, pods, replicas);
     for (const Pod* pod : pods) {
-      if (gone_.contains(pod) || !pod->node.empty()) continue;
-      if (const auto seat = placer_.seatOf(*pod); seat && seat->node) continue;
-      placer_.withdraw(*pod);
-      // A Pod that is asked about is news wherever it goes.
-      addAttempt(batch, {replacementOf(*pod), task, identity.kind != "Pod"});
+      if (removed_.contains(pod) || !pod->node.empty()) continue;
+      const std::optional<Decision> place = scheduler_.placeOf(*pod);
+      if (place && place->node) continue;  // It has been released, and is about to be bound.
+      scheduler_.forget(*pod);
+      // When the question is about a Pod itself, the answer says where it would go.
+      enqueue(plan, {replacementOf(*pod), task, plan.placement.identity.kind != "Pod"});
     }
-    if (replicas - std::ssize(pods) > kMaxPlaced) pods_ = kMaxPlaced;
-    for (int64_t i = std::ssize(pods); i < replicas; ++i) addAttempt(batch, {model, task});
+    checkLimit(plan, replicas - std::ssize(pods));
+    for (int64_t i = std::ssize(pods); i < replicas; ++i) enqueue(plan, {prototype, task});
   }
 
-  void fill(Batch& batch, const Pod& model) {
-    attempt(batch);
-    while (pods_ < kMaxPlaced) {
-      Decision decision = placer_.decide(model);
+  void addWhileTheyFit(WorkloadPlan& plan, const Pod& prototype) {
+    scheduleQueue(plan);
+    while (queuedPods_ < kMaxPlaced) {
+      Decision decision = scheduler_.decide(prototype);
       if (!decision.node) {
-        batch.placement.limitedBy = std::move(decision.reasons);
+        plan.placement.limitedBy = std::move(decision.reasons);
         return;
       }
-      Attempt& added = addAttempt(batch, {model, 0, false, std::move(decision), true});
-      placer_.commit(added.pod, added.decision);
+      const QueuedPod& added = enqueue(plan, {.pod = prototype, .decision = std::move(decision), .assumed = true});
+      scheduler_.assume(added.pod, added.decision);
       ++moves_;
     }
-    batch.placement.limitedBy =
+    plan.placement.limitedBy =
         Reasons{{{reason::kCountingLimit, "", fmt::format("counting stops at {} pods", kMaxPlaced)}, 0}};
   }
 
-  void addDaemons(Batch& batch, const Pod& model, const std::vector<const Pod*>& pods) {
-    std::set<std::string_view> served;
+  void addDaemons(WorkloadPlan& plan, const Pod& prototype, const std::vector<const Pod*>& pods) {
+    std::set<std::string_view> nodesWithPod;
     for (const Pod* pod : pods) {
-      const Node* node = snapshot_.node(pod->node);
-      served.insert(pod->node);
-      if (node != nullptr && !selectsNode(*model.constraints, node->name, node->labels)) takeOff(batch, *pod, true);
+      nodesWithPod.insert(pod->node);
+      const std::optional<NodeId> node = cluster().find(pod->node);
+      if (!node || selectsNode(*prototype.constraints, pod->node, cluster().node(*node).labels)) continue;
+      listRemoval(plan, *pod);
+      remove(*pod);
     }
-    for (size_t number = 0; number < placer_.room().size(); ++number) {
-      const Node& node = placer_.room().node(number);
-      if (!served.contains(node.name) && runsDaemon(*model.constraints, node))
-        addAttempt(batch, {.pod = model, .onlyNode = number});
+    for (const NodeId id : cluster().nodes()) {
+      const Node& node = cluster().node(id);
+      if (nodesWithPod.contains(node.name) || !runsDaemon(*prototype.constraints, node)) continue;
+      enqueue(plan, {.pod = prototype, .daemonNode = id});
     }
   }
 
-  void setMinimums(Batch& batch, const Workload& workload, const std::vector<const Pod*>& existing) const {
-    int64_t sum = 0;
-    for (const auto& task : workload.tasks)
-      sum += batch.taskMinimums.emplace_back(task.minAvailable.value_or(options_.replicas.value_or(task.replicas)));
-    batch.minimum = workload.minAvailable.value_or(sum);
-    if (sum > batch.minimum) batch.taskMinimums.assign(workload.tasks.size(), 0);
-    for (const Pod* pod : existing) {
-      if (pod->node.empty() || gone_.contains(pod)) continue;
-      --batch.minimum;
-      for (size_t i = 0; i < workload.tasks.size(); ++i)
-        batch.taskMinimums[i] -= includes(pod->labels, {{"volcano.sh/task-spec", workload.tasks[i].name}}) ? 1 : 0;
+  void formGang(WorkloadPlan& plan, const Workload& job, std::vector<const Pod*> running) const {
+    std::erase_if(running, [&](const Pod* pod) { return pod->node.empty() || removed_.contains(pod); });
+    // The pods that make up each task's own minimum go to the front of the queue.
+    std::vector<int64_t> stillNeeded = plan.gang.emplace(job, options_.replicas, running).byTask();
+    std::deque<QueuedPod> needed;
+    std::deque<QueuedPod> optional;
+    for (QueuedPod& queued : plan.queue) {
+      if (stillNeeded[queued.task] > 0) {
+        --stillNeeded[queued.task];
+        needed.push_back(std::move(queued));
+      } else {
+        optional.push_back(std::move(queued));
+      }
     }
-    // Each task's own minimum comes first.
-    std::vector<int64_t> owed = batch.taskMinimums;
-    std::deque<Attempt> first, rest;
-    for (Attempt& it : batch.attempts) (owed[it.task]-- > 0 ? first : rest).push_back(std::move(it));
-    for (Attempt& it : rest) first.push_back(std::move(it));
-    batch.attempts = std::move(first);
+    plan.queue = std::move(needed);
+    for (QueuedPod& queued : optional) plan.queue.push_back(std::move(queued));
   }
 
-  Decision decide(const Attempt& it) {
-    if (!it.onlyNode) return placer_.decide(it.pod);
-    Decision decision;
-    for (const auto& words : schedulerWords(placer_.room().obstaclesOn(it.pod, *it.onlyNode)))
-      decision.reasons[{reason::kUnknown, "", words}] = 1;
-    if (decision.reasons.empty()) decision.node = it.onlyNode;
+  Decision decide(const QueuedPod& queued) {
+    if (!queued.daemonNode) return scheduler_.decide(queued.pod);
+    Decision decision{.reasons = simulation_.diagnose(queued.pod, *queued.daemonNode).summary()};
+    if (decision.reasons.empty()) decision.node = queued.daemonNode;
     return decision;
   }
 
-  /// Tries the pods that have no node.
-  void attempt(Batch& batch) {
-    std::vector<Attempt*> open;
-    for (Attempt& it : batch.attempts) {
-      if (it.decision.node) continue;
-      if (std::exchange(it.committed, true)) placer_.withdraw(it.pod);
-      open.push_back(&it);
+  /// Tries each of the workload's pods that has no node yet.
+  void scheduleQueue(WorkloadPlan& plan) {
+    std::vector<QueuedPod*> pending;
+    for (QueuedPod& queued : plan.queue) {
+      if (queued.decision.node) continue;
+      if (queued.assumed) scheduler_.forget(queued.pod);
+      pending.push_back(&queued);
     }
-    std::vector<int64_t> owed = batch.taskMinimums;
-    int64_t placed = 0;
-    for (Attempt* it : open) {
-      placer_.commit(it->pod, it->decision = decide(*it));
-      placed += it->decision.node ? 1 : 0;
-      if (it->decision.node && !owed.empty()) --owed[it->task];
+    for (QueuedPod* queued : pending) {
+      queued->decision = decide(*queued);
+      scheduler_.assume(queued->pod, queued->decision);
+      queued->assumed = true;
     }
-    if (placed < batch.minimum || std::ranges::any_of(owed, [](int64_t left) { return left > 0; })) {
-      undoGang(batch, open, placed);
-      placed = 0;
-    } else {
-      batch.minimum = 0;
-      batch.taskMinimums.clear();
-    }
-    moves_ += placed;
-    batch.triedAt = moves_;
+    if (plan.gang && keepIfComplete(*plan.gang, pending)) plan.gang.reset();
+    moves_ += std::ranges::count_if(pending, [](const QueuedPod* queued) { return queued->decision.node.has_value(); });
+    plan.movesAtLastTry = moves_;
   }
 
-  /// A pod that did fit is Pending for the sake of those that didn't, and gives their reasons.
-  void undoGang(const Batch& batch, const std::vector<Attempt*>& pods, int64_t placed) {
-    const auto blocker = std::ranges::find_if(pods, [](const Attempt* it) { return !it->decision.node; });
-    Reasons reasons = blocker == pods.end() ? Reasons() : (*blocker)->decision.reasons;
-    reasons[{reason::kGangIncomplete, "",
-             placed < batch.minimum
-                 ? fmt::format("the gang needs {}, and {} fit", counted(batch.minimum, "pod"), placed)
-                 : "a task's minAvailable is not met"}] = 0;
-    for (Attempt* it : pods) {
-      placer_.withdraw(it->pod);
-      it->committed = false;
-      if (it->decision.node) it->decision = {.reasons = reasons};
+  /// Takes all the pods off their nodes again, unless they meet the gang's minimum. A pod that did fit is then Pending
+  /// because of one that didn't, and gives that pod's reasons.
+  bool keepIfComplete(const GangMinimum& gang, const std::vector<QueuedPod*>& pods) {
+    std::vector<int64_t> placedByTask(gang.byTask().size());
+    for (const QueuedPod* queued : pods) placedByTask[queued->task] += queued->decision.node ? 1 : 0;
+    const std::optional<Reason> unmet = gang.unmetBy(placedByTask);
+    if (!unmet) return true;
+
+    const auto unplaced = std::ranges::find_if(pods, [](const QueuedPod* queued) { return !queued->decision.node; });
+    Reasons reasons = unplaced == pods.end() ? Reasons() : (*unplaced)->decision.reasons;
+    reasons[*unmet] = 0;
+    for (QueuedPod* queued : pods) {
+      scheduler_.forget(queued->pod);
+      queued->assumed = false;
+      if (queued->decision.node) queued->decision = {.reasons = reasons};
     }
+    return false;
   }
 
   const Snapshot& snapshot_;
+  Simulation& simulation_;
   const PlanOptions& options_;
   Gaps& gaps_;
-  Placer placer_;
-  std::deque<Batch> batches_;
-  std::set<const Pod*> gone_;  ///< Pods of the snapshot that were scaled in or displaced.
-  int64_t pods_ = 0, moves_ = 0;
+  std::vector<Domain> domains_;
+  PolicyScheduler scheduler_;
+  std::deque<WorkloadPlan> plans_;
+  std::set<const Pod*> removed_;  ///< Existing pods that have been scaled in or displaced.
+  int64_t queuedPods_ = 0;
+  int64_t moves_ = 0;  ///< How many times a pod has got a node or left one.
 };
 
 }  // namespace
 
-std::vector<Placement> plan(const Snapshot& snapshot, const std::vector<const Pod*>& displaced,
+std::vector<Placement> plan(const Snapshot& snapshot, Simulation& simulation, const std::vector<const Pod*>& displaced,
                             const std::vector<Workload>& workloads, const PlanOptions& options, Gaps& gaps) {
-  Planner planner(snapshot, options, gaps);
+  Simulation::Checkpoint before(simulation);
+  Planner planner(snapshot, simulation, options, gaps);
   planner.displace(displaced);
   for (const Workload& workload : workloads) planner.add(workload);
-  return planner.finish();
+  std::vector<Placement> placements = planner.finish();
+  before.rollback();  // The planner's pods must still be alive for this.
+  return placements;
 }
 
 }  // namespace allot

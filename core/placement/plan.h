@@ -1,17 +1,23 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "core/model/kinds/workload.h"
-#include "core/placement/room.h"
+#include "core/scheduler/simulation.h"
 
 namespace allot {
 
 /// One request places at most this many pods.
 constexpr int64_t kMaxPlaced = 150'000;
 
-/// Names that don't apply are empty.
+/// Where one pod goes, leaves from or waits. A name that doesn't apply is empty.
 struct PodPlacement {
-  std::string pod, node, subset;
-  Reasons reasons;
+  std::string pod;
+  std::string node;
+  std::string subset;
+  Reasons reasons;  ///< Why it stays Pending.
 };
 
 /// The difference between a workload as it is and as it is asked for.
@@ -20,9 +26,11 @@ struct Placement {
   Owner identity;
   std::string policy;
   int64_t existing = 0;
-  std::vector<PodPlacement> add, remove, pending;
+  std::vector<PodPlacement> add;
+  std::vector<PodPlacement> remove;
+  std::vector<PodPlacement> pending;
   Notices notes;
-  std::optional<Reasons> limitedBy;                  ///< With `max`: what stops one more.
+  std::optional<Reasons> limitedBy;                  ///< With `max`: what stops one more pod.
   std::optional<std::vector<std::string>> feasible;  ///< With `explain`: the nodes that its first new pod fits.
 };
 
@@ -33,9 +41,11 @@ struct PlanOptions {
   bool explain = false;
 };
 
-/// Places `displaced` pods of the snapshot anew, then `workloads` in order, each seeing those before. What stays
-/// Pending is tried again whenever something else has moved. Displaced pods come back grouped by their workload.
-std::vector<Placement> plan(const Snapshot& snapshot, const std::vector<const Pod*>& displaced,
+/// First places the `displaced` pods of the snapshot again, and then `workloads` in order. Each sees those before it.
+/// A pod that stays Pending is tried again whenever another has moved. Displaced pods come back grouped by workload.
+///
+/// `simulation` is one of the snapshot, to which nodes may have been added. It is left as it was, unless this throws.
+std::vector<Placement> plan(const Snapshot& snapshot, Simulation& simulation, const std::vector<const Pod*>& displaced,
                             const std::vector<Workload>& workloads, const PlanOptions& options, Gaps& gaps);
 
 }  // namespace allot

@@ -17,16 +17,16 @@ struct PolicyReport {
   };
   std::vector<OfSubset> subsets;
   int64_t gated = 0;
-  int64_t outside = 0;  ///< On a node of no subset.
+  int64_t outside = 0;  ///< Pods on a node that is in no subset.
   std::vector<PolicyProblem> problems;
 };
 
 PolicyReport reportOn(const Snapshot& snapshot, const Policy& policy);
 
-/// `maxReplicas` less its pods, or "-".
+/// How many more pods the subset may take, or "-" where it has no `maxReplicas`.
 std::string missingReplicas(const Subset& subset, int64_t pods);
 
-/// Those that need no cluster.
+/// The problems that can be seen in the policy alone, without a cluster.
 std::vector<PolicyProblem> problemsOfSpec(const Policy& policy);
 
 }  // namespace allot

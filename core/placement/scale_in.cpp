@@ -1,20 +1,58 @@
 #include "core/placement/scale_in.h"
 
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
 #include "core/placement/split.h"
 
 namespace allot {
+namespace {
+
+/// The cost of a pod in the first subset. All others are lower.
+constexpr int64_t kTopCost = 1'000'000'000;
+/// The last three digits of a cost tell the subsets apart.
+constexpr int64_t kRanks = 1000;
+
+/// For each workload, the revision that is being rolled out, which is that of its newest pod.
+ByName<std::string_view> newestRevisions(const std::vector<const Pod*>& pods) {
+  const auto newness = [](const Pod* pod) {
+    return std::tuple(pod->scheduling.created, !pod->scheduling.ready, revisionOf(*pod));
+  };
+  ByName<const Pod*> newest;
+  for (const Pod* pod : pods) {
+    const Pod*& known = newest[pod->owner.name];
+    if (known == nullptr || newness(known) < newness(pod)) known = pod;
+  }
+  ByName<std::string_view> revisions;
+  for (const auto& [owner, pod] : newest) revisions[owner] = revisionOf(*pod);
+  return revisions;
+}
+
+/// With keepRatio, a subset's Nth pod is due once the workload has N / ratio pods. The pod that is due last goes first.
+int64_t ratioPenalty(const Policy& policy, size_t subset, int64_t ordinal) {
+  const double dueAt = static_cast<double>(ordinal) / shareOf(policy, subset);
+  return std::min(std::llround(dueAt * 10), 900'000LL) * kRanks;
+}
+
+std::optional<int64_t> ordinalOf(const Pod* pod) { return parseInteger(pod->name.substr(pod->name.rfind('-') + 1)); }
+
+}  // namespace
+
+bool belongsTo(const Pod& pod, const Workload& workload) {
+  if (pod.ns != workload.meta.ns) return false;
+  return workload.selector.empty() ? pod.owner == workload.identity() : matches(workload.selector, pod.labels);
+}
 
 std::vector<const Pod*> existingPods(const Snapshot& snapshot, const Workload& workload) {
   std::vector<const Pod*> pods;
   if (workload.meta.kind == "Pod") {
-    if (const Pod* pod = snapshot.pod(workload.meta.ns, workload.meta.name); pod != nullptr && pod->active())
-      pods.push_back(pod);
+    const Pod* pod = snapshot.pod(workload.meta.ns, workload.meta.name);
+    if (pod != nullptr && pod->active()) pods.push_back(pod);
     return pods;
   }
   for (const PodPtr& pod : snapshot.podsIn(workload.meta.ns)) {
-    if (pod->active() &&
-        (workload.selector.empty() ? pod->owner == workload.identity() : matches(workload.selector, pod->labels)))
-      pods.push_back(pod.get());
+    if (pod->active() && belongsTo(*pod, workload)) pods.push_back(pod.get());
   }
   return pods;
 }
@@ -23,25 +61,50 @@ bool followsDeletionCost(const Owner& workload) {
   return workload.kind == "Deployment" || workload.kind == "ReplicaSet" || workload.kind == "ReplicationController";
 }
 
+std::map<const Pod*, int64_t> deletionCosts(const Snapshot& snapshot, const Policy& policy,
+                                            const std::vector<const Pod*>& pods) {
+  const auto newest = newestRevisions(pods);
+  std::map<const Pod*, int64_t> costs;
+  std::map<std::pair<std::string, size_t>, int64_t> podsSoFar;  // By workload and subset.
+  for (const Pod* pod : pods) {
+    const std::optional<size_t> subset = subsetOf(policy, *pod, snapshot.node(pod->node));
+    const Assignment* assignment = assignmentUnder(policy, *pod);
+    const int64_t rank = assignment != nullptr ? assignment->rank : static_cast<int64_t>(subset.value_or(kRanks - 1));
+
+    // The last subset is scaled in first.
+    int64_t cost = kTopCost - rank;
+    if (revisionOf(*pod) != newest.at(pod->owner.name)) {
+      // An old revision leaves the first subset first, so that room comes free where the new pods want it.
+      cost = subset ? kTopCost - kRanks + rank : 1;
+    } else if (policy.keepRatio && subset) {
+      cost -= ratioPenalty(policy, *subset, ++podsSoFar[{pod->owner.name, *subset}]);
+    }
+    // A pod that the policy never placed gets a negative cost, and so goes before all that it did place.
+    if (assignment == nullptr) cost = subset ? cost - kTopCost - 1 : -kTopCost;
+    costs[pod] = cost;
+  }
+  return costs;
+}
+
 void sortForScaleIn(const Snapshot& snapshot, const Owner& workload, const Policy* policy,
                     std::vector<const Pod*>& pods) {
   if (workload.kind == "StatefulSet") {
-    std::ranges::stable_sort(pods, std::greater(),
-                             [](const Pod* pod) { return parseInteger(pod->name.substr(pod->name.rfind('-') + 1)); });
+    std::ranges::stable_sort(pods, std::greater(), ordinalOf);
     return;
   }
   std::ranges::stable_sort(pods, {}, [](const Pod* pod) { return pod->scheduling.created; });
   auto costs = policy == nullptr ? std::map<const Pod*, int64_t>() : deletionCosts(snapshot, *policy, pods);
   for (const Pod* pod : pods) {
-    if (policy == nullptr || pod->scheduling.deletionCostSetByUser)
-      costs[pod] = pod->scheduling.deletionCost.value_or(0);
+    const bool keepsOwnCost = policy == nullptr || pod->scheduling.deletionCostSetByUser;
+    if (keepsOwnCost) costs[pod] = pod->scheduling.deletionCost.value_or(0);
   }
-  // As a ReplicaSet: unassigned, Pending and unready pods, then the cheapest, then the newest. A file may say nothing
-  // of readiness.
+  // A ReplicaSet deletes pods without a node first, then Pending ones, then unready ones, then those with the lowest
+  // cost, and then the newest.
   std::reverse(pods.begin(), pods.end());
   std::ranges::stable_sort(pods, {}, [&](const Pod* pod) {
-    return std::tuple(!pod->node.empty(), pod->phase != "Pending",
-                      pod->scheduling.ready || !pod->scheduling.seenByScheduler, costs.at(pod));
+    // A pod in a file may have no conditions at all. It then counts as ready.
+    const bool ready = pod->scheduling.ready || !pod->scheduling.seenByScheduler;
+    return std::tuple(!pod->node.empty(), pod->phase != "Pending", ready, costs.at(pod));
   });
 }
 

@@ -1,242 +1,292 @@
 #include "core/scaling/forecast.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <array>
-#include <list>
+#include <deque>
+#include <map>
+#include <tuple>
+#include <utility>
 
 #include "core/admission/admit.h"
 #include "core/admission/quota.h"
 #include "core/model/notice_codes.h"
-#include "core/placement/placer.h"
+#include "core/placement/caveats.h"
+#include "core/placement/node_template.h"
 #include "core/placement/plan.h"
+#include "core/placement/policy_scheduler.h"
 #include "core/placement/scale_in.h"
 #include "core/scaling/timeline.h"
-#include "shared/base/error.h"
 
 namespace allot {
 namespace {
 
-/// A scheduled workload as the forecast has it so far.
-struct Fleet {
-  std::optional<Pod> model;
+/// A workload that some schedule scales, as the forecast has it so far.
+struct ScaledWorkload {
+  Pod prototype;
   const Policy* policy = nullptr;
-  int64_t wanted = 0;
-  std::vector<const Pod*> running;  ///< The last is scaled in first, among those of one subset.
-  std::vector<const Pod*> waiting;
-  std::vector<const Pod*> spare;  ///< Copies of the model that are not in use.
-  Decision stuck;                 ///< Of the first that waits.
-  std::optional<Reason> refusal;
-  int64_t triedAt = -1;
+  int64_t replicas = 0;
+  std::vector<const Pod*> running;  ///< Within one subset, the last is scaled in first.
+  std::vector<const Pod*> pending;
+  std::vector<const Pod*> unused;  ///< Copies of the prototype that were scaled in, and can be used again.
+  Decision firstPending;
+  std::optional<Reason> quotaRefusal;
+  int64_t deletionsAtLastTry = -1;
 
-  int64_t size() const { return std::ssize(running) + std::ssize(waiting); }
+  int64_t pods() const { return std::ssize(running) + std::ssize(pending); }
 };
 
-/// How many of the pod an empty node like this one holds beside its DaemonSets.
-int64_t roomOn(const Snapshot& snapshot, const Node& node, const Pod& pod) {
-  Amounts free = node.allocatable;
-  free.emplace(kPods, Amount(110));
-  for (const Pod* resident : snapshot.podsOn(node.name)) {
-    if (!resident->isDaemonOrStatic() || resident->finished()) continue;
-    for (const auto& [resource, amount] : resident->effective->requests) free[resource] = free[resource] - amount;
-    free["pods"] = free["pods"] - Amount(1);
-  }
-  const auto shunsItself = [&](const PodAffinityTerm& term) {
-    return term.selector && matches(*term.selector, pod.labels);
-  };
-  int64_t room = pod.constraints->hostPorts.empty() && std::ranges::none_of(pod.constraints->antiAffinity, shunsItself)
-                     ? free["pods"].value
-                     : 1;
-  for (const auto& [resource, amount] : pod.effective->requests) {
-    if (amount > Amount()) room = std::min(room, amountIn(free, resource).value / amount.value);
-  }
-  return room;
+/// The kind of node that an autoscaler would best add.
+struct BestNode {
+  int64_t podsPerNode = 0;
+  std::string name;
+};
+
+/// Whether a new node like the one with this obstacle would have it too.
+bool wouldRecurOnNewNode(const Obstacle& obstacle) {
+  return obstacle.plugin.isStatic && obstacle.reason.code != reason::kUnschedulable;
 }
 
-class Rehearsal {
+class Forecaster {
  public:
-  Rehearsal(const Snapshot& snapshot, Gaps& gaps)
+  Forecaster(const Snapshot& snapshot, Gaps& gaps)
       : snapshot_(snapshot),
         gaps_(gaps),
         targets_(snapshot, gaps),
-        placer_(snapshot, gaps, Strategy::LeastRequested),
+        simulation_(snapshot, gaps),
+        scheduler_(snapshot, gaps, simulation_),
         quotas_(snapshot, gaps) {
     for (const Schedule& schedule : snapshot.all<Schedule>().notingGap(gaps)) {
       const TargetRef* target = targets_.workloadBehind(schedule);
       if (target == nullptr) continue;
-      const auto [at, isNew] = fleets_.try_emplace(keyOf(schedule.meta.ns, *target));
-      if (isNew) enlist(at->second, schedule.meta.ns, *target);
-      if (at->second.model) fleetOf_[&schedule] = &at->second;
+      const auto [entry, isNew] = workloads_.try_emplace(keyOf(schedule.meta.ns, *target));
+      std::optional<ScaledWorkload>& workload = entry->second;
+      if (isNew) workload = load(schedule.meta.ns, *target);
+      if (workload) workloadOf_[&schedule] = &*workload;
     }
-    for (auto& entry : fleets_) grow(entry.second);
+    for (auto& [key, workload] : workloads_) {
+      if (workload) scaleOut(*workload);
+    }
   }
 
-  /// The firings of one second. Room is given back first, and taken after.
-  void play(std::vector<Firing> firings, std::vector<FiringForecast>& prospects) {
-    const auto each = [&](const auto& act) {
-      for (const Firing& firing : firings) {
-        if (auto* fleet = lookup(fleetOf_, firing.schedule); fleet != nullptr && firing.skip.empty())
-          act(**fleet, firing);
-      }
-    };
-    each([&](Fleet& fleet, const Firing& firing) { shrink(fleet, *firing.after.replicas); });
-    // Pods that are Pending already get the room before new ones do.
-    for (Fleet* fleet : std::vector(short_)) grow(*fleet);
-    each([&](Fleet& fleet, const Firing& firing) {
-      fleet.wanted = *firing.after.replicas;
-      grow(fleet);
-    });
+  /// Plays the firings of one second. All that scale in go first, then pods that were Pending get the room, and only
+  /// then do the others scale out.
+  void play(std::vector<Firing> firings, std::vector<FiringForecast>& results) {
+    std::erase_if(firings, [](const Firing& firing) { return !firing.skip.empty(); });
+    std::vector<std::pair<ScaledWorkload*, int64_t>> sizes;
+    for (const Firing& firing : firings) {
+      ScaledWorkload* workload = workloadOf(firing);
+      if (workload != nullptr && firing.after.replicas) sizes.emplace_back(workload, *firing.after.replicas);
+    }
+    for (const auto& [workload, replicas] : sizes) scaleIn(*workload, replicas);
+    for (ScaledWorkload* workload : std::vector(shortOfPods_)) scaleOut(*workload);
+    for (const auto& [workload, replicas] : sizes) {
+      workload->replicas = replicas;
+      scaleOut(*workload);
+    }
     for (Firing& firing : firings) {
-      if (!firing.skip.empty()) continue;
-      auto* fleet = lookup(fleetOf_, firing.schedule);
-      FiringForecast& prospect = prospects.emplace_back(FiringForecast{std::move(firing)});
-      if (fleet != nullptr) judge(**fleet, prospect);
+      const ScaledWorkload* workload = workloadOf(firing);
+      FiringForecast& result = results.emplace_back(FiringForecast{std::move(firing)});
+      if (workload != nullptr) describe(*workload, result);
     }
   }
 
   int64_t moves() const { return moves_; }
-  Notices notices;
+  const Notices& notices() const { return notices_; }
 
  private:
-  void enlist(Fleet& fleet, const std::string& ns, const TargetRef& target) {
-    const Workload* workload = targets_.findWorkload(ns, target);
+  ScaledWorkload* workloadOf(const Firing& firing) const {
+    ScaledWorkload* const* found = lookup(workloadOf_, firing.schedule);
+    return found == nullptr ? nullptr : *found;
+  }
+
+  /// Empty where neither the workload's template nor any of its pods is known.
+  std::optional<ScaledWorkload> load(const std::string& ns, const TargetRef& target) {
+    const Workload* object = targets_.findWorkload(ns, target);
     std::vector<const Pod*> pods =
-        existingPods(snapshot_, workload != nullptr ? *workload : workloadNamed(ns, {target.kind, target.name}));
-    if (workload == nullptr && pods.empty()) return;
+        existingPods(snapshot_, object != nullptr ? *object : workloadNamed(ns, {target.kind, target.name}));
+    if (object == nullptr && pods.empty()) return std::nullopt;
+
     Notices notes;
-    fleet.model = workload != nullptr ? admit(workload->tasks.front().podTemplate, snapshot_, gaps_, notes)
-                                      : replacementOf(*pods.front());
-    fleet.policy = placer_.policyFor(*fleet.model);
-    for (const auto& what : fleet.model->constraints->unmodelled)
-      notes.push_back(
-          {notice::kNotModelled, std::nullopt, fmt::format("it relies on {}, which Allot doesn't model", what)});
-    if (quotas_.hasScoped(ns))
+    ScaledWorkload workload{object != nullptr ? admit(object->tasks.front().podTemplate, snapshot_, gaps_, notes)
+                                              : replacementOf(*pods.front())};
+    workload.policy = scheduler_.policyFor(workload.prototype);
+    noteUnmodelled(workload.prototype, notes);
+    if (quotas_.hasScoped(ns)) {
       notes.push_back({notice::kNotModelled, std::nullopt,
                        "its namespace has a ResourceQuota with scopes, which Allot doesn't model"});
-    for (const Notice& note : notes) notices.push_back(attributedTo({target.kind, ns, target.name}, note));
-
-    sortForScaleIn(snapshot_, fleet.model->owner, fleet.policy, pods);
-    for (auto pod = pods.rbegin(); pod != pods.rend(); ++pod) {
-      const auto seat = placer_.seatOf(**pod);
-      (seat && seat->node ? fleet.running : fleet.waiting).push_back(*pod);
     }
-    shrink(fleet, fleet.wanted = *targets_.replicasOf(ns, target));
+    for (const Notice& note : notes) notices_.push_back(attributedTo({target.kind, ns, target.name}, note));
+
+    workload.replicas = targets_.replicasOf(ns, target).value_or(std::ssize(pods));
+    sortForScaleIn(snapshot_, workload.prototype.owner, workload.policy, pods);
+    std::reverse(pods.begin(), pods.end());
+    for (const Pod* pod : pods) {
+      const std::optional<Decision> place = scheduler_.placeOf(*pod);
+      std::vector<const Pod*>& list = place && place->node ? workload.running : workload.pending;
+      list.push_back(pod);
+    }
+    scaleIn(workload, workload.replicas);
+    return workload;
   }
 
-  /// As deletion costs would have it: those that the policy never placed, then by subset.
-  void sortRunning(Fleet& fleet) const {
-    if (fleet.policy == nullptr || !followsDeletionCost(fleet.model->owner)) return;
-    std::map<std::optional<size_t>, int64_t> seats;
+  std::optional<size_t> subsetOfPod(const Pod& pod) const {
+    const std::optional<Decision> place = scheduler_.placeOf(pod);
+    return place ? place->subset : std::nullopt;
+  }
+
+  /// Sorts the running pods so that the one with the lowest deletion cost is last. See `deletionCosts`.
+  void sortByDeletionCost(ScaledWorkload& workload) const {
+    if (workload.policy == nullptr || !followsDeletionCost(workload.prototype.owner)) return;
+    std::map<size_t, int64_t> podsInSubset;
     std::vector<std::pair<std::tuple<bool, double, size_t>, const Pod*>> ranked;
-    for (const Pod* pod : fleet.running) {
-      const auto subset = placer_.seatOf(*pod)->subset;
-      const bool byRatio = subset && fleet.policy->keepRatio;
-      const double due = byRatio ? static_cast<double>(++seats[subset]) / shareOf(*fleet.policy, *subset) : 0;
-      ranked.push_back({{!pod->planned && !pod->scheduling.assignment, due, subset.value_or(SIZE_MAX)}, pod});
+    for (const Pod* pod : workload.running) {
+      const std::optional<size_t> subset = subsetOfPod(*pod);
+      const bool neverPlacedByPolicy = !pod->planned && !pod->scheduling.assignment;
+      double dueAt = 0;
+      if (subset && workload.policy->keepRatio) {
+        dueAt = static_cast<double>(++podsInSubset[*subset]) / shareOf(*workload.policy, *subset);
+      }
+      ranked.push_back({{neverPlacedByPolicy, dueAt, subset.value_or(SIZE_MAX)}, pod});
     }
     std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
-    for (size_t i = 0; i < ranked.size(); ++i) fleet.running[i] = ranked[i].second;
+    for (size_t i = 0; i < ranked.size(); ++i) workload.running[i] = ranked[i].second;
   }
 
-  void shrink(Fleet& fleet, int64_t replicas) {
-    fleet.wanted = std::min(fleet.wanted, replicas);
-    if (std::ssize(fleet.running) > replicas) sortRunning(fleet);
-    for (; fleet.size() > replicas; ++freed_, ++moves_) {
-      auto& pods = fleet.waiting.empty() ? fleet.running : fleet.waiting;
-      placer_.withdraw(*pods.back());
-      quotas_.refund(*pods.back());
-      if (pods.back()->planned && pods.back()->effective == fleet.model->effective) fleet.spare.push_back(pods.back());
-      pods.pop_back();
+  /// Does nothing to a workload that has no more than `replicas`.
+  void scaleIn(ScaledWorkload& workload, int64_t replicas) {
+    workload.replicas = std::min(workload.replicas, replicas);
+    if (std::ssize(workload.running) > replicas) sortByDeletionCost(workload);
+    while (workload.pods() > replicas) {
+      std::vector<const Pod*>& list = workload.pending.empty() ? workload.running : workload.pending;
+      const Pod* pod = list.back();
+      list.pop_back();
+      scheduler_.forget(*pod);
+      quotas_.refund(*pod);
+      if (pod->planned && pod->effective == workload.prototype.effective) workload.unused.push_back(pod);
+      ++deletions_;
+      ++moves_;
     }
   }
 
-  void place(Fleet& fleet, const Pod* pod) {
-    Decision decision = placer_.place(*pod);
-    (decision.node ? fleet.running : fleet.waiting).push_back(pod);
-    if (!decision.node && fleet.waiting.size() == 1) fleet.stuck = std::move(decision);
-    ++moves_;
-  }
-
-  const Pod* copyOf(const Pod& pod) {
-    Pod& copy = pods_.emplace_back(pod);
+  const Pod* plannedCopyOf(const Pod& pod) {
+    Pod& copy = plannedPods_.emplace_back(pod);
     copy.planned = true;
     return &copy;
   }
 
-  void grow(Fleet& fleet) {
-    if (!fleet.model) return;
-    if (fleet.wanted > kMaxPlaced || std::ssize(pods_) > 2 * kMaxPlaced) moves_ = kMaxForecastMoves;
-    if (std::exchange(fleet.triedAt, freed_) != freed_) {
-      const auto waiting = std::exchange(fleet.waiting, {});
-      for (const Pod* pod : waiting) placer_.withdraw(*pod);
-      for (const Pod* pod : waiting) place(fleet, pod->planned ? pod : copyOf(replacementOf(*pod)));
+  void schedule(ScaledWorkload& workload, const Pod* pod) {
+    Decision decision = scheduler_.schedule(*pod);
+    ++moves_;
+    if (decision.node) {
+      workload.running.push_back(pod);
+      return;
     }
-    while (fleet.size() < fleet.wanted && moves_ < kMaxForecastMoves &&
-           !(fleet.refusal = quotas_.refusal(*fleet.model))) {
-      if (fleet.spare.empty()) fleet.spare.push_back(copyOf(*fleet.model));
-      quotas_.charge(*fleet.model);
-      place(fleet, fleet.spare.back());
-      fleet.spare.pop_back();
-    }
-    std::erase(short_, &fleet);
-    if (std::ssize(fleet.running) < fleet.wanted) short_.push_back(&fleet);
+    if (workload.pending.empty()) workload.firstPending = std::move(decision);
+    workload.pending.push_back(pod);
   }
 
-  /// Those of its gated pods that no number of nodes would help.
-  int64_t overBounds(const Fleet& fleet) const {
-    if (fleet.policy == nullptr || fleet.waiting.empty()) return 0;
-    int64_t over = placer_.splitOf(*fleet.policy).all().total;
-    for (const int64_t pods : idealSplit(*fleet.policy, over)) over -= pods;
-    return std::min(over, std::ssize(fleet.waiting));
+  /// Only a deletion can have made room for them.
+  void retryPending(ScaledWorkload& workload) {
+    if (workload.deletionsAtLastTry == deletions_) return;
+    workload.deletionsAtLastTry = deletions_;
+    const std::vector<const Pod*> pending = std::exchange(workload.pending, {});
+    for (const Pod* pod : pending) scheduler_.forget(*pod);
+    for (const Pod* pod : pending) schedule(workload, pod->planned ? pod : plannedCopyOf(replacementOf(*pod)));
   }
 
-  void findNodes(const Fleet& fleet, int64_t pods, FiringForecast& prospect) {
-    const Subset* subset = fleet.stuck.subset ? &fleet.policy->subsets[*fleet.stuck.subset] : nullptr;
-    const auto [at, isNew] = roomiest_.try_emplace({&fleet, subset});
-    const auto obstacles =
-        isNew ? placer_.room().obstacles(*fleet.model, subset) : std::vector<std::vector<Obstacle>>();
+  /// Creates pods until the workload has its replicas, or a quota refuses one.
+  void scaleOut(ScaledWorkload& workload) {
+    const bool tooManyPods = workload.replicas > kMaxPlaced || std::ssize(plannedPods_) > 2 * kMaxPlaced;
+    if (tooManyPods) moves_ = kMaxForecastMoves;  // That ends the forecast.
+    retryPending(workload);
+    while (workload.pods() < workload.replicas && moves_ < kMaxForecastMoves) {
+      workload.quotaRefusal = quotas_.refusal(workload.prototype);
+      if (workload.quotaRefusal) break;
+      quotas_.charge(workload.prototype);
+      if (workload.unused.empty()) workload.unused.push_back(plannedCopyOf(workload.prototype));
+      schedule(workload, workload.unused.back());
+      workload.unused.pop_back();
+    }
+    std::erase(shortOfPods_, &workload);
+    if (std::ssize(workload.running) < workload.replicas) shortOfPods_.push_back(&workload);
+  }
+
+  /// How many of its Pending pods are beyond the policy's bounds. No number of nodes would help those.
+  int64_t podsBeyondBounds(const ScaledWorkload& workload) const {
+    if (workload.policy == nullptr || workload.pending.empty()) return 0;
+    const int64_t total = scheduler_.splitOf(*workload.policy).all().total;
+    int64_t beyond = total;
+    for (const int64_t pods : idealSplit(*workload.policy, total)) beyond -= pods;
+    return std::min(beyond, std::ssize(workload.pending));
+  }
+
+  const BestNode& bestNodeFor(const ScaledWorkload& workload) {
+    const Subset* subset = workload.firstPending.chosenSubset();
+    const auto [entry, isNew] = bestNodes_.try_emplace({&workload, subset});
+    BestNode& best = entry->second;
+    if (!isNew) return best;
+
+    const Pod& pod = workload.prototype;
+    const Diagnosis diagnosis = simulation_.diagnose({pod, scheduler_.constraintsFor(pod, subset)});
+    const auto obstacles = diagnosis.obstacles();
     for (size_t i = 0; i < obstacles.size(); ++i) {
-      const auto isOfItsKind = [](const Obstacle& it) {
-        return it.kind < Obstacle::Kind::Ports && it.kind != Obstacle::Kind::Cordon;
-      };
-      const int64_t room =
-          std::ranges::any_of(obstacles[i], isOfItsKind) ? 0 : roomOn(snapshot_, placer_.room().node(i), *fleet.model);
-      if (room > at->second.first) at->second = {room, placer_.room().node(i).name};
+      if (std::ranges::any_of(obstacles[i], wouldRecurOnNewNode)) continue;
+      const Node& node = simulation_.cluster().node(diagnosis.nodes()[i]);
+      const int64_t pods = podsPerNewNode(snapshot_, node, pod);
+      if (pods > best.podsPerNode) best = {pods, node.name};
     }
-    const int64_t room = at->second.first;
-    if (room > 0) prospect.nodesNeeded = (pods + room - 1) / room;
-    prospect.like = at->second.second;
+    return best;
   }
 
-  void judge(const Fleet& fleet, FiringForecast& prospect) {
-    prospect.running = std::ssize(fleet.running);
-    prospect.pending = fleet.wanted - prospect.running;
-    for (size_t i = 0; fleet.policy != nullptr && i < fleet.running.size(); ++i) {
-      if (const auto seat = placer_.seatOf(*fleet.running[i]); seat->subset)
-        ++prospect.subsets[std::string(seat->subsetName())];
+  void describe(const ScaledWorkload& workload, FiringForecast& result) {
+    result.running = std::ssize(workload.running);
+    result.pending = workload.replicas - result.running;
+    if (workload.policy != nullptr) {
+      for (const Pod* pod : workload.running) {
+        const std::optional<Decision> place = scheduler_.placeOf(*pod);
+        if (place && place->subset) ++result.subsets[std::string(place->subsetName())];
+      }
     }
-    const int64_t bounded = overBounds(fleet), homeless = std::ssize(fleet.waiting) - bounded;
-    if (!fleet.waiting.empty()) prospect.reasons = fleet.stuck.reasons;
-    if (bounded > 0)
-      prospect.reasons[{reason::kPolicyFull, fleet.policy->meta.name,
-                        fmt::format("the subsets of ResourcePolicy {} are full", fleet.policy->meta.name)}] = 0;
-    if (fleet.size() < fleet.wanted && fleet.refusal) prospect.reasons[*fleet.refusal] = 0;
-    prospect.verdict = prospect.pending == 0          ? Verdict::Fits
-                       : prospect.pending == homeless ? Verdict::NeedsNodes
-                                                      : Verdict::CantFit;
-    if (homeless > 0) findNodes(fleet, homeless, prospect);
-    if (prospect.pending == 0) prospect.nodesNeeded = 0;
+
+    const int64_t beyondBounds = podsBeyondBounds(workload);
+    if (!workload.pending.empty()) result.reasons = workload.firstPending.reasons;
+    if (beyondBounds > 0) {
+      const std::string& policy = workload.policy->meta.name;
+      result.reasons[{reason::kPolicyFull, policy, fmt::format("the subsets of ResourcePolicy {} are full", policy)}] =
+          0;
+    }
+    if (workload.pods() < workload.replicas && workload.quotaRefusal) result.reasons[*workload.quotaRefusal] = 0;
+
+    const int64_t needingNodes = std::ssize(workload.pending) - beyondBounds;
+    if (needingNodes > 0) {
+      const BestNode& best = bestNodeFor(workload);
+      if (best.podsPerNode > 0) result.nodesNeeded = (needingNodes + best.podsPerNode - 1) / best.podsPerNode;
+      result.like = best.name;
+    }
+    if (result.pending == 0) {
+      result.verdict = Verdict::Fits;
+      result.nodesNeeded = 0;
+    } else {
+      result.verdict = result.pending == needingNodes ? Verdict::NeedsNodes : Verdict::CantFit;
+    }
   }
 
   const Snapshot& snapshot_;
   Gaps& gaps_;
   ScaleTargets targets_;
-  Placer placer_;
+  Simulation simulation_;
+  PolicyScheduler scheduler_;
   QuotaUsage quotas_;
-  ByName<Fleet> fleets_;
-  std::map<const Schedule*, Fleet*> fleetOf_;
-  std::vector<Fleet*> short_;  ///< Those with fewer pods running than wanted.
-  std::list<Pod> pods_;
-  std::map<std::pair<const Fleet*, const Subset*>, std::pair<int64_t, std::string>> roomiest_;
-  int64_t moves_ = 0, freed_ = 0;
+  Notices notices_;
+  ByName<std::optional<ScaledWorkload>> workloads_;
+  std::map<const Schedule*, ScaledWorkload*> workloadOf_;
+  std::vector<ScaledWorkload*> shortOfPods_;  ///< Those that have fewer running pods than replicas.
+  std::deque<Pod> plannedPods_;
+  std::map<std::pair<const ScaledWorkload*, const Subset*>, BestNode> bestNodes_;
+  int64_t moves_ = 0;
+  int64_t deletions_ = 0;
 };
 
 }  // namespace
@@ -253,17 +303,17 @@ Forecast forecast(const Snapshot& snapshot, const Zone& zone, Time from, Time un
     return result;
   }
   Timeline timeline(snapshot, zone, from);
-  Rehearsal rehearsal(snapshot, gaps);
+  Forecaster forecaster(snapshot, gaps);
   int64_t played = 0;
   for (auto firings = timeline.next(until); result.complete && !firings.empty(); firings = timeline.next(until)) {
-    const size_t sound = result.prospects.size();
+    const size_t completeResults = result.prospects.size();
     played += std::ssize(firings);
-    rehearsal.play(std::move(firings), result.prospects);
-    result.complete = played <= kMaxForecastFirings && rehearsal.moves() < kMaxForecastMoves;
-    if (!result.complete) result.prospects.resize(sound);
+    forecaster.play(std::move(firings), result.prospects);
+    result.complete = played <= kMaxForecastFirings && forecaster.moves() < kMaxForecastMoves;
+    if (!result.complete) result.prospects.resize(completeResults);
   }
-  result.notices = timeline.notices();
-  result.notices.insert(result.notices.begin(), rehearsal.notices.begin(), rehearsal.notices.end());
+  result.notices = forecaster.notices();
+  for (const Notice& notice : timeline.notices()) result.notices.push_back(notice);
   gaps.addTo(result.notices);
   return result;
 }

@@ -1,12 +1,18 @@
 #pragma once
 
-#include "core/placement/room.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/reason.h"
+#include "core/model/snapshot.h"
 #include "core/scaling/firing.h"
 
 namespace allot {
 
-/// A forecast stops, with `complete` unset, at so many firings or pod moves.
-constexpr int64_t kMaxForecastFirings = 50'000, kMaxForecastMoves = 1'000'000;
+/// A forecast stops, and is not `complete`, once it has played this many firings or moved this many pods.
+constexpr int64_t kMaxForecastFirings = 50'000;
+constexpr int64_t kMaxForecastMoves = 1'000'000;
 
 enum class Verdict { Fits, NeedsNodes, CantFit, Unknown };
 std::string_view nameOf(Verdict verdict);
@@ -16,12 +22,12 @@ struct FiringForecast {
   Firing firing;
   Verdict verdict = Verdict::Unknown;
   int64_t running = 0;
-  int64_t pending = 0;  ///< Replicas without a node, those that a quota or a bound holds back included.
+  int64_t pending = 0;  ///< Replicas without a node, including those that a quota or a policy's bound holds back.
   ByName<int64_t> subsets;
   Reasons reasons;  ///< What runs out.
-  /// So many more of the node `like`, the roomiest that the pods could use. Empty where there is none such.
+  /// How many more nodes like `like` it would take. Empty where the pods could use no existing kind of node.
   std::optional<int64_t> nodesNeeded;
-  std::string like;
+  std::string like;  ///< Of the nodes that the pods could use, the one that holds the most of them.
 };
 
 struct Forecast {
