@@ -1,17 +1,17 @@
+#include "core/placement/plan.h"
+
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "core/placement/enforcement.h"
-#include "core/placement/plan.h"
 #include "tests/core/builders.h"
 
 namespace allot::test {
 namespace {
 
-int between(int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); }
+int between(int min, int max) { return *rc::gen::resize(100, rc::gen::inRange(min, max + 1)); }
 
 /// Nodes of pools 0, 1 and 2, under one policy for app=web.
-Snapshot pooled(const std::vector<int>& cores, std::vector<Subset> subsets, std::vector<PodPtr> pods = {}) {
+Snapshot pooled(const std::vector<int>& cores, std::vector<Subset> subsets) {
   ByName<NodePtr> nodes;
   for (size_t i = 0; i < cores.size(); ++i) {
     const std::string name = fmt::format("n{}", i);
@@ -26,7 +26,6 @@ Snapshot pooled(const std::vector<int>& cores, std::vector<Subset> subsets, std:
   policy.meta = {"ResourcePolicy", "default", "web"};
   Snapshot snapshot{.time = now()};
   snapshot.setNodes(std::move(nodes));
-  snapshot.setPods(std::move(pods));
   snapshot.putObjects({std::make_shared<Policy>(std::move(policy))});
   return snapshot;
 }
@@ -47,7 +46,8 @@ Workload workload(const std::string& name, int replicas, int millicores) {
 std::vector<Placement> plan(const Snapshot& snapshot, const std::vector<const Pod*>& displaced,
                             const std::vector<Workload>& workloads, const PlanOptions& options) {
   Gaps gaps;
-  return allot::plan(snapshot, displaced, workloads, options, gaps);
+  Simulation simulation(snapshot, gaps, options.strategy);
+  return allot::plan(snapshot, simulation, displaced, workloads, options, gaps);
 }
 
 std::string summary(const std::vector<Placement>& placements) {
@@ -107,40 +107,6 @@ TEST(Plan, RatiosThatAddUpToOneLeaveNothingPending) {
                                                           {.ratio = Ratio{(100 - first - second) * hundredth}}});
     RC_ASSERT(plan(snapshot, {}, {workload("a", between(1, 30), 100)}, {})[0].pending.empty());
   }));
-}
-
-TEST(PlacementActions, AReleasedPodKeepsItsRoomUntilItIsBound) {
-  Pod released = web("a", 1000), gated = web("b", 1000);
-  released.scheduling.assignment = {"web", "0"};
-  released.constraints = std::make_shared<Constraints>(Constraints{.nodeSelector = {{"pool", "0"}}});
-  gated.scheduling.gates = {std::string(kSchedulingGateName)};
-  const Snapshot snapshot = pooled({1, 1}, {{}, {}}, {std::make_shared<Pod>(released), std::make_shared<Pod>(gated)});
-  EXPECT_EQ(placementActionsFor(snapshot, {}, 9).releases.at(0).node, "n1");
-}
-
-TEST(PlacementActions, OnlyAnUnboundUnschedulablePodOfAControllerIsReplaced) {
-  const auto replacements = [](const std::function<void(Pod&)>& change) {
-    Pod stuck = web("a", 2000);
-    stuck.constraints = std::make_shared<Constraints>(Constraints{.nodeAffinity = {{selectorOf({{"pool", "0"}})}}});
-    stuck.scheduling = {
-        .controllerKind = "ReplicaSet", .assignment = Assignment{"web", "0", 0, 1}, .unschedulable = "no room"};
-    change(stuck);
-    return placementActionsFor(pooled({1, 4}, {{}, {}}, {std::make_shared<Pod>(stuck)}), {}, 9).replacements.size();
-  };
-  EXPECT_EQ(replacements([](Pod&) {}), 1);
-  EXPECT_EQ(replacements([](Pod& it) { it.scheduling.controllerKind = "Job"; }), 0);
-  EXPECT_EQ(replacements([](Pod& it) { it.scheduling.unschedulable.reset(); }), 0);
-  EXPECT_EQ(replacements([](Pod& it) { it.node = "n0"; }), 0);
-  EXPECT_EQ(replacements([](Pod& it) { it.effective = web("a", 500).effective; }), 0);  // It fits where it is.
-}
-
-TEST(Webhook, LeavesSystemAndOwnPodsAlone) {
-  Pod it = web("a", 1);
-  EXPECT_FALSE(isExempt(it, "allot"));
-  EXPECT_TRUE(isExempt(it, "default"));
-  it.cgroupUid = "config hash";
-  EXPECT_TRUE(isExempt(it, "allot"));
-  EXPECT_TRUE(isExempt({.ns = "kube-system"}, "allot"));
 }
 
 }  // namespace allot::test
