@@ -41,17 +41,20 @@ std::vector<PodEvent> eventsOf(const Call& call, const Snapshot& snapshot, const
 
 void writeNode(json::Writer& out, const Explanation::OnNode& node) {
   std::vector<std::string> all;
+  std::vector<std::string> reported;
   Amounts missing;
   for (const Obstacle& obstacle : node.obstacles) {
-    all.push_back(obstacle.reason);
-    if (obstacle.kind == Obstacle::Kind::Resources) missing[obstacle.subject] = obstacle.missing;
+    all.push_back(obstacle.reason.text);
+    if (obstacle.reported) reported.push_back(obstacle.reason.text);
+    if (obstacle.reason.code == reason::kInsufficient) missing[obstacle.reason.subject] = obstacle.missing;
   }
   out.field("node", node.node);
   out.field("fits", all.empty());
-  out.field("reasons", schedulerWords(node.obstacles));
+  out.field("reasons", reported);
   out.key("causes").array([&] {
-    for (const std::string& text : schedulerWords(node.obstacles))
-      out.object([&] { writeCause(out, {reason::kUnknown, "", text}); });
+    for (const Obstacle& obstacle : node.obstacles) {
+      if (obstacle.reported) out.object([&] { writeCause(out, obstacle.reason); });
+    }
   });
   out.field("obstacles", all);
   out.field("missing", missing);
@@ -68,6 +71,7 @@ http::Response getWhy(const Call& call) {
   const Explanation explanation = explain(snapshot, *pod);
   Notices warnings = snapshot.notices;
   warnings.insert(warnings.end(), explanation.notes.begin(), explanation.notes.end());
+  explanation.gaps.addTo(warnings);
   const auto events = eventsOf(call, snapshot, *pod, warnings);
   const auto items = [&](json::Writer& out) {
     for (const auto& node : explanation.nodes) out.object([&] { writeNode(out, node); });

@@ -1,7 +1,7 @@
 #include "core/findings/finding.h"
 #include "core/model/kinds/schedule.h"
-#include "core/placement/placer.h"
 #include "core/placement/policy_report.h"
+#include "core/scheduler/simulation.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -12,7 +12,7 @@ constexpr Duration kLasting = 5min;
 
 /// Spilling over from a subset that has no room is what a policy is for, and no departure.
 std::vector<std::string> departures(const Snapshot& snapshot, const Policy& policy, const PolicyReport& report,
-                                    Gaps& gaps, std::optional<Room>& room) {
+                                    Gaps& gaps, std::optional<Simulation>& simulation) {
   int64_t total = report.outside + report.gated;
   for (const auto& subset : report.subsets) total += subset.pods;
   const std::vector<int64_t> ideal = idealSplit(policy, total);
@@ -27,8 +27,9 @@ std::vector<std::string> departures(const Snapshot& snapshot, const Policy& poli
     for (size_t j = i + 1; j < ideal.size(); ++j) later += report.subsets[j].pods - ideal[j];
     // With ratios, which pod rounds where depends on the order of scaling.
     if (pods + (subset.ratio && subset.ratio->parts < Ratio::kOne ? 1 : 0) >= ideal[i] || later <= 0) continue;
-    if (!room) room.emplace(snapshot, gaps, Strategy::LeastRequested);
-    if (room->best(replacementOf(*podsOf(snapshot, policy).back()), &subset)) {
+    if (!simulation) simulation.emplace(snapshot, gaps);
+    const Pod newest = replacementOf(*podsOf(snapshot, policy).back());
+    if (simulation->selectNode({newest, constraintsInSubset(newest, subset)})) {
       found.push_back(fmt::format("{} holds {} of its {} and has room, while later subsets hold the rest", subset.name,
                                   pods, ideal[i]));
     }
@@ -50,7 +51,7 @@ void checkPolicies(const CheckInput& input, std::vector<Finding>& findings) {
     }
   }
   Gaps gaps;
-  std::optional<Room> room;
+  std::optional<Simulation> simulation;
   for (const Policy& policy : snapshot.all<Policy>().seenSoFar()) {
     const Subject subject{policy.meta.key(), "", policy.meta.ns};
     const PolicyReport report = reportOn(snapshot, policy);
@@ -59,7 +60,7 @@ void checkPolicies(const CheckInput& input, std::vector<Finding>& findings) {
                           problem.type == "policy-scale-in" ? Severity::Info : Severity::Warning, subject,
                           problem.message, problem.advice});
     }
-    const auto found = departures(snapshot, policy, report, gaps, room);
+    const auto found = departures(snapshot, policy, report, gaps, simulation);
     if (found.empty()) continue;
     std::vector<std::string> split;
     for (size_t i = 0; i < report.subsets.size(); ++i)

@@ -50,7 +50,6 @@ constexpr std::string_view kNoNodes = "no-nodes";
 
 // Policies, gangs and quotas.
 constexpr std::string_view kSubsetFull = "subset-full";
-constexpr std::string_view kSubsetHasNoRoom = "subset-has-no-room";
 constexpr std::string_view kPolicyFull = "policy-full";
 constexpr std::string_view kGangIncomplete = "gang-incomplete";
 constexpr std::string_view kQuotaExceeded = "quota-exceeded";
