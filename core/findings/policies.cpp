@@ -1,4 +1,5 @@
 #include "core/findings/finding.h"
+#include "core/model/kinds/domain.h"
 #include "core/model/kinds/schedule.h"
 #include "core/placement/policy_report.h"
 #include "core/scheduler/simulation.h"

@@ -1,6 +1,6 @@
 #include "core/findings/finding.h"
 #include "core/model/kinds/workload.h"
-#include "core/placement/placer.h"
+#include "core/placement/split.h"
 #include "core/scaling/forecast.h"
 #include "shared/base/error.h"
 

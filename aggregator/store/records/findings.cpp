@@ -22,7 +22,7 @@ EvidenceValue readFact(const json::Value& value) {
   }
 }
 
-std::string encodeEvidence(const ByName<Fact>& evidence) {
+std::string encodeEvidence(const ByName<EvidenceValue>& evidence) {
   return json::objectText([&](json::Writer& out) {
     for (const auto& entry : evidence)
       std::visit([&](const auto& fact) { out.field(entry.first, fact); }, entry.second);
