@@ -164,7 +164,16 @@ class Join {
   void addPlaced(const LoggedKill& logged) {
     Claim claim = claimOf(logged, evidence_);
     const auto count = takeCounts(evidence_.counted, claim, tree_);
-    if (!wasReportedFromCount(claim)) report(logged, claim.cgroup, count, claim.processes);
+    if (wasReportedFromCount(claim)) return;
+    if (!count && revokeGuess(claim.cgroup)) {
+      // An earlier line was given this one's count, so that line's own count is left over in some other cgroup.
+      Claim leftOver{.processes = claim.processes};
+      Counts spare = spareCounts();
+      takeSpareCount(spare, leftOver);
+      if (wasReportedFromCount(leftOver)) return;
+      claim.processes = leftOver.processes;
+    }
+    report(logged, claim.cgroup, count, claim.processes);
   }
 
   /// A kill that was logged without its cgroup takes the oldest count that no waiting line needs.
@@ -178,12 +187,7 @@ class Join {
       // Its path is not in our tree. If the kill is ours at all, the root has counted it.
       if (!logged.cgroup.empty()) claim.cgroup = "/";
 
-      std::optional<CountedKill> count;
-      Claim probe = claim;
-      if (const auto found = takeCounts(spare, probe, tree_)) {
-        claim.cgroup = found->cgroup;
-        count = takeCounts(evidence_.counted, claim, tree_);
-      }
+      const auto count = takeSpareCount(spare, claim);
       if (repeatedIn || wasReportedFromCount(claim)) continue;
       if (count) {
         report(logged, count->cgroup, count, claim.processes);
@@ -193,13 +197,33 @@ class Join {
     }
   }
 
+  /// Takes the claim's count off both `spare` and the evidence. The claim then has that count's cgroup.
+  std::optional<CountedKill> takeSpareCount(Counts& spare, Claim& claim) {
+    Claim probe = claim;
+    const auto found = takeCounts(spare, probe, tree_);
+    if (!found) return std::nullopt;
+    if (claim.cgroup.empty()) evidence_.guesses.push_back({cutoff_, found->cgroup});
+    claim.cgroup = found->cgroup;
+    return takeCounts(evidence_.counted, claim, tree_);
+  }
+
+  /// Returns whether a count of `cgroup` was given away by a guess, and forgets that guess.
+  bool revokeGuess(const std::string& cgroup) {
+    const auto guess = std::ranges::find(evidence_.guesses, cgroup, &Guess::cgroup);
+    if (guess == evidence_.guesses.end()) return false;
+    evidence_.guesses.erase(guess);
+    return true;
+  }
+
   /// The counts that will be left when the waiting lines that name their cgroup have taken theirs.
   Counts spareCounts() const {
-    Counts spare = evidence_.counted;
+    // The waiting lines are the newest, so they take the newest counts.
+    Counts spare(evidence_.counted.rbegin(), evidence_.counted.rend());
     for (const LoggedKill& waiting : evidence_.logged) {
       Claim claim = claimOf(waiting, evidence_);
       if (!claim.cgroup.empty()) takeCounts(spare, claim, tree_);
     }
+    std::ranges::reverse(spare);
     return spare;
   }
 
@@ -213,7 +237,11 @@ class Join {
     return std::nullopt;
   }
 
-  bool wasReportedFromCount(Claim& claim) { return takeCounts(evidence_.reportedCounts, claim, tree_).has_value(); }
+  bool wasReportedFromCount(Claim& claim) {
+    const auto count = takeCounts(evidence_.reportedCounts, claim, tree_);
+    if (count && claim.cgroup.empty()) evidence_.guesses.push_back({cutoff_, count->cgroup});
+    return count.has_value();
+  }
 
   void report(const LoggedKill& logged, const std::string& path, const std::optional<CountedKill>& count,
               int64_t uncounted) {
@@ -252,6 +280,7 @@ class Join {
     const auto isOld = [&](Time reported) { return std::chrono::abs(cutoff_ - reported) > kMaxLateness; };
     std::erase_if(evidence_.reportedLines, [&](const ReportedLine& line) { return isOld(line.reported); });
     std::erase_if(evidence_.reportedCounts, [&](const CountedKill& count) { return isOld(count.time); });
+    std::erase_if(evidence_.guesses, [&](const Guess& guess) { return isOld(guess.made); });
   }
 
   Evidence& evidence_;

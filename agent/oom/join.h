@@ -20,6 +20,12 @@ struct ReportedLine {
   int64_t uncounted = 0;  ///< How many of its victims no counter has shown yet.
 };
 
+/// A count that was given to a line although nothing showed that they belong together.
+struct Guess {
+  Time made;
+  std::string cgroup;  ///< Whose count it was.
+};
+
 /// What the kernel's log and the cgroups' counters have shown.
 struct Evidence {
   // These wait to be turned into kills.
@@ -29,6 +35,7 @@ struct Evidence {
   // These were reported in the last few seconds. They are kept so that late evidence doesn't make a second record.
   std::deque<ReportedLine> reportedLines;
   std::deque<CountedKill> reportedCounts;  ///< Only those without a line. `time` is when they were reported.
+  std::deque<Guess> guesses;
 
   /// The path of the tree's root in the kernel's log, once a kill has shown it.
   std::optional<std::string> hostPrefix;

@@ -264,6 +264,23 @@ TEST(Join, TwoKillsAreTwoRecords) {
          host.kill("/pod/a", 8);
        },
        {"/pod/a 7 x1", "/pod/a 8 x1"}},
+      {"a line without a summary takes the oldest count, though a later line names that cgroup too",
+       [](Host& host) {
+         killMember(host, 7);
+         host.run(100ms);
+         host.kill("/pod/a", 8);
+         host.count("/pod");
+       },
+       {"/pod/a 7 x1", "/pod/a 8 x1", "/pod ? x1"}},
+      {"a line without a summary is given the count of a kill whose line is late",
+       [](Host& host) {
+         host.count("/pod/b");
+         host.logVictim(7);
+         host.count("/pod/a");
+         host.run(1s);
+         host.logKill("/pod/a", 8);
+       },
+       {"/pod/a 7 x1", "/pod/b ? x1"}},
       {"a restart reads in one step what was reported in two",
        [](Host& host) {
          host.count("/pod/a");
