@@ -351,7 +351,7 @@ components:
         reason:
           type: [string, "null"]
           description: The kind of failure, if it is finer than `code`. Later releases add reasons.
-          examples: [malformed-report, wrong-node]
+          examples: [malformed-report, wrong-node, below-requests]
         object: *object
     Reasons:
       type: object

@@ -2,7 +2,7 @@
 
 #include "aggregator/api/call.h"
 #include "aggregator/api/records.h"
-#include "aggregator/controllers/release.h"
+#include "aggregator/controllers/placement/lift_gates.h"
 
 namespace allot::api {
 
@@ -18,11 +18,12 @@ http::Response postRelease(const Call& call) {
   if (!call.service.cluster) refuse("there is no cluster whose pods could be released");
   const Snapshot snapshot = call.snapshot();
   kube::Client client(call.service.cluster);
-  std::vector<std::string> failures;
-  const auto lifted = liftGates(client, snapshot, call.text("namespace"), failures);
+  const LiftedGates gates = liftGates(client, snapshot, call.text("namespace"));
+  const auto& lifted = gates.lifted;
+  const auto& failures = gates.failures;
   if (!failures.empty())
     fail(Fault::Conflict, "released {}, but not {}; {}", counted(std::ssize(lifted), "pod"), failures.size(),
-         failures.front());
+         failures.front().text());
   const auto items = [&](json::Writer& out) {
     for (const Pod* pod : lifted) out.value(Labels{{"namespace", pod->ns}, {"name", pod->name}});
   };

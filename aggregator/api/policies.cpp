@@ -1,6 +1,6 @@
 #include "aggregator/api/listing.h"
 #include "aggregator/api/objects.h"
-#include "aggregator/controllers/policy_status.h"
+#include "aggregator/controllers/placement/policy_status.h"
 #include "core/accounting/nodes.h"
 #include "core/model/notice_codes.h"
 

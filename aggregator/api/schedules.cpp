@@ -1,6 +1,6 @@
 #include "aggregator/api/objects.h"
 #include "aggregator/api/records.h"
-#include "aggregator/controllers/schedule_status.h"
+#include "aggregator/controllers/schedules/schedule_status.h"
 #include "aggregator/store/records/firings.h"
 #include "core/model/notice_codes.h"
 #include "core/placement/plan.h"

@@ -1,40 +1,68 @@
 #include "aggregator/controllers/apply.h"
 
-#include "shared/json/writer.h"
+#include "aggregator/runtime/result.h"
+#include "shared/json/typed.h"
+#include "shared/model/quantity.h"
 
 namespace allot {
+namespace {
+
+using runtime::Outcome;
+using runtime::Verb;
+
+struct CustomObject {
+  ApiResource kind;
+  Meta meta;
+  std::string_view spec;  ///< As JSON.
+};
+
+void to_json(json::Tree& out, const CustomObject& object) {
+  out["apiVersion"] = object.kind.apiVersion;
+  out["kind"] = object.kind.kind;
+  out["metadata"]["name"] = object.meta.name;
+  if (!object.meta.ns.empty()) out["metadata"]["namespace"] = object.meta.ns;
+  if (object.meta.store == Store::Database) out["metadata"]["creationTimestamp"] = object.meta.created;
+  out["spec"] = json::decode<json::Tree>(object.spec);
+}
+
+struct RegistrationSpec {
+  std::string resource;
+  std::string quantity;
+  Labels nodeSelector;
+};
+
+void to_json(json::Tree& out, const RegistrationSpec& spec) {
+  out["resource"] = spec.resource;
+  out["quantity"] = spec.quantity;
+  out["nodeSelector"] = spec.nodeSelector;
+}
+
+}  // namespace
 
 std::string objectOf(const ApiResource& kind, const Meta& meta, std::string_view spec) {
-  return json::objectText([&](json::Writer& out) {
-    out.field("apiVersion", kind.apiVersion);
-    out.field("kind", kind.kind);
-    out.key("metadata").object([&] {
-      out.field("name", meta.name);
-      if (!meta.ns.empty()) out.field("namespace", meta.ns);
-      if (meta.store == Store::Database) out.field("creationTimestamp", meta.created);
-    });
-    out.key("spec").raw(spec);
-  });
+  return json::encode(CustomObject{.kind = kind, .meta = meta, .spec = spec});
+}
+
+std::string specOf(const Registration& registration) {
+  return json::encode(RegistrationSpec{.resource = registration.resource,
+                                       .quantity = formatQuantity(registration.amount),
+                                       .nodeSelector = registration.nodeSelector});
 }
 
 std::optional<std::string> applySpec(kube::Client& client, const ApiResource& kind, const Meta& meta,
                                      std::string_view spec) {
-  http::Response response =
-      client.send({"POST", kind.path(meta.ns), {{"content-type", "application/json"}}, objectOf(kind, meta, spec)});
-  if (response.status == 404 && !contains(response.body, R"("kind":"namespaces")")) return std::nullopt;
-  if (response.status == 409) {
-    response = client.send({"PATCH",
-                            kind.path(meta.ns, meta.name),
-                            {{"content-type", "application/json-patch+json"}},
-                            fmt::format(R"([{{"op":"add","path":"/spec","value":{}}}])", spec)});
-  }
-  if (!response.ok()) throw http::errorOf(response);
-  return std::move(response.body);
+  const runtime::Result created =
+      runtime::sendNow(client, {.verb = Verb::Create, .path = kind.path(meta.ns), .body = objectOf(kind, meta, spec)});
+  if (created.outcome == Outcome::NotFound && created.detailsKind != "namespaces") return std::nullopt;
+  if (created.outcome != Outcome::Conflict) return created.value();
+  const std::string patch = runtime::encodePatch({{.op = "add", .path = "/spec", .value = std::string(spec)}});
+  return runtime::sendNow(client, {.verb = Verb::JsonPatch, .path = kind.path(meta.ns, meta.name), .body = patch})
+      .value();
 }
 
 void deleteObject(kube::Client& client, const std::string& path) {
-  if (const http::Response response = client.send({"DELETE", path}); !response.ok() && response.status != 404)
-    throw http::errorOf(response);
+  const runtime::Result result = runtime::sendNow(client, {.verb = Verb::Delete, .path = path});
+  if (result.outcome != Outcome::NotFound) result.throwIfFailed();
 }
 
 }  // namespace allot

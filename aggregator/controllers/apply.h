@@ -2,11 +2,15 @@
 
 #include "aggregator/cluster/decode/kinds.h"
 #include "shared/kube/client.h"
+#include "core/model/kinds/registration.h"
 
 namespace allot {
 
 /// An object of one of our kinds, as JSON. `spec` is JSON too.
 std::string objectOf(const ApiResource& kind, const Meta& meta, std::string_view spec);
+
+/// The spec of an ExtendedResource, as JSON.
+std::string specOf(const Registration& registration);
 
 /// Creates the object, or replaces its spec. Returns it as stored, or nothing where the cluster lacks the CRD.
 std::optional<std::string> applySpec(kube::Client& client, const ApiResource& kind, const Meta& meta,

@@ -8,7 +8,6 @@
 #include "core/accounting/extended.h"
 #include "core/model/notice_codes.h"
 #include "shared/json/value.h"
-#include "shared/json/writer.h"
 #include "shared/model/names.h"
 
 namespace allot {
@@ -31,14 +30,15 @@ std::string chooseName(const Snapshot& snapshot, const std::string& resource) {
   return taken || !isDnsSubdomain(name) ? "resource-" + randomId() : name;
 }
 
-void guard(const Snapshot& before, Registry::Outcome& outcome, bool force) {
+void checkAgainstRequests(const Snapshot& before, Registry::Outcome& outcome, bool force) {
   auto found = shortfalls(before, outcome.after, outcome.resource);
   if (found.empty()) return;
   const auto nodes = std::ssize(found);
   found.resize(std::min<size_t>(found.size(), 3));
   const std::string text = fmt::format("{} would fall below what is requested on {}: {}", outcome.resource,
                                        counted(nodes, "node"), join(found, "; "));
-  if (!force) fail(Fault::Conflict, "{}. Use --force to do it anyway", text);
+  if (!force)
+    throw Error(Fault::Conflict, text + ". Use --force to do it anyway", {.reason = std::string(notice::kBelowRequests.name)});
   outcome.warnings.push_back({notice::kBelowRequests, std::nullopt, text});
 }
 
@@ -67,11 +67,11 @@ Registry::Outcome Registry::add(Registration registration, Options options) {
     if (!removed) registration.meta.created = known->meta.created;
   }
   outcome.after.putObjects({std::make_shared<const Registration>(registration)});
-  guard(before, outcome, options.force);
+  checkAgainstRequests(before, outcome, options.force);
   if (options.dryRun) return outcome;
 
   if (!cluster_ || !applyToCluster(registration)) {
-    if (!lasting_) {
+    if (!persistent_) {
       refuse("{}: give --server{}", cluster_ ? "the cluster lacks the ExtendedResource CRD" : "files can't be changed",
              cluster_ ? ", or apply chart/crds" : " or --dry-run");
     }
@@ -90,30 +90,30 @@ Registry::Outcome Registry::remove(const std::string& what, Options options) {
   const Snapshot before = caches_.snapshot();
   const ObjectPtr named = before.kindNamed(Registration::kKind).findAny("", what);
   Outcome outcome{named ? "" : parseExtendedName(what), before};
-  std::vector<Registration> doomed;
+  std::vector<Registration> toRemove;
   for (const Registration* known : registrationsOf(before)) {
-    if ((named ? known->meta.name : known->resource) == what && !known->removed) doomed.push_back(*known);
+    if ((named ? known->meta.name : known->resource) == what && !known->removed) toRemove.push_back(*known);
   }
-  if (named && !named->error.empty()) doomed.emplace_back().meta = named->meta;
-  for (Registration& known : doomed) {
+  if (named && !named->error.empty()) toRemove.emplace_back().meta = named->meta;
+  for (Registration& known : toRemove) {
     if (!options.dryRun) refuseIfFromFile(known);
     outcome.resource = known.resource;
     known.removed = true;
   }
-  if (doomed.empty()) outcome.warnings.push_back({notice::kNotRegistered, std::nullopt, what + " is not registered"});
-  const bool lingers =
+  if (toRemove.empty()) outcome.warnings.push_back({notice::kNotRegistered, std::nullopt, what + " is not registered"});
+  const bool stillOnNodes =
       std::ranges::any_of(before.nodes(), [&](const auto& node) { return node.second->state.owned.contains(what); });
-  if (doomed.empty() && lingers && lasting_ && !registrationsAreListed(before)) {
+  if (toRemove.empty() && stillOnNodes && persistent_ && !registrationsAreListed(before)) {
     // It was registered in a database that has been lost; a tombstone has the agents remove it.
-    doomed.push_back({.resource = what, .removed = true});
-    doomed.back().meta = {
+    toRemove.push_back({.resource = what, .removed = true});
+    toRemove.back().meta = {
         .kind = std::string(Registration::kKind), .name = chooseName(before, what), .store = Store::Database};
   }
-  outcome.after.putObjects(shareEach(doomed));
-  guard(before, outcome, options.force);
+  outcome.after.putObjects(shareEach(toRemove));
+  checkAgainstRequests(before, outcome, options.force);
   if (options.dryRun) return outcome;
 
-  for (const Registration& registration : doomed) {
+  for (const Registration& registration : toRemove) {
     if (registration.meta.store == Store::Cluster) {
       kube::Client client(cluster_);
       deleteObject(client, kRegistrations.path("", registration.meta.name));
@@ -126,13 +126,8 @@ Registry::Outcome Registry::remove(const std::string& what, Options options) {
 }
 
 bool Registry::applyToCluster(const Registration& registration) {
-  const std::string spec = json::objectText([&](json::Writer& out) {
-    out.field("resource", registration.resource);
-    out.field("quantity", formatQuantity(registration.amount));
-    out.field("nodeSelector", registration.nodeSelector);
-  });
   kube::Client client(cluster_);
-  const auto stored = applySpec(client, kRegistrations, {.name = registration.meta.name}, spec);
+  const auto stored = applySpec(client, kRegistrations, {.name = registration.meta.name}, specOf(registration));
   if (!stored) return false;
   json::Parser parser;
   caches_.ofKind(Registration::kKind)

@@ -23,12 +23,12 @@ class Registry {
     Notices warnings;
   };
 
-  /// `cluster` may be null. Without `lasting`, the database ends with the process, and so can keep nothing.
-  Registry(Caches& caches, history::Database& db, std::shared_ptr<kube::Cluster> cluster, bool lasting)
-      : caches_(caches), db_(db), cluster_(std::move(cluster)), lasting_(lasting) {}
+  /// `cluster` may be null. Without `persistent`, the database ends with the process, and so can keep nothing.
+  Registry(Caches& caches, history::Database& db, std::shared_ptr<kube::Cluster> cluster, bool persistent)
+      : caches_(caches), db_(db), cluster_(std::move(cluster)), persistent_(persistent) {}
 
-  /// Without a name it replaces the resource's one registration. Both throw Fault::Conflict, unless forced, where a
-  /// node would be left with less than its pods request.
+  /// Without a name it replaces the resource's one registration. Unless forced, both throw Fault::Conflict with
+  /// the reason "below-requests" where a node would be left with less than its pods request.
   Outcome add(Registration registration, Options options);
   /// `what` is a resource, or the name of one registration. Removing what isn't there is no failure.
   Outcome remove(const std::string& what, Options options);
@@ -41,7 +41,7 @@ class Registry {
   Caches& caches_;
   history::Database& db_;
   std::shared_ptr<kube::Cluster> cluster_;
-  bool lasting_;
+  bool persistent_;
   std::mutex mutex_;
 };
 

@@ -1,70 +1,115 @@
 #include "aggregator/daemon/enforcer.h"
 
-#include "aggregator/controllers/kill_events.h"
-#include "aggregator/controllers/placement.h"
-#include "aggregator/controllers/scaling.h"
-#include "aggregator/controllers/webhook.h"
+#include <utility>
+
+#include "aggregator/controllers/placement/webhook.h"
+#include "aggregator/controllers/schedules/dry_run_scaler.h"
+#include "aggregator/daemon/controllers.h"
+#include "aggregator/runtime/loop/loop.h"
 #include "shared/base/log.h"
-#include "shared/base/wait.h"
 
 namespace allot::aggregator {
+namespace {
 
-static constexpr Duration kCheckEvery = 50ms;
-/// How long a new leader has for its first pass over the gated pods.
-static constexpr Duration kFirstPass = 5s;
+constexpr Duration kCheckTermEvery = 50ms;
+constexpr Duration kFirstPassWithin = 5s;
+/// How long the finding that placement keeps up holds, if it isn't made again.
+constexpr Duration kTrustPlacementFor = 5s;
+/// It leaves time to read the Lease and to release it.
+constexpr Duration kHandOverWithin = 4s;
 
-/// The controllers of one unbroken time as leader. They begin from what the cluster says, as after a restart.
-struct Enforcer::Term {
-  Term(api::Service& service, const Settings& settings, const std::function<bool()>& lasts,
-       const std::function<bool()>& gates) {
-    const auto cluster = std::make_shared<kube::Cluster>(service.cluster->config(), lasts);
-    if (settings.emitEvents) events = announceKills(cluster, service.db);
-    if (settings.enforcePlacement) {
-      placement.emplace(cluster, service.caches, service.db,
-                        PlacementController::Options{settings.replaceWaitingPods, settings.vendorCrds});
-    }
-    if (settings.enforceScaling) scaling.emplace(cluster, service.caches, service.db, gates);
-  }
+runtime::SteadyTime steadyNow() { return runtime::systemClock().now().steady; }
 
-  std::jthread events;
-  std::optional<PlacementController> placement;
-  std::optional<ScalingController> scaling;
-};
+}  // namespace
 
-Enforcer::Enforcer(api::Service& service, const Settings& settings) : service_(service), settings_(settings) {
-  if (settings.leaderElect) {
-    service.leading = false;
-    lease_.emplace(service.cluster, settings.ownNamespace, settings.leaseName, [this] { return places(); });
-  }
-  serveWebhook();
-  if (!settings.enforceScaling) rehearsal_.emplace(service.caches, service.db);
-  if (service.cluster) leader_ = std::jthread([this](const std::stop_token& stop) { lead(stop); });
+Enforcer::Enforcer(api::Service& service, const Settings& settings)
+    : service_(service), settings_(settings), journal_(service.db) {
+  if (settings.leaderElect) startElection();
+  startWebhook();
+  if (!settings.enforceScaling) startDryRun();
+  if (!service.cluster) return;
+  termThread_ = runtime::startLoop({.activity = "starting the controllers", .onStop = [this] { endTerm(); }},
+                                   [this](const std::stop_token& /*stop*/) {
+                                     followElection();
+                                     return kCheckTermEvery;
+                                   });
 }
 
-void Enforcer::lead(const std::stop_token& stop) {
-  do {
-    const uint64_t number = term();
-    if (number == 0) continue;
-    if (lease_) log::info("leading");
-    const auto graceUntil = Clock::now() + (lease_ && lease_->holderPlaces() ? kFirstPass : 0s);
-    const auto lasts = [this, number] { return term() == number; };
-    // With a Lease, the other replicas' webhooks must have heard too.
-    const auto gates = [this] {
-      return !settings_.enforcePlacement || (places() && (!lease_ || lease_->holderPlaces()));
-    };
-    placesUntil_ = graceUntil;
-    const Term running(service_, settings_, lasts, gates);
-    service_.leading = true;
-    do {
-      const bool keepsUp = running.placement && (running.placement->keepsUp() || Clock::now() < graceUntil);
-      placesUntil_ = keepsUp ? Clock::now() + kFirstPass : Clock::time_point();
-    } while (sleepFor(kCheckEvery, stop) && lasts());
-    service_.leading = false;
-    if (!lasts()) log::warning("no longer leading: the Lease was not renewed in time");
-  } while (sleepFor(kCheckEvery, stop));
+void Enforcer::startElection() {
+  service_.leading = false;
+  runtime::LeaderElection::Options options{
+      .ns = settings_.ownNamespace,
+      .name = settings_.leaseName,
+      .identity = runtime::makeHolderIdentity(),
+      .placesPods = [this] { return placesPods(); },
+      .canWatch = [this](const Snapshot& snapshot) { return canRunControllers(settings_, snapshot); }};
+  election_ = std::make_shared<runtime::LeaderElection>(std::move(options), runtime::systemClock());
+  electionRunner_.emplace(runtime::ControllerSpec{.activity = "bidding for the Lease",
+                                                  .controller = election_,
+                                                  .snapshot = &Caches::snapshotOfObjects,
+                                                  .shutdownGrace = kHandOverWithin,
+                                                  .retryAfter = kube::Client::RetryAfter::Ignore},
+                          runtime::Environment{.caches = &service_.caches, .cluster = service_.cluster});
 }
 
-void Enforcer::serveWebhook() {
+void Enforcer::startDryRun() {
+  const auto scaler = std::make_shared<DryRunScaler>(now(), [this] { return service_.caches.snapshot(); });
+  dryRunRunner_.emplace(runtime::ControllerSpec{.activity = "recording dry runs of schedules",
+                                                .controller = scaler,
+                                                .snapshot = &Caches::snapshotOfObjects},
+                        runtime::Environment{.caches = &service_.caches, .journal = &journal_});
+}
+
+void Enforcer::followElection() {
+  const uint64_t number = currentTerm();
+  if (term_ && term_->number != number) {
+    endTerm();
+    log::warning("no longer leading: the Lease was handed over, or was not renewed in time");
+  }
+  if (!term_ && number != 0) beginTerm(number);
+  if (!term_ || !settings_.enforcePlacement) return;
+  const runtime::SteadyTime now = steadyNow();
+  const bool keepsUp = term_->placementProgress.keepsUp(now) || now < term_->firstPassUntil;
+  placesPodsUntil_ = keepsUp ? now + kTrustPlacementFor : runtime::SteadyTime();
+}
+
+void Enforcer::beginTerm(uint64_t number) {
+  if (election_) log::info("leading");
+  const runtime::Instant started = runtime::systemClock().now();
+  term_ = std::make_unique<Term>();
+  term_->number = number;
+  term_->firstPassUntil = started.steady + (leaderSaysItPlacesPods() ? kFirstPassWithin : 0s);
+  placesPodsUntil_ = term_->firstPassUntil;
+  const auto termLasts = [this, number] { return currentTerm() == number; };
+  term_->controllers.emplace(
+      leaderControllers({.settings = settings_,
+                         .journal = journal_,
+                         .started = started,
+                         .placementProgress = term_->placementProgress,
+                         .webhookGates = [this] { return !settings_.enforcePlacement || everyWebhookGates(); }}),
+      runtime::Environment{.caches = &service_.caches,
+                           .cluster = std::make_shared<kube::Cluster>(service_.cluster->config(), termLasts),
+                           .journal = &journal_});
+  service_.leading = true;
+}
+
+void Enforcer::endTerm() {
+  if (!term_) return;
+  service_.leading = false;
+  term_.reset();
+}
+
+bool Enforcer::placesPods() const { return steadyNow() < placesPodsUntil_.load(); }
+
+bool Enforcer::shouldGatePods() const {
+  if (!settings_.enforcePlacement) return false;
+  return service_.leading ? placesPods() : leaderSaysItPlacesPods();
+}
+
+/// The other replicas' webhooks learn it from the Lease.
+bool Enforcer::everyWebhookGates() const { return placesPods() && (!election_ || leaderSaysItPlacesPods()); }
+
+void Enforcer::startWebhook() {
   if (!settings_.webhookListen) {
     if (settings_.enforcePlacement || settings_.enforceDomains)
       log::warning("without --webhook-cert there is no webhook, so new pods are not held to policies or domains");
@@ -73,9 +118,10 @@ void Enforcer::serveWebhook() {
   const auto handler = [this](const http::Request& request) {
     try {
       if (request.method != "POST") fail(Fault::NotFound, "this is the admission webhook: POST an AdmissionReview");
-      const bool gate = settings_.enforcePlacement && (service_.leading ? places() : lease_ && lease_->holderPlaces());
-      return admitPod(service_.caches.snapshotOfObjects(), {gate, settings_.enforceDomains, settings_.ownNamespace},
-                      request.body);
+      const WebhookOptions options{.gatePods = shouldGatePods(),
+                                   .enforceDomains = settings_.enforceDomains,
+                                   .ownNamespace = settings_.ownNamespace};
+      return admitPod(service_.caches.snapshotOfObjects(), options, request.body);
     } catch (const Error& error) {
       return http::errorResponse(error);
     }

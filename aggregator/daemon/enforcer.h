@@ -1,9 +1,16 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <thread>
+
 #include "aggregator/api/service.h"
-#include "aggregator/controllers/lease.h"
-#include "aggregator/controllers/rehearsal.h"
+#include "aggregator/controllers/placement/placement_controller.h"
 #include "aggregator/daemon/settings.h"
+#include "aggregator/runtime/controller_group.h"
+#include "aggregator/runtime/leader_election.h"
 
 namespace allot::aggregator {
 
@@ -14,22 +21,41 @@ class Enforcer {
   Enforcer(api::Service& service, const Settings& settings);
 
  private:
-  struct Term;
-  using Clock = std::chrono::steady_clock;
+  /// One unbroken time as leader.
+  struct Term {
+    uint64_t number = 0;
+    /// A new leader has until then for its first pass over the gated pods.
+    runtime::SteadyTime firstPassUntil;
+    PlacementProgress placementProgress;
+    std::optional<runtime::ControllerGroup> controllers;
+  };
 
-  /// Without a Lease this replica always leads.
-  uint64_t term() const { return lease_ ? lease_->term() : 1; }
-  void lead(const std::stop_token& stop);
-  /// Whether this replica's controller keeps up, or is about to.
-  bool places() const { return Clock::now() < placesUntil_.load(); }
-  void serveWebhook();
+  void startElection();
+  void startDryRun();
+  void startWebhook();
+  /// Starts and stops the controllers as this replica gains and loses the Lease.
+  void followElection();
+  void beginTerm(uint64_t number);
+  void endTerm();
 
+  /// It is 0 while this replica doesn't lead. Without a Lease it always leads.
+  uint64_t currentTerm() const { return election_ ? election_->term() : 1; }
+  /// Whether this replica's placement controller keeps up, or is about to.
+  bool placesPods() const;
+  bool leaderSaysItPlacesPods() const { return election_ && election_->holderPlacesPods(); }
+  bool shouldGatePods() const;
+  bool everyWebhookGates() const;
+
+  // Members stop in reverse order. The controllers must have ended before the Lease is handed on.
   api::Service& service_;
   const Settings& settings_;
-  std::atomic<Clock::time_point> placesUntil_{};
-  std::optional<Lease> lease_;
-  std::optional<Rehearsal> rehearsal_;
-  std::jthread leader_;
+  runtime::DatabaseJournal journal_;
+  std::atomic<runtime::SteadyTime> placesPodsUntil_{};
+  std::shared_ptr<runtime::LeaderElection> election_;
+  std::optional<runtime::Runner> electionRunner_;
+  std::optional<runtime::Runner> dryRunRunner_;
+  std::unique_ptr<Term> term_;  ///< Only `termThread_` touches it.
+  std::jthread termThread_;
   std::optional<http::Server> webhook_;
 };
 

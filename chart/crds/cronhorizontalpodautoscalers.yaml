@@ -75,6 +75,18 @@ spec:
                 next: {type: string}
                 applied: {type: integer, description: The replicas or the HPA's minimum that the last firing set.}
                 headroom: {type: object, additionalProperties: {type: integer}}
+                inFlight:
+                  description: The firing that is changing its target right now. It lets a new leader finish it without repeating it.
+                  type: object
+                  properties:
+                    job: {type: string}
+                    time: {type: string, format: date-time}
+                    target: {type: string}
+                    before: {type: object, additionalProperties: {type: integer}}
+                    after: {type: object, additionalProperties: {type: integer}}
+                    headroom: {type: object, additionalProperties: {type: integer}}
+                    workloadVersion: {type: string}
+                    hpaVersion: {type: string}
                 jobs:
                   type: array
                   items:

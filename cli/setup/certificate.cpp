@@ -10,7 +10,9 @@
 #include "shared/base/error.h"
 #include "shared/base/file.h"
 #include "shared/json/value.h"
-#include "shared/json/writer.h"
+#include "shared/json/typed.h"
+#include "aggregator/runtime/result.h"
+#include <utility>
 
 namespace allot::cli {
 namespace {
@@ -25,7 +27,38 @@ constexpr std::array<Part, 4> kParts{{{"ca.key", &Certificates::authorityKey, 06
                                       {"ca.crt", &Certificates::authority, 0644},
                                       {"tls.key", &Certificates::key, 0640},
                                       {"tls.crt", &Certificates::certificate, 0644}}};
-constexpr auto kMergePatch = "application/strategic-merge-patch+json";
+
+struct SecretPatch {
+  Certificates certificates;
+};
+
+void to_json(json::Tree& out, const SecretPatch& patch) {
+  for (const Part& part : kParts) out["stringData"][std::string(part.name)] = patch.certificates.*part.text;
+}
+
+/// Makes the API server trust `authority` when it calls our webhook.
+struct WebhookPatch {
+  std::string authority;
+};
+
+void to_json(json::Tree& out, const WebhookPatch& patch) {
+  json::Tree webhook;
+  webhook["name"] = kWebhookName;
+  webhook["clientConfig"]["caBundle"] = kube::encodeBase64(patch.authority);
+  out["webhooks"].push_back(std::move(webhook));
+}
+
+struct ConfigMapPatch {
+  std::string authority;
+};
+
+void to_json(json::Tree& out, const ConfigMapPatch& patch) { out["data"]["ca.crt"] = patch.authority; }
+
+template <class Patch>
+void applyPatch(kube::Client& client, const std::string& path, const Patch& patch, const runtime::Precondition& when = {}) {
+  runtime::sendNow(client, {.verb = runtime::Verb::StrategicMergePatch, .path = path, .when = when, .body = json::encode(patch)})
+      .throwIfFailed();
+}
 
 std::string decodeBase64(std::string_view text) {
   std::string bytes(text.size(), '\0');
@@ -62,25 +95,14 @@ bool certifyCluster(kube::Client& client, const CertificateHome& home, const std
   const Certificates fresh = within("Secret " + home.secret, [&] { return renew(old, hosts); });
   if (fresh != old) {
     // With the version, the second of two runs at once fails, and doesn't leave a mix of both.
-    const std::string patch = json::objectText([&](json::Writer& out) {
-      out.key("metadata").object([&] { out.field("resourceVersion", secret["metadata"]["resourceVersion"].text()); });
-      out.key("stringData").object([&] {
-        for (const Part& part : kParts) out.field(part.name, fresh.*part.text);
-      });
-    });
-    client.call("PATCH", pathOf("secrets", home.secret), patch, kMergePatch);
+    applyPatch(client, pathOf("secrets", home.secret), SecretPatch{fresh},
+               {.resourceVersion = secret["metadata"]["resourceVersion"].string()});
   }
   // Pods wait for the ConfigMap, so once they run the webhook is trusted too.
   if (!home.webhook.empty()) {
-    client.call("PATCH", fmt::format("{}/{}", kWebhookConfigurations, http::escape(home.webhook)),
-                fmt::format(R"({{"webhooks":[{{"name":"{}","clientConfig":{{"caBundle":"{}"}}}}]}})", kWebhookName,
-                            kube::encodeBase64(fresh.authority)),
-                kMergePatch);
+    applyPatch(client, fmt::format("{}/{}", kWebhookConfigurations, http::escape(home.webhook)), WebhookPatch{fresh.authority});
   }
-  if (!home.configMap.empty()) {
-    client.call("PATCH", pathOf("configmaps", home.configMap),
-                fmt::format(R"({{"data":{{"ca.crt":{}}}}})", json::toText(fresh.authority)), kMergePatch);
-  }
+  if (!home.configMap.empty()) applyPatch(client, pathOf("configmaps", home.configMap), ConfigMapPatch{fresh.authority});
   return fresh != old;
 }
 

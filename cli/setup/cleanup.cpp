@@ -5,7 +5,7 @@
 
 #include "aggregator/cluster/watch/cluster.h"
 #include "aggregator/controllers/apply.h"
-#include "aggregator/controllers/release.h"
+#include "aggregator/controllers/placement/lift_gates.h"
 #include "cli/setup/webhooks.h"
 #include "core/model/notice_codes.h"
 #include "shared/json/value.h"
@@ -15,10 +15,10 @@ namespace allot::cli {
 namespace {
 
 /// For the API servers to stop calling a deleted webhook, and for a running agent to put a resource back.
-constexpr Duration kSettle = 2s;
+constexpr Duration kPropagationDelay = 2s;
 constexpr int kMaxConflicts = 5;
 
-Snapshot look(const std::shared_ptr<kube::Cluster>& cluster) {
+Snapshot listSnapshot(const std::shared_ptr<kube::Cluster>& cluster) {
   Caches caches(Origin::Cluster);
   listCluster(cluster, "", caches, {});
   return caches.snapshot();
@@ -51,14 +51,12 @@ void removeWebhooks(kube::Client& client, bool dryRun, std::vector<Trace>& trace
 }
 
 void removeGates(kube::Client& client, const Snapshot& snapshot, bool dryRun, std::vector<Trace>& traces) {
-  std::vector<std::string> failures;
-  if (!dryRun) liftGates(client, snapshot, "", failures);
+  const LiftedGates outcome = dryRun ? LiftedGates{} : liftGates(client, snapshot, "");
   for (const PodPtr& pod : snapshot.pods()) {
     if (!pod->gated()) continue;
-    const auto failure =
-        std::ranges::find_if(failures, [&](const auto& text) { return text.starts_with(pod->key() + " "); });
-    traces.push_back(
-        {"gate", "Pod/" + pod->key(), std::string(kSchedulingGateName), failure == failures.end() ? "" : *failure});
+    Trace& trace = traces.emplace_back(Trace{"gate", "Pod/" + pod->key(), std::string(kSchedulingGateName)});
+    const auto failure = std::ranges::find(outcome.failures, pod.get(), &LiftedGates::Failure::pod);
+    if (failure != outcome.failures.end()) trace.problem = failure->text();
   }
 }
 
@@ -129,9 +127,9 @@ std::vector<Trace> cleanUp(const std::shared_ptr<kube::Cluster>& cluster, const 
   // The webhook goes first, or it could gate new pods behind us.
   if (const auto problem = problemOf([&] { removeWebhooks(client, options.dryRun, traces); }); !problem.empty())
     warnings.push_back("can't look for the webhook: " + problem);
-  if (!traces.empty() && !options.dryRun) std::this_thread::sleep_for(kSettle);
+  if (!traces.empty() && !options.dryRun) std::this_thread::sleep_for(kPropagationDelay);
 
-  const Snapshot snapshot = look(cluster);
+  const Snapshot snapshot = listSnapshot(cluster);
   for (const Notice& notice : snapshot.notices) {
     const bool leftOut = notice.code == notice::kObjectLeftOut && notice.about;
     if (leftOut && (notice.about->kind == "Pod" || notice.about->kind == "Node")) warnings.push_back(notice.fullText());
@@ -140,8 +138,8 @@ std::vector<Trace> cleanUp(const std::shared_ptr<kube::Cluster>& cluster, const 
   const size_t before = traces.size();
   if (!options.keepResources) removeResources(client, snapshot, options, traces);
   if (traces.size() > before && !options.dryRun) {
-    std::this_thread::sleep_for(kSettle);
-    noteReturns(look(cluster), traces);
+    std::this_thread::sleep_for(kPropagationDelay);
+    noteReturns(listSnapshot(cluster), traces);
   }
   return traces;
 }

@@ -7,7 +7,6 @@
 namespace allot {
 namespace {
 
-constexpr std::array<std::string_view, 6> kOperators{"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"};
 constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 constexpr size_t kMaxShared = 4096;
 
@@ -97,7 +96,7 @@ Selector readExpressions(const json::Value& list) {
   Selector selector;
   for (const auto& expression : list.items()) {
     selector.push_back({expression["key"].required().string(),
-                        readEnum<Requirement::Operator>(expression["operator"].required(), kOperators),
+                        readEnum<Requirement::Operator>(expression["operator"].required(), kSelectorOperators),
                         expression["values"].strings()});
   }
   return selector;
@@ -138,38 +137,6 @@ ConstraintsPtr readConstraints(const json::Value& spec) {
   if (shared.size() >= kMaxShared) shared.clear();
   if (shareable) shared[signature] = made;
   return made;
-}
-
-void write(json::Writer& out, const Requirement& requirement) {
-  out.object([&] {
-    out.field("key", requirement.key);
-    out.field("operator", kOperators.at(static_cast<size_t>(requirement.op)));
-    if (!requirement.values.empty()) out.field("values", requirement.values);
-  });
-}
-
-void write(json::Writer& out, const NodeSelectorTerm& term) {
-  out.object([&] {
-    if (!term.labels.empty()) out.field("matchExpressions", term.labels);
-    if (!term.fields.empty()) out.field("matchFields", term.fields);
-  });
-}
-
-void write(json::Writer& out, const Toleration& toleration) {
-  out.object([&] {
-    out.field("key", toleration.key);
-    if (!toleration.op.empty()) out.field("operator", toleration.op);
-    out.field("value", toleration.value);
-    out.field("effect", toleration.effect);
-    if (toleration.seconds) out.field("tolerationSeconds", toleration.seconds);
-  });
-}
-
-std::string affinityText(const std::vector<NodeSelectorTerm>& terms, int levels) {
-  const std::array<std::string_view, 3> keys{"nodeSelectorTerms", kRequired, "nodeAffinity"};
-  std::string text = json::toText(terms);
-  for (int i = 0; i <= levels; ++i) text = fmt::format(R"({{"{}":{}}})", keys.at(i), text);
-  return text;
 }
 
 }  // namespace allot

@@ -1,0 +1,58 @@
+#include "aggregator/daemon/controllers.h"
+
+#include <memory>
+
+#include "aggregator/controllers/kills/kill_event_controller.h"
+#include "aggregator/controllers/placement/policy_status_controller.h"
+#include "aggregator/controllers/schedules/schedule_controller.h"
+
+namespace allot::aggregator {
+namespace {
+
+using runtime::ControllerSpec;
+
+constexpr size_t kConnections = 8;
+
+/// Listing all pods is costly, and without a policy no status needs them.
+Snapshot snapshotForPolicies(Caches& caches) {
+  Snapshot objects = caches.snapshotOfObjects();
+  return objects.all<Policy>().seenSoFar().empty() ? objects : caches.snapshot();
+}
+
+}  // namespace
+
+std::vector<ControllerSpec> leaderControllers(const ControllerInputs& inputs) {
+  const Settings& settings = inputs.settings;
+  std::vector<ControllerSpec> specs;
+  if (settings.emitEvents) {
+    specs.push_back({.activity = "writing Events for kills",
+                     .controller = std::make_shared<KillEventController>(inputs.journal, inputs.started.wall)});
+  }
+  if (settings.enforcePlacement) {
+    const PlacementController::Options options{.replaceWaitingPods = settings.replaceWaitingPods};
+    specs.push_back({.activity = "placing pods",
+                     .controller = std::make_shared<PlacementController>(options, inputs.placementProgress),
+                     .snapshot = &Caches::snapshot,
+                     .concurrency = kConnections});
+    specs.push_back({.activity = "writing the status of policies",
+                     .controller = std::make_shared<PolicyStatusController>(),
+                     .snapshot = snapshotForPolicies,
+                     .concurrency = 4});
+  }
+  if (settings.enforceScaling) {
+    specs.push_back(
+        {.activity = "firing schedules",
+         .controller = std::make_shared<ScheduleController>(inputs.journal, inputs.started, inputs.webhookGates),
+         .snapshot = &Caches::snapshotOfObjects,
+         .concurrency = kConnections});
+  }
+  return specs;
+}
+
+bool canRunControllers(const Settings& settings, const Snapshot& snapshot) {
+  if (settings.enforcePlacement && !hasKindsForPlacement(snapshot)) return false;
+  if (settings.enforceScaling && !snapshot.all<Schedule>().ifComplete()) return false;
+  return snapshot.current();
+}
+
+}  // namespace allot::aggregator
