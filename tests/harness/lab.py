@@ -1,4 +1,5 @@
 """The real cluster that tests/lab/cluster starts. These work only inside `cluster exec`."""
+import contextlib
 import http.client
 import json
 import os
@@ -143,3 +144,21 @@ def kubeconfig_of(account, path):
     config["users"][0]["user"]["token"] = kubectl("create", "token", account, "-n", "allot").strip()
     path.write_text(yaml.safe_dump(config))
     return path
+
+
+@contextlib.contextmanager
+def refusing_updates(group, resource, unless, is_refused):
+    """An admission policy refuses each update for which the CEL expression `unless` is false."""
+    common = {"apiVersion": "admissionregistration.k8s.io/v1", "metadata": {"name": "refusing"}}
+    rule = {"apiGroups": [group], "apiVersions": ["*"], "operations": ["UPDATE"], "resources": [resource]}
+    policy = {"matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": unless}]}
+    binding = {"policyName": "refusing", "validationActions": ["Deny"]}
+    create(
+        {**common, "kind": "ValidatingAdmissionPolicy", "spec": policy},
+        {**common, "kind": "ValidatingAdmissionPolicyBinding", "spec": binding},
+    )
+    try:
+        eventually(is_refused)
+        yield
+    finally:
+        kubectl("delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "refusing")

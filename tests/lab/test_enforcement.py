@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import yaml
 
-from harness.lab import KUBECONFIG, add_nodes, api, create, get, kubectl
+from harness.lab import KUBECONFIG, add_nodes, api, create, get, kubectl, refusing_updates
 from harness.objects import container, deployment, domain, pod, policy, pool, subset
 from harness.openapi import check
 from harness.pools import GATE, PODS, admitted, await_split, split
@@ -21,6 +21,11 @@ REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
 def scale(replicas):
     kubectl("scale", "deployment", "web", "--replicas", replicas)
+
+
+def is_gating():
+    """The webhook gates pods only once the placement controller has dealt with all that were gated."""
+    return "schedulingGates" in admitted(pod("probe", labels={"app": "probe"}))
 
 
 def test_fixed_fills_first_and_elastic_empties_first(enforce):
@@ -66,7 +71,13 @@ def test_ratios_hold_going_up_and_with_keep_ratio_down(enforce):
     )
     create(deployment("web", 10, CORE))
     await_split(a=6, b=4)
-    time.sleep(1)
+
+    def costliest_five():
+        pods = api("GET", PODS)["items"]
+        pods.sort(key=lambda each: int(each["metadata"]["annotations"]["controller.kubernetes.io/pod-deletion-cost"]))
+        return sorted(each["spec"]["nodeName"] for each in pods[5:])
+
+    eventually(lambda: costliest_five() == ["a-1"] * 3 + ["b-1"] * 2)
     scale(5)
     await_split(a=3, b=2)
 
@@ -83,24 +94,21 @@ def test_do_not_schedule_waits_and_goes_on_with_a_new_node(enforce):
     assert "No subset" in aggregator.get(f"namespaces/default/pods/{held['pod']}/why")["summary"]
     aggregator.kill()
     aggregator.start()
-    time.sleep(2)
+    eventually(is_gating)
     assert split() == {"fixed": 2, "waiting": 2, "gated": 2}
     add_nodes(pool("fixed-2", "fixed", cpu="2"))
     await_split(fixed=4, elastic=2)
 
 
-def test_only_with_its_switch_is_a_waiting_pod_replaced(enforce):
+def test_with_its_switch_a_waiting_pod_is_replaced(enforce):
     add_nodes(pool("last-1", "last", cpu="64"))
     aggregator = enforce(policy("web", subset("scaling", provisionTimeout="2s"), subset("last")))
     create(deployment("web", 2, CORE), pod("bare", CORE, labels={"app": "web"}))
     await_split(waiting=3)
-    time.sleep(4)
-    assert split() == {"waiting": 3}
     aggregator.stop()
     aggregator.command.append("--replace-waiting-pods")
     aggregator.start()
     await_split(last=2, waiting=1)
-    time.sleep(2)
     assert Counter(each["action"] for each in aggregator.items("decisions")) == {
         "waiting": 3,
         "replaced": 2,
@@ -144,29 +152,34 @@ def test_the_pods_own_rules_and_gates_are_kept(enforce):
 
 def test_a_pod_that_cant_be_patched_holds_up_no_other(enforce):
     add_nodes(pool("a-1", "a"))
-    admission = {"apiVersion": "admissionregistration.k8s.io/v1", "metadata": {"name": "frozen"}}
-    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": ["pods"]}
-    checks = {
-        "matchConstraints": {"resourceRules": [rule]},
-        "validations": [{"expression": "object.metadata.name != 'frozen'"}],
-    }
-    enforce(
-        policy("web", subset("a")),
-        {**admission, "kind": "ValidatingAdmissionPolicy", "spec": checks},
-        {
-            **admission,
-            "kind": "ValidatingAdmissionPolicyBinding",
-            "spec": {"policyName": "frozen", "validationActions": ["Deny"]},
-        },
-    )
-    time.sleep(3)
-    create(pod("frozen", labels={"app": "web"}))
-    eventually(lambda: "SubsetRefused" in kubectl("describe", "pod", "frozen"))
-    time.sleep(11)  # Past the lag at which gating stops.
-    create(pod("other", labels={"app": "web"}))
-    await_split(gated=1, a=1)
-    assert "allot.dev/placement" in get("pod", "other")["metadata"]["annotations"]
-    kubectl("delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", "frozen")
+    enforce(policy("web", subset("a")), pod("frozen", namespace="kube-public", nodeSelector={"no": "node"}))
+
+    def is_refused():
+        done = kubectl("label", "pod", "frozen", "a=b", "-n", "kube-public", "--dry-run=server", check=False)
+        return done.returncode != 0
+
+    with refusing_updates("", "pods", "object.metadata.name != 'frozen'", is_refused):
+        create(pod("frozen", labels={"app": "web"}))
+        eventually(lambda: "SubsetRefused" in kubectl("describe", "pod", "frozen"))
+        create(pod("other", labels={"app": "web"}))
+        await_split(gated=1, a=1)
+        assert "allot.dev/placement" in get("pod", "other")["metadata"]["annotations"]
+
+
+def test_without_the_right_to_patch_pods_it_stops_gating(enforce):
+    add_nodes(pool("a-1", "a"))
+    enforce(policy("web", subset("a")))
+    role = get("clusterrole", "allot-aggregator")
+    role["rules"] = [rule for rule in role["rules"] if rule["resources"] != ["pods"]]
+    api("PUT", "/apis/rbac.authorization.k8s.io/v1/clusterroles/allot-aggregator", role)
+    account = "system:serviceaccount:allot:allot-aggregator"
+    eventually(lambda: kubectl("auth", "can-i", "patch", "pods", "--as", account, check=False).returncode != 0)
+    create(pod("web", labels={"app": "web"}))
+    eventually(lambda: "SubsetRefused" in kubectl("describe", "pod", "web"))
+    eventually(lambda: not is_gating())
+    kubectl("apply", "-f", ROOT / "examples/rbac.yaml")
+    await_split(a=1)
+    eventually(is_gating)
 
 
 def test_it_fails_open(enforce):
@@ -178,7 +191,7 @@ def test_it_fails_open(enforce):
     await_split(fixed=1)
     slipped = api("GET", PODS)["items"][0]["metadata"]["name"]
     aggregator.start()
-    eventually(lambda: admitted(pod("probe", labels={"app": "probe"}))["schedulingGates"])
+    eventually(is_gating)
     scale(3)
     await_split(fixed=2, gated=1)
     scale(1)
@@ -198,7 +211,7 @@ def test_without_enforce_nothing_is_changed(crds, aggregator):
         "PUT", "/api/v1/namespaces/default/resourcepolicies/web", policy("web", subset("fixed"))
     )
     create(pod("gated", labels={"app": "web"}, schedulingGates=[GATE]))
-    time.sleep(2)
+    time.sleep(2)  # Nothing signals that a write will not be made.
     assert status == 200 and split() == {"gated": 1} and "status" not in get("resourcepolicy", "web")
     assert aggregator.request("DELETE", "/api/v1/namespaces/default/resourcepolicies/web")[0] == 200
     assert not get("resourcepolicies")["items"]

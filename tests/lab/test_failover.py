@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from harness.lab import KUBECONFIG, add_nodes, api, create, get, kubeconfig_of, kubectl
+from harness.lab import KUBECONFIG, add_nodes, api, create, get, kubeconfig_of, kubectl, refusing_updates
 from harness.objects import container, deployment, job, pod, policy, pool, report, schedule, seconds_of, stamp, subset
 from harness.pools import PODS, await_split
 from harness.programs import eventually
@@ -131,7 +131,7 @@ def test_only_the_leader_writes_events_and_instructs_agents(pair):
     tell(second, "renamed", time=stamp(began - 60), id="status-x", sources=["kernel-log", "pod-status"])
     tell(second, "missed")
     eventually(lambda: kill_events() == ["both", "renamed"])
-    time.sleep(1.5)
+    time.sleep(1.5)  # Nothing signals that an Event will not be written.
     assert kill_events() == ["both", "renamed"]
     first.stop()
     eventually(lambda: "missed" in kill_events())
@@ -151,3 +151,50 @@ def test_a_status_that_another_has_moved_on_is_not_written_over(crds, programs):
     kubectl("patch", "cronhpa", "web", "--type", "json", "-p", json.dumps(addition))
     eventually(lambda: len(get("cronhpa", "web")["status"]["jobs"]) == 2)
     assert get("cronhpa", "web")["status"]["jobs"][0]["since"] == later
+
+
+@pytest.mark.parametrize("crd", ["current", "0.1.0"])
+def test_a_firing_whose_result_was_never_written_is_not_repeated(crds, programs, tmp_path, crd):
+    if crd == "0.1.0":
+        path = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/inFlight"
+        removal = json.dumps([{"op": "remove", "path": path}])
+        kubectl("patch", "crd", "cronhorizontalpodautoscalers.allot.dev", "--type", "json", "-p", removal)
+    create(idle("web"), schedule("probe", job("j", "0 0 0 1 1 *", 1)))
+    flags = ["--kubeconfig", kubeconfig_of("allot-aggregator", tmp_path / "config"), "--enforce", "scaling"]
+
+    def is_refused():
+        status = json.dumps({"status": {"jobs": [{"lastResult": "Succeed"}]}})
+        patch = ["patch", "cronhpa", "probe", "--subresource", "status", "--type", "merge", "-p", status]
+        return kubectl(*patch, "--dry-run=server", check=False).returncode != 0
+
+    has_no_result = "!object.status.jobs.exists(job, has(job.lastResult))"
+    with refusing_updates("allot.dev", "cronhorizontalpodautoscalers/status", has_no_result, is_refused):
+        first = programs.aggregator(*flags)
+        create(schedule("web", job("j", at(time.time() + 3), 5)))
+        eventually(lambda: size_and_writes("web") == (5, 1))
+        first.kill()
+    assert ("inFlight" in get("cronhpa", "web")["status"]) == (crd == "current")
+    kubectl("scale", "deployment", "web", "--replicas", 1)
+
+    second = programs.aggregator(*flags)
+    eventually(lambda: [it.get("lastResult") for it in get("cronhpa", "web")["status"]["jobs"]] == ["Succeed"])
+    assert size_and_writes("web") == (1, 2)
+    assert [(it["replicasBefore"], it["replicas"]) for it in second.items("firings")] == [(1, 5)]
+
+
+def test_a_leader_that_cannot_watch_hands_over(crds, programs, tmp_path):
+    """The agent's account may not watch pods. Here it gets the right to hold the Lease."""
+    configs = [kubeconfig_of(account, tmp_path / account) for account in ("allot-agent", "allot-aggregator")]
+    binding = ["rolebinding", "cannot-watch", "-n", "allot"]
+    kubectl("create", *binding, "--role", "allot-aggregator", "--serviceaccount", "allot:allot-agent")
+    try:
+        first = programs.aggregator("--kubeconfig", configs[0], *FLAGS)
+        first_identity = eventually(holder)
+        second = programs.aggregator("--kubeconfig", configs[1], *FLAGS)
+        eventually(lambda: second.metric("allot_leader"), 40)
+        assert holder() != first_identity and first.process.poll() is None
+    finally:
+        for daemon in programs.started:
+            daemon.stop()
+        kubectl("delete", *binding)
+        kubectl("delete", "lease", "allot", "-n", "allot", "--ignore-not-found")

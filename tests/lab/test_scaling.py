@@ -126,9 +126,10 @@ def test_a_missed_firing_is_applied_once_even_with_the_database_lost(enforce, pr
         schedule("once", job("j", "* * * * * *", 5, runOnce=True)),
     )
     eventually(lambda: get("cronhpa", "once")["status"]["jobs"][0]["done"])
+    last_due = eventually(lambda: seconds_of(get("cronhpa", "web")["status"]["jobs"][1]["nextTime"]))
     aggregator.kill()
     kubectl("scale", "deployment", "once", "--replicas", 2)
-    time.sleep(6)
+    eventually(lambda: time.time() > last_due)
     assert replicas("web") == 1
     aggregator.start()
     eventually(lambda: get("cronhpa", "web")["status"]["jobs"][1]["lastResult"] == "Succeed")
@@ -147,7 +148,7 @@ def test_a_missed_firing_is_applied_once_even_with_the_database_lost(enforce, pr
     )
     fresh = programs.aggregator("--kubeconfig", KUBECONFIG, "--enforce", "scaling")
     eventually(lambda: len(get("cronhpa", "web")["status"]["jobs"]) == 3)
-    time.sleep(2)
+    assert all(seconds_of(it["nextTime"]) > time.time() for it in get("cronhpa", "web")["status"]["jobs"])
     assert (replicas("web"), replicas("once"), fresh.items("firings")) == (2, 2, [])
 
 
@@ -215,7 +216,7 @@ def test_vendors_kinds_act_only_with_their_switch(enforce):
             vendors(policy("web", subset("a", maxReplicas=1), subset("b")), groups["resourcepolicies"]),
             vendors(schedule("web", job("j", "0/2 * * * * *", 3)), groups["cronhorizontalpodautoscalers"]),
         )
-        time.sleep(3)
+        time.sleep(3)  # Nothing signals that a firing will not be made.
         assert replicas("web") == 0
         aggregator.stop()
         aggregator.command[
