@@ -3,7 +3,7 @@ import stylistic from '@stylistic/eslint-plugin';
 import globals from 'globals';
 
 export default [
-  { ignores: ['build', 'web/vendor'] },
+  { ignores: ['build', 'web/generated', 'web/vendor'] },
   js.configs.recommended,
   stylistic.configs.customize({ semi: true, braceStyle: '1tbs', arrowParens: true, quoteProps: 'as-needed' }),
   {

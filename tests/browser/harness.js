@@ -6,7 +6,7 @@ import { startAggregator } from '../../examples/demo/aggregator.js';
 export { expect };
 export const MI = 2 ** 20, GI = 2 ** 30, HOUR = 3_600_000;
 
-export const settled = (page) => expect(page.locator('main')).toHaveAttribute('aria-busy', 'false');
+export const waitUntilLoaded = (page) => expect(page.locator('main')).toHaveAttribute('aria-busy', 'false');
 
 /** An aggregator, as a test's own client and its page reach it. */
 function reach(url, page, token) {
@@ -25,7 +25,7 @@ function reach(url, page, token) {
     async open(address) {
       await page.goto('about:blank');
       await page.goto(`${url}/#${address}`);
-      await settled(page);
+      await waitUntilLoaded(page);
     },
   };
 }

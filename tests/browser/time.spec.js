@@ -1,4 +1,4 @@
-import { HOUR, column, expect, expectBars, settled, test } from './harness.js';
+import { HOUR, column, expect, expectBars, test, waitUntilLoaded } from './harness.js';
 import { viewsOf } from './views.js';
 
 const past = new Date(Math.floor(Date.now() / HOUR - 30) * HOUR), at = past.toISOString().replace('.000', '');
@@ -38,7 +38,7 @@ test('in the past no view asks for the present', async ({ page, demo }) => {
   for (const view of (await viewsOf(demo)).filter((it) => !it.startsWith('/kills/'))) {
     await page.goto(`${demo.url}/#${view}${view.includes('?') ? '&' : '?'}at=${at}`);
     await page.evaluate(() => new Promise(requestAnimationFrame));
-    await settled(page);
+    await waitUntilLoaded(page);
     await expect(page.locator('main .notice.warning')).toHaveCount(0);
   }
   const data = asked.filter((url) => url.pathname.startsWith('/api/') && !/whoami|example/.test(url.href));

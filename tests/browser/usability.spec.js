@@ -1,6 +1,6 @@
 // Themes, phones, keyboards, and what axe can tell of the rest.
 import axe from 'axe-core';
-import { expect, pixelsOf, settled, test } from './harness.js';
+import { expect, pixelsOf, test, waitUntilLoaded } from './harness.js';
 import { viewsOf } from './views.js';
 
 for (const [colorScheme, width] of [['light', 1440], ['dark', 360]]) {
@@ -13,7 +13,7 @@ for (const [colorScheme, width] of [['light', 1440], ['dark', 360]]) {
     for (const view of await viewsOf(demo)) {
       await page.goto(`${demo.url}/#${view}`);
       await page.evaluate(() => new Promise(requestAnimationFrame));
-      await settled(page);
+      await waitUntilLoaded(page);
       const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ['violations'] }));
       expect.soft(violations.map((it) => `${it.id}: ${it.nodes[0].html} ${it.nodes[0].failureSummary}`), view)
         .toEqual([]);

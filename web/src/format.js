@@ -1,4 +1,5 @@
 // Amounts and times in words. Amounts are written as in a manifest; times are in the browser's zone.
+import { groupBy, sum } from './collections.js';
 
 export const MINUTE = 60_000, HOUR = 60 * MINUTE, DAY = 24 * HOUR;
 export const UNKNOWN = '–';
@@ -58,9 +59,14 @@ export const dayAndMinute = dateFormat({
 });
 export const fullTime = dateFormat({ dateStyle: 'medium', timeStyle: 'long' });
 
-const isShortage = (/** @type {string} */ reason) => Number(/^(Insufficient|Too many)/.test(reason));
-
-/** kube-scheduler's words with their counts of nodes, what runs out first. @param {Counts} reasons */
-export const reasonsText = (reasons) => Object.entries(reasons)
-  .sort((a, b) => isShortage(b[0]) - isShortage(a[0]) || b[1] - a[1])
-  .map(([reason, nodes]) => (nodes ? `${number(nodes)} ${reason}` : reason)).join(', ');
+/** Why pods stay Pending, each reason with its count of nodes. What runs out comes first. @param {Cause[]} causes */
+export function causesText(causes) {
+  // Two causes with different subjects may read the same, and are then shown as one.
+  const lines = [...groupBy(causes, (cause) => cause.text)].map(([text, same]) => ({
+    text,
+    nodes: sum(same, (cause) => cause.nodes),
+    shortage: Number(same.some((cause) => cause.code === 'insufficient-resource')),
+  }));
+  lines.sort((a, b) => b.shortage - a.shortage || b.nodes - a.nodes);
+  return lines.map(({ text, nodes }) => (nodes ? `${number(nodes)} ${text}` : text)).join(', ');
+}

@@ -1,13 +1,18 @@
 // Requests to the REST API, with the token that the user signed in with.
 import { queryText } from './address.js';
 
-const PATIENCE = 60_000;
+const TIMEOUT = 60_000;
 
 export class Failure extends Error {
-  /** @param {number} status 0 where no answer came from the aggregator. @param {string} message */
-  constructor(status, message) {
+  /**
+   * @param {number} status 0 where no answer came from the aggregator.
+   * @param {string} message For people. It may be reworded at any time, so never branch on it.
+   * @param {string | null} [reason] The API's `error.reason`.
+   */
+  constructor(status, message, reason = null) {
     super(message);
     this.status = status;
+    this.reason = reason;
   }
 }
 
@@ -29,8 +34,9 @@ export function send(route, query, options) {
  * @returns {Promise<List<unknown>>} Rejects only with a Failure.
  */
 export async function request(route, query, options, control = new AbortController()) {
-  const timer = setTimeout(() => control.abort(), PATIENCE);
-  let response, body;
+  const timer = setTimeout(() => control.abort(), TIMEOUT);
+  let response;
+  let body;
   try {
     response = await send(route, query, { ...options, signal: control.signal });
     body = await response.json();
@@ -40,6 +46,6 @@ export async function request(route, query, options, control = new AbortControll
     clearTimeout(timer);
   }
   if (response?.ok && Array.isArray(body?.items)) return body;
-  if (response && body?.error?.message) throw new Failure(response.status, body.error.message);
+  if (response && body?.error?.message) throw new Failure(response.status, body.error.message, body.error.reason);
   throw new Failure(0, response ? `something else answered in its place, with status ${response.status}` : 'no answer');
 }

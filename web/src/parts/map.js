@@ -10,7 +10,7 @@ import { cellGrid } from './cells.js';
 import { menu, switcher } from './controls.js';
 import { troubleOf } from './lists.js';
 
-const MOST_TILES = 60, MOST_GROUPS = 24, HIGH = 0.85;
+const MAX_TILES = 60, MAX_GROUPS = 24, HIGH = 0.85;
 /** No label's key has a colon. */
 const BY_DOMAIN = ':domain', UNGROUPED = ':none';
 const USUAL_GROUPS = [/pool$|nodegroup$/, /^topology\.kubernetes\.io\/zone$/];
@@ -29,8 +29,8 @@ function groupsOf(nodes, key) {
   };
   /** @type {[string, ClusterNode[]][]} */
   const groups = [...groupBy(nodes, nameOf)].sort((a, b) => b[1].length - a[1].length || byName(a[0], b[0]));
-  if (groups.length <= MOST_GROUPS) return groups;
-  const rest = groups.splice(MOST_GROUPS - 1);
+  if (groups.length <= MAX_GROUPS) return groups;
+  const rest = groups.splice(MAX_GROUPS - 1);
   groups.push([counted(rest.length, 'smaller group'), rest.flatMap(([, group]) => group)]);
   return groups;
 }
@@ -80,7 +80,7 @@ export function mapCard(nodes, total) {
   const hostsOnly = nodes.every((node) => node.kind === 'host');
   const figure = choice('figure', [hostsOnly ? 'used' : 'requested', 'allocatable', 'requested', 'limits', 'used']);
   const most = largest(nodes.map((node) => supply(node.resources[resource])));
-  const tiled = nodes.length <= MOST_TILES, size = nodes.length > 2000 ? 10 : nodes.length > 500 ? 16 : 26;
+  const tiled = nodes.length <= MAX_TILES, size = nodes.length > 2000 ? 10 : nodes.length > 500 ? 16 : 26;
 
   const groups = groupsOf(nodes, grouping).map(([name, members]) => {
     const cells = members.map((node) => cellOf(node, resource, figure, most));

@@ -8,10 +8,10 @@ import { paged } from './table.js';
 /** Firings that are closer than a row's width over this share a mark, which is that of the worst. */
 const SLOTS = 84;
 
-/** @param {Firing} firing */
+/** @param {ForecastFiring} firing */
 export const fallsShort = ({ verdict, skipped }) => !skipped && (verdict === 'needs-nodes' || verdict === 'cant-fit');
 
-/** @param {Firing} firing @returns {[import('./blocks.js').Tone, string]} */
+/** @param {ForecastFiring} firing @returns {[import('./blocks.js').Tone, string]} */
 export function verdictOf(firing) {
   if (firing.skipped) return ['idle', 'Skipped'];
   if (fallsShort(firing)) return ['critical', firing.verdict === 'cant-fit' ? 'Can\'t fit' : 'Needs nodes'];
@@ -31,7 +31,10 @@ function ticksOf(from, span) {
   return ticks.filter((time) => time > from && time < from + span);
 }
 
-/** @param {[Firing, ...Firing[]]} firings @param {(time: string | number) => number} place In percent. */
+/**
+ * @param {[ForecastFiring, ...ForecastFiring[]]} firings
+ * @param {(time: string | number) => number} place In percent.
+ */
 function lane(firings, place) {
   const start = firings[0].replicasBefore ?? 0, top = largest([start, ...firings.map((it) => it.replicas)]) || 1;
   const y = (/** @type {number} */ replicas) => 100 - 100 * replicas / top;
@@ -55,7 +58,7 @@ function lane(firings, place) {
     </svg>${marks}`;
 }
 
-/** @param {Firing[]} firings In order of time. @param {number} from @param {number} span */
+/** @param {ForecastFiring[]} firings In order of time. @param {number} from @param {number} span */
 export function timeline(firings, from, span) {
   const place = (/** @type {string | number} */ time) => Math.max(0, 100 * (new Date(time).getTime() - from) / span);
   const rows = [...groupBy(firings, (it) => `${it.namespace}/${it.name}`)]

@@ -47,7 +47,7 @@ export function clusterView() {
   const cluster = ask('cluster', { at: at() }), nodes = ask('nodes', { at: at() }), total = cluster.data?.items[0];
   return html`
     ${heading('Cluster', '', total?.nodes ? headlines(total, nodes.data?.items) : '')}
-    ${warnings(cluster.data?.warnings.filter((text) => !text.startsWith('stale:')))}
+    ${warnings(cluster.data?.notices.filter(({ code }) => code !== 'agent-stale').map(({ text }) => text))}
     ${when(cluster, () => (total?.nodes
       ? html`
         ${bars(total.resources, total.unmeasured ? counted(total.unmeasured, 'node') : '')}

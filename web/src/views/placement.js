@@ -3,7 +3,7 @@ import { html } from '../../vendor/lit-html.js';
 import { amend, amended, at, choice, setting } from '../address.js';
 import { ask, refresh } from '../answers.js';
 import { byName, groupBy } from '../collections.js';
-import { MINUTE, counted, number, reasonsText } from '../format.js';
+import { MINUTE, causesText, counted, number } from '../format.js';
 import { badge, card, empty, heading, warnings, when } from '../parts/blocks.js';
 import { submitted, switcher, valueOf } from '../parts/controls.js';
 import { nodeLink, podLink } from '../parts/links.js';
@@ -11,7 +11,7 @@ import { SOME, cutShort } from '../parts/lists.js';
 import { table } from '../parts/table.js';
 import { reasonOf } from '../parts/why.js';
 
-const MOST_NODES = 60;
+const MAX_NODES = 60;
 const SAMPLE = `apiVersion: apps/v1
 kind: Deployment
 metadata: {name: trial}
@@ -30,9 +30,9 @@ const manifest = { draft: '', sent: '' };
 function nodeChips(spots, sign) {
   const nodes = [...groupBy(spots, (spot) => spot.node ?? '')].sort((a, b) => byName(a[0], b[0]));
   return html`<ul class="chips">
-    ${nodes.slice(0, MOST_NODES).map(([node, some]) => html`<li title=${some.flatMap((it) => it.pod ?? []).join(', ')}>
+    ${nodes.slice(0, MAX_NODES).map(([node, some]) => html`<li title=${some.flatMap((it) => it.pod ?? []).join(', ')}>
       ${node ? nodeLink(node) : 'on no node'} <strong>${sign}${number(some.length)}</strong></li>`)}
-    ${nodes.length > MOST_NODES ? html`<li>and ${counted(nodes.length - MOST_NODES, 'more node')}</li>` : ''}</ul>`;
+    ${nodes.length > MAX_NODES ? html`<li>and ${counted(nodes.length - MAX_NODES, 'more node')}</li>` : ''}</ul>`;
 }
 
 /** @param {Placement} placement @param {string | null} subset */
@@ -44,7 +44,7 @@ function subsetRow(placement, subset) {
     <div>
       ${add.length ? html`<p>${counted(add.length, 'pod')} added</p>${nodeChips(add, '+')}` : ''}
       ${remove.length ? html`<p>${counted(remove.length, 'pod')} removed</p>${nodeChips(remove, '−')}` : ''}
-      ${[...groupBy(pending, (spot) => reasonsText(spot.reasons ?? {}))].map(([reasons, some]) => html`
+      ${[...groupBy(pending, (spot) => causesText(spot.causes ?? []))].map(([reasons, some]) => html`
         <p class="unplaced">${badge('warning', `${number(some.length)} Pending`)} ${reasons}</p>`)}
     </div></div>`;
 }

@@ -19,24 +19,24 @@ let report = '';
 addEventListener('hashchange', () => (report = ''));
 
 /** @param {unknown} content */
-function tell(content) {
+function showOutcome(content) {
   report = content;
   repaint();
 }
 
 /** @param {string} route @param {{method: string, body?: string}} options @param {string} done @param {true} [force] */
 async function change(route, options, done, force) {
-  tell(notice('info', 'Sending…'));
+  showOutcome(notice('info', 'Sending…'));
   try {
     const answer = await request(route, { force }, options);
-    tell(html`${notice('good', done)}${warnings(answer.warnings)}`);
+    showOutcome(html`${notice('good', done)}${warnings(answer.warnings)}`);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const lead = error.status === 0 ? 'It is not known whether that was done' : 'That was refused';
-    const message = error.message.replace(/ Use --force.*/, '');
-    tell(notice('critical', html`${lead}: ${message} ${message !== error.message
+    const forceButton = error.reason === 'below-requests'
       ? html`<button @click=${() => change(route, options, done, true)}>Do it anyway</button>`
-      : ''}`));
+      : '';
+    showOutcome(notice('critical', html`${lead}: ${error.message} ${forceButton}`));
   }
   refresh('extendedresources');
 }
@@ -47,7 +47,7 @@ const register = submitted((field) => {
   const nodeSelector = Object.fromEntries(labels);
   // A label that was passed over would put the resource on more nodes than were meant.
   if (labels.some((parts) => parts.length !== 2) || Object.keys(nodeSelector).length < labels.length) {
-    tell(notice('critical', 'Write the node labels as key=value, each key once, with commas between them.'));
+    showOutcome(notice('critical', 'Write the node labels as key=value, each key once, with commas between them.'));
     return;
   }
   const body = JSON.stringify({ resource, quantity: field('quantity').trim(), nodeSelector });

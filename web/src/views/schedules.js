@@ -1,7 +1,7 @@
 import { html } from '../../vendor/lit-html.js';
 import { at, choice, moment } from '../address.js';
 import { ask } from '../answers.js';
-import { DAY, MINUTE, counted, dayAndMinute, reasonsText } from '../format.js';
+import { DAY, MINUTE, causesText, counted, dayAndMinute } from '../format.js';
 import { badge, card, empty, heading, warnings, when } from '../parts/blocks.js';
 import { switcher } from '../parts/controls.js';
 import { table } from '../parts/table.js';
@@ -15,7 +15,7 @@ const COLUMNS = [
   { title: 'Replicas', kind: 'number', value: (it) => it.targetSize, cell: sizeChange },
 ];
 
-/** @type {Record<NonNullable<Firing['result']>, [import('../parts/blocks.js').Tone, string]>} */
+/** @type {Record<PastFiring['result'], [import('../parts/blocks.js').Tone, string]>} */
 const RESULTS = {
   Succeed: ['good', 'Succeeded'],
   Failed: ['critical', 'Failed'],
@@ -23,14 +23,14 @@ const RESULTS = {
   DryRun: ['info', 'Dry run'],
 };
 
-/** @param {Firing} it */
+/** @param {ForecastFiring} it */
 const detail = (it) => (fallsShort(it)
   ? html`${counted(it.pending ?? 0, 'pod')} would stay Pending.
     ${it.nodesNeeded ? `It takes ${counted(it.nodesNeeded, 'more node')} like ${it.like}.` : ''}
-    <small>${reasonsText(it.reasons ?? {})}</small>`
+    <small>${causesText(it.causes)}</small>`
   : it.reason ?? '');
 
-/** @param {string} id @param {Firing[]} firings */
+/** @param {string} id @param {ForecastFiring[]} firings */
 const comingTable = (id, firings) => table(id, firings, [
   ...COLUMNS,
   { title: 'Forecast', value: (it) => verdictOf(it)[1], cell: (it) => badge(...verdictOf(it)) },
@@ -40,7 +40,7 @@ const comingTable = (id, firings) => table(id, firings, [
 const pastCard = () => card('Past firings', when(ask('firings', { until: at() }, { every: 15_000 }), (list) => html`
   ${table('firings', [...list.items].reverse(), [
     ...COLUMNS,
-    { title: 'Result', value: (it) => it.result, cell: (it) => it.result && badge(...RESULTS[it.result]) },
+    { title: 'Result', value: (it) => it.result, cell: (it) => badge(...RESULTS[it.result]) },
     { title: 'Message', kind: 'prose', cell: (it) => it.message },
   ], { none: 'Nothing has fired yet.', size: 8 })}${warnings(list.warnings)}`));
 
