@@ -1,6 +1,7 @@
 #include "aggregator/api/call.h"
-#include "aggregator/store/records/changes.h"
-#include "aggregator/store/records/promises.h"
+#include "aggregator/store/reader/stored_history.h"
+#include "aggregator/store/records/allocations.h"
+#include "core/history/changes.h"
 #include "core/model/notice_codes.h"
 
 namespace allot::api {
@@ -29,14 +30,15 @@ http::Response getDiff(const Call& call) {
   history::RequestChange total;
   call.service.db.read([&](history::Database& db) {
     // All that there was at first would pass for new.
-    if (const auto oldest = history::oldestPromise(db); oldest > since && oldest <= until) {
+    if (const auto oldest = history::oldestAllocation(db); oldest > since && oldest <= until) {
       warnings.push_back({notice::kHistoryBegins, std::nullopt,
                           fmt::format("history begins at {}, so the changes are since then", formatTime(*oldest))});
       since = *oldest;
     }
     checkRecorded(db, until);
     for (const Time time : {since, until}) addGaps(db, time, time, warnings);
-    changes = history::readChanges(db, call.text("node"), call.text("namespace"), since, until, total);
+    changes = history::readChanges(history::StoredHistory(db), call.text("node"), call.text("namespace"), since, until,
+                                   total);
   });
   const auto items = [&](json::Writer& out) {
     for (const history::RequestChange& change : changes) {

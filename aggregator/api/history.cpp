@@ -1,4 +1,5 @@
 #include "aggregator/api/listing.h"
+#include "aggregator/store/reader/stored_history.h"
 #include "aggregator/store/remote/query.h"
 #include "aggregator/store/series/tiers.h"
 #include "core/model/notice_codes.h"
@@ -41,7 +42,8 @@ history::Answer readAll(Service& service, history::Question question) {
       older = question;
       question.from = older->until = std::min(floorTo(horizon + *question.step - 1ms, *question.step), question.until);
     }
-    found = question.from < question.until ? history::readPoints(db, question) : history::Answer{*question.step};
+    found = question.from < question.until ? history::readPoints(history::StoredHistory(db), question)
+                                           : history::Answer{*question.step};
     if (!older && question.from < horizon && horizon > Time() && found.points.empty())
       found.warnings.push_back({notice::kHistoryBegins, std::nullopt, "history is kept from " + formatTime(horizon)});
   });

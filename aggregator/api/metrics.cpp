@@ -71,10 +71,10 @@ void addHistory(Service& service, std::vector<Metric>& metrics) {
         history::queueLength(db));
     add("allot_remote_write_abandoned_reports_total", Counter,
         "Reports that waited too long, or for which there was no room.",
-        history::readTally(db, history::Tally::AbandonedFrames));
+        history::readCounter(db, history::Counter::AbandonedFrames));
     add("allot_remote_write_refused_samples_total", Counter,
         "Samples in requests that the remote store refused for good.",
-        history::readTally(db, history::Tally::RefusedSamples));
+        history::readCounter(db, history::Counter::RefusedSamples));
   });
 }
 

@@ -84,18 +84,19 @@ http::Response streamOoms(const Call& call) {
   auto after = parseInteger(http::header(call.request.headers, "last-event-id"));
   if (!after) after = call.count("after", 0, std::numeric_limits<int64_t>::max());
   int64_t last = 0;
-  db.transact([&] { last = history::lastKillSequence(db); });
+  db.read([&](history::Database& reader) { last = history::lastKillSequence(reader); });
   // A cursor from beyond the end is from a database that has been replaced.
   const int64_t start = after > last ? 0 : after.value_or(last);
 
   const auto poll = [&db, filter = filterOf(call), cursor = std::make_shared<int64_t>(start)] {
     constexpr int64_t kBatch = 200;
     std::string events;
-    db.transact([&] {
-      const auto kills = history::killsAfter(db, filter, *cursor, kBatch);
+    db.read([&](history::Database& reader) {
+      const auto kills = history::killsAfter(reader, filter, *cursor, kBatch);
       for (const auto& stored : kills)
         events += fmt::format("id: {}\ndata: {}\n\n", stored.sequence, json::toText(stored.kill));
-      *cursor = std::ssize(kills) == kBatch ? kills.back().sequence : std::max(*cursor, history::lastKillSequence(db));
+      *cursor =
+          std::ssize(kills) == kBatch ? kills.back().sequence : std::max(*cursor, history::lastKillSequence(reader));
     });
     return events;
   };

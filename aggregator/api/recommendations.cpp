@@ -1,7 +1,8 @@
 #include <span>
 
 #include "aggregator/api/call.h"
-#include "aggregator/store/series/evidence.h"
+#include "aggregator/store/reader/stored_history.h"
+#include "core/history/usage_history.h"
 #include "core/sizing/patch.h"
 
 namespace allot::api {
@@ -101,7 +102,8 @@ http::Response getRecommendations(const Call& call) {
   std::vector<std::pair<const Pod*, Recommendation>> all;
   auto next = workloads.upper_bound(call.text("continue"));
   call.service.db.read([&](history::Database& db) {
-    history::EvidenceReader reader(db, from, snapshot.time + 1ms);
+    const history::StoredHistory stored(db);
+    history::UsageHistoryReader reader(stored, from, snapshot.time + 1ms);
     for (int64_t left = call.count("limit", 1, 1'000'000).value_or(kUsualLimit); left > 0 && next != workloads.end();
          --left, ++next) {
       for (Recommendation& it : recommend(snapshot, next->second, reader.read(next->second), least))

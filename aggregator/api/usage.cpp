@@ -1,7 +1,8 @@
-#include "aggregator/store/series/usage.h"
+#include "core/history/usage.h"
 
 #include "aggregator/api/call.h"
-#include "aggregator/store/records/promises.h"
+#include "aggregator/store/reader/stored_history.h"
+#include "aggregator/store/records/allocations.h"
 #include "aggregator/store/series/tiers.h"
 #include "core/model/notice_codes.h"
 
@@ -51,12 +52,12 @@ http::Response getUsage(const Call& call) {
   Notices warnings;
   call.service.db.read([&](history::Database& db) {
     const Time oldest =
-        std::max(history::oldestPromise(db).value_or(Time()), history::readHorizons(db)[history::kHours]);
+        std::max(history::oldestAllocation(db).value_or(Time()), history::readHorizons(db)[history::kHours]);
     if (oldest > question.from + 1h || (oldest > question.from && call.query.contains("from")))
       warnings.push_back({notice::kHistoryBegins, std::nullopt, "requests are known only from " + formatTime(oldest)});
     question.from = std::min(std::max(question.from, history::readHorizons(db)[history::kHours]), question.until);
     addGaps(db, question.from, question.until, warnings);
-    groups = history::readUsage(db, question);
+    groups = history::readUsage(history::StoredHistory(db), question);
   });
   const auto items = [&](json::Writer& out) {
     for (const auto& group : groups) {

@@ -56,7 +56,7 @@ Kill merged(Kill fromAgent, const Kill& fromStatus) {
 }
 
 void recordTermination(history::Database& db, const Pod& pod, const std::string& container, const Termination& end,
-                       bool watched, Time present) {
+                       bool hasAgent, Time present) {
   Kill kill{.time = end.finished.value_or(present),
             .node = pod.node,
             .podUid = pod.uid,
@@ -84,14 +84,11 @@ void recordTermination(history::Database& db, const Pod& pod, const std::string&
     return history::saveKill(db, nearest);
   }
   // On v1 a runtime also marks the siblings of a victim as OOMKilled, and says so whenever they end.
-  if (watched && (pod.terminating || end.exitCode != kKilledExitCode)) return;
+  if (hasAgent && (pod.terminating || end.exitCode != kKilledExitCode)) return;
   history::saveKill(db, {.kill = std::move(kill)});
 }
 
 void recordEviction(history::Database& db, const Pod& pod, Time time) {
-  const std::string& message = pod.eviction->message;
-  const bool ownLimit =
-      contains(message, "limit") && contains(message, "exceed") && !contains(message, "low on resource");
   const Kill kill{.id = "eviction-" + (pod.uid.empty() ? pod.key() : pod.uid),
                   .kind = KillKind::Eviction,
                   .time = time,
@@ -99,9 +96,9 @@ void recordEviction(history::Database& db, const Pod& pod, Time time) {
                   .podUid = pod.uid,
                   .ns = pod.ns,
                   .pod = pod.name,
-                  .scope = ownLimit ? KillScope::Own : KillScope::Node,
+                  .scope = pod.eviction->overOwnLimit ? KillScope::Own : KillScope::Node,
                   .sources = {std::string(kPodStatus)},
-                  .message = message};
+                  .message = pod.eviction->message};
   if (!history::hasKill(db, kill.node, kill.id)) history::saveKill(db, {.kill = kill});
 }
 
@@ -126,11 +123,11 @@ void recordAgentKill(history::Database& db, const Snapshot& snapshot, Kill kill)
   history::saveKill(db, record);
 }
 
-void recordStatusKills(history::Database& db, const Pod& pod, bool watched, Time oldest, Time present) {
+void recordStatusKills(history::Database& db, const Pod& pod, bool hasAgent, Time oldest, Time present) {
   for (const ContainerStatus& status : pod.statuses) {
     for (const auto* end : {&status.last, &status.terminated}) {
       if (*end && (*end)->reason == "OOMKilled" && (*end)->finished.value_or(present) >= oldest) {
-        recordTermination(db, pod, status.name, **end, watched, present);
+        recordTermination(db, pod, status.name, **end, hasAgent, present);
       }
     }
   }

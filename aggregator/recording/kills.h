@@ -11,7 +11,7 @@ namespace allot {
 void recordAgentKill(history::Database& db, const Snapshot& snapshot, Kill kill);
 
 /// The OOM kills and the eviction in a pod's status, unless they are from before `oldest`.
-/// `watched` is whether an agent reports for its node.
-void recordStatusKills(history::Database& db, const Pod& pod, bool watched, Time oldest, Time present);
+/// `hasAgent` is whether an agent reports for its node.
+void recordStatusKills(history::Database& db, const Pod& pod, bool hasAgent, Time oldest, Time present);
 
 }  // namespace allot

@@ -1,6 +1,7 @@
 #include "aggregator/recording/past.h"
 
 #include "aggregator/cluster/files/replay.h"
+#include "aggregator/store/records/runs.h"
 #include "aggregator/store/records/specs.h"
 #include "core/model/notice_codes.h"
 #include "shared/base/error.h"

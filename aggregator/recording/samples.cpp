@@ -55,6 +55,19 @@ class PodFinder {
   const PodCgroups* cgroups_ = nullptr;
 };
 
+/// What one answer of metrics.k8s.io stands for. The aggregator asks this often.
+constexpr Duration kMetricsInterval = 15s;
+
+/// An agent that is merely late delivers its backlog, which has more detail. So history waits longer than the views do.
+/// The time in which the aggregator was down doesn't count as silence.
+bool hasAgent(const Snapshot& snapshot, const std::string& node, Time listeningSince) {
+  const auto* found = lookup(snapshot.observations, node);
+  if (found == nullptr) return false;
+  const Observation& last = **found;
+  const Duration silence = snapshot.time - std::max(last.seen(), listeningSince);
+  return silence <= std::max(6 * last.measurement().interval, kMetricsInterval);
+}
+
 }  // namespace
 
 std::vector<std::pair<Names, history::Slice>> samplesOf(const Snapshot& snapshot, const std::string& node,
@@ -87,11 +100,11 @@ std::vector<std::pair<Names, history::Slice>> samplesOf(const Snapshot& snapshot
 
 void recordClusterMetrics(history::Archive& archive, const Snapshot& snapshot) {
   const Time time = snapshot.metrics->time;
-  const auto sample = [&](const Usage& usage) { return history::sampleOf(time, 15s, usage); };
+  const auto sample = [&](const Usage& usage) { return history::sampleOf(time, kMetricsInterval, usage); };
   for (const auto& [node, usage] : snapshot.metrics->nodes) {
-    // A silent agent sends its backlog later, and the two must not be added up.
-    if (snapshot.observations.contains(node)) continue;
-    history::Delivery delivery{.node = node, .time = time, .samples = {{Names{Level::Node}, sample(usage)}}};
+    if (hasAgent(snapshot, node, archive.opened())) continue;
+    history::Delivery delivery{
+        .node = node, .time = time, .samples = {{Names{Level::Node}, sample(usage)}}, .fromMetricsApi = true};
     for (const Pod* pod : snapshot.podsOn(node)) {
       const MeasuredUsage use = usageOf(snapshot, *pod);
       if (use.source != UsageSource::MetricsApi) continue;

@@ -1,6 +1,6 @@
 #include "aggregator/recording/specs.h"
 
-#include <set>
+#include <map>
 
 #include "aggregator/cluster/cache/kind_cache.h"
 #include "aggregator/store/records/objects.h"
@@ -54,8 +54,10 @@ void SpecRecorder::note(std::string_view source, Spec spec) {
   {
     const std::lock_guard lock(mutex_);
     const auto [known, fresh] = known_[open.source].try_emplace(open.key);
-    const bool same = std::exchange(known->second, {open.digest, true}).digest == open.digest;
-    if (same && !fresh) return;
+    const bool unchanged = !fresh && known->second.digest == open.digest;
+    known->second = {.digest = open.digest, .listed = true};
+    if (unchanged) return;
+    // In a new history, an object from a file counts from its creation.
     const Time time = first_ && spec.since > Time() ? std::min(*spec.since, now()) : now();
     waiting_.push_back({std::move(open), std::move(spec.kind), std::move(spec.text), time, !fresh});
   }
@@ -104,6 +106,34 @@ void SpecRecorder::flushIfLong() {
   }
 }
 
+/// So the queue has at most one entry for each object that exists, and one for each that is open in the file.
+void SpecRecorder::keepOnlyLastChanges() {
+  struct Span {
+    bool stored;  ///< The file has an open row, which the object's first change was to end.
+    size_t last;
+  };
+  std::map<std::pair<std::string, int64_t>, Span> objects;
+  for (size_t i = 0; i < waiting_.size(); ++i) {
+    const Change& change = waiting_[i];
+    objects.try_emplace({change.spec.source, change.spec.key}, Span{change.replaces, i}).first->second.last = i;
+  }
+  std::deque<Change> kept;
+  for (size_t i = 0; i < waiting_.size(); ++i) {
+    Change& change = waiting_[i];
+    const Span& object = objects.at({change.spec.source, change.spec.key});
+    const bool cameAndWent = !object.stored && change.text.empty();
+    if (i != object.last || cameAndWent) continue;
+    change.replaces = object.stored;
+    kept.push_back(std::move(change));
+  }
+  waiting_ = std::move(kept);
+}
+
+size_t SpecRecorder::waiting() {
+  const std::lock_guard lock(mutex_);
+  return waiting_.size();
+}
+
 void SpecRecorder::flush() {
   const std::lock_guard turn(flushing_);
   std::unique_lock lock(mutex_);
@@ -123,12 +153,7 @@ void SpecRecorder::flush() {
       lock.lock();
       failing_ = true;
       waiting_.insert(waiting_.begin(), std::make_move_iterator(batch.begin()), std::make_move_iterator(batch.end()));
-      std::set<std::pair<std::string, int64_t>> seen;
-      std::deque<Change> last;
-      for (auto it = waiting_.rbegin(); it != waiting_.rend(); ++it) {
-        if (seen.emplace(it->spec.source, it->spec.key).second) last.emplace_front(std::move(*it)).replaces = true;
-      }
-      waiting_ = std::move(last);
+      keepOnlyLastChanges();
       throw;
     }
     lock.lock();

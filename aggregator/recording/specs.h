@@ -24,19 +24,23 @@ class SpecRecorder : public SpecSink {
   void noteStored(const Snapshot& snapshot);
   /// Writes what has been noted. Where that fails it is kept, but only the last change of each object.
   void flush();
+  /// The number of changes that are not yet written.
+  size_t waiting();
 
  private:
   struct Change {
     history::OpenSpec spec;
     std::string kind, text;  ///< Empty where it is gone.
     Time time;
-    bool replaces = false;
+    bool replaces = false;  ///< It ends the version before it.
   };
   struct Known {
     int64_t digest = 0;
     bool listed = false;
   };
   void flushIfLong();
+  /// The caller holds `mutex_`.
+  void keepOnlyLastChanges();
 
   history::Database& db_;
   bool first_ = false;  ///< Nothing was ever stored before this run.

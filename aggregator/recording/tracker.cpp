@@ -8,82 +8,115 @@
 
 namespace allot {
 
-FindingTracker::FindingTracker(history::Database& db, bool patient) : db_(db), patient_(patient) {
-  db_.transact([&] {
-    for (auto& episode : history::openEpisodes(db_)) {
+FindingTracker::FindingTracker(history::Database& db, bool patient, size_t maxUnsaved)
+    : db_(db), patient_(patient), maxUnsaved_(maxUnsaved) {
+  db_.read([&](history::Database& reader) {
+    for (auto& episode : history::openEpisodes(reader)) {
       const std::string key = keyOf(episode.finding.type, episode.finding.subject);
-      tracked_[key] = {.episode = std::move(episode), .lastFound = now(), .open = true};
+      tracked_[key] = {.episode = std::move(episode), .lastFound = now(), .open = true, .stored = true};
     }
   });
 }
 
 std::vector<Finding> FindingTracker::find(const Snapshot& snapshot) {
   std::vector<Kill> kills;
-  db_.transact([&] {
-    for (auto& stored : history::newestKills(db_, {.kind = "oom-kill", .from = snapshot.time - 15min}, 0, 1000))
+  db_.read([&](history::Database& reader) {
+    for (auto& stored : history::newestKills(reader, {.kind = "oom-kill", .from = snapshot.time - 15min}, 0, 1000))
       kills.push_back(std::move(stored.kill));
   });
   std::set<std::string> open;
   for (const auto& [key, tracked] : tracked_) {
     if (tracked.open) open.insert(open.end(), key);
   }
-  const Duration age = std::chrono::abs(snapshot.time - outlook_.made);
-  const bool unsettled = std::ranges::any_of(outlook_.findings, [](const Finding& it) { return it.timeout > 0s; });
-  const bool changed = unsettled || outlook_.kinds != snapshot.kinds || outlook_.nodes != snapshot.nodeIndex ||
-                       outlook_.pods != snapshot.podIndex;
-  if (age >= 50 * outlook_.cost && (changed || age > 10min)) {
+  const Duration age = std::chrono::abs(snapshot.time - schedules_.made);
+  const bool awaitsConfirmation =
+      std::ranges::any_of(schedules_.findings, [](const Finding& it) { return it.timeout > 0s; });
+  const bool changed = awaitsConfirmation || schedules_.kinds != snapshot.kinds ||
+                       schedules_.nodes != snapshot.nodeIndex || schedules_.pods != snapshot.podIndex;
+  // A forecast is costly, so it may take only a fiftieth of the time.
+  if (age >= 50 * schedules_.cost && (changed || age > 10min)) {
     const auto began = std::chrono::steady_clock::now();
-    outlook_ = {checkSchedules(snapshot),
-                snapshot.kinds,
-                snapshot.nodeIndex,
-                snapshot.podIndex,
-                snapshot.time,
-                std::chrono::round<Duration>(std::chrono::steady_clock::now() - began)};
+    schedules_ = {checkSchedules(snapshot),
+                  snapshot.kinds,
+                  snapshot.nodeIndex,
+                  snapshot.podIndex,
+                  snapshot.time,
+                  std::chrono::round<Duration>(std::chrono::steady_clock::now() - began)};
   }
   std::vector<Finding> findings = findAll({snapshot, kills, open});
-  findings.insert(findings.end(), outlook_.findings.begin(), outlook_.findings.end());
+  findings.insert(findings.end(), schedules_.findings.begin(), schedules_.findings.end());
   return findings;
 }
 
-std::vector<history::Episode> FindingTracker::update(const Snapshot& snapshot) {
-  if (const std::lock_guard lock(mutex_); snapshot.time >= updated_ || updated_ > now()) {
-    updated_ = snapshot.time;
-    std::set<std::string> found;
-    for (Finding& finding : find(snapshot)) {
-      const std::string& key = *found.insert(keyOf(finding.type, finding.subject)).first;
-      Tracked& tracked = tracked_.try_emplace(key, Tracked{.firstObserved = finding.observed}).first->second;
-      tracked.lastFound = snapshot.time;
-      if (tracked.open && tracked.episode.finding.severity != finding.severity) tracked.unsaved = true;
-      if (!tracked.open && (!patient_ || finding.observed - tracked.firstObserved >= finding.timeout)) {
-        tracked.open = tracked.unsaved = true;
-        tracked.episode.opened = snapshot.time;
-      }
-      tracked.episode.finding = std::move(finding);
+void FindingTracker::noteFound(Finding finding, const std::string& key, Time time) {
+  Tracked& tracked = tracked_.try_emplace(key, Tracked{.firstObserved = finding.observed}).first->second;
+  tracked.lastFound = time;
+  if (tracked.open && tracked.episode.finding.severity != finding.severity) tracked.unsaved = true;
+  const bool confirmed = !patient_ || finding.observed - tracked.firstObserved >= finding.timeout;
+  if (!tracked.open && confirmed) {
+    tracked.open = true;
+    tracked.unsaved = true;
+    tracked.episode.opened = time;
+  }
+  tracked.episode.finding = std::move(finding);
+}
+
+void FindingTracker::closeMissing(const std::set<std::string>& found, const Snapshot& snapshot) {
+  std::erase_if(tracked_, [&](const auto& entry) {
+    const Tracked& tracked = entry.second;
+    if (found.contains(entry.first)) return false;
+    if (!tracked.open) return true;
+    // While the API server is away, not finding something doesn't mean that it is gone.
+    if (!snapshot.current() || snapshot.time - tracked.lastFound < kLinger) return false;
+    history::Episode closed{tracked.episode.finding, tracked.episode.opened, snapshot.time};
+    if (tracked.stored) {
+      closedStored_.push_back(std::move(closed));
+    } else {
+      closedUnstored_.push_back(std::move(closed));
     }
-    std::erase_if(tracked_, [&](const auto& entry) {
-      const Tracked& tracked = entry.second;
-      // While the API server is away, not finding something doesn't mean that it is gone.
-      if (found.contains(entry.first) ||
-          (tracked.open && (!snapshot.current() || snapshot.time - tracked.lastFound < kLinger)))
-        return false;
-      if (tracked.open) closed_.push_back({tracked.episode.finding, tracked.episode.opened, snapshot.time});
-      return true;
-    });
-    if (patient_) save();
+    return true;
+  });
+  while (closedUnstored_.size() > maxUnsaved_) closedUnstored_.pop_front();
+}
+
+std::vector<history::Episode> FindingTracker::update(const Snapshot& snapshot) {
+  {
+    const std::lock_guard lock(mutex_);
+    // Another thread may have come first with a newer snapshot, unless it is the clock that was set back.
+    const bool outdated = snapshot.time < updated_ && updated_ <= now();
+    if (!outdated) {
+      updated_ = snapshot.time;
+      std::set<std::string> found;
+      for (Finding& finding : find(snapshot)) {
+        const std::string& key = *found.insert(keyOf(finding.type, finding.subject)).first;
+        noteFound(std::move(finding), key, snapshot.time);
+      }
+      closeMissing(found, snapshot);
+      if (patient_) save();
+    }
   }
   return open();
 }
 
 void FindingTracker::save() {
+  std::vector<Tracked*> changed;
+  for (auto& entry : tracked_) {
+    if (entry.second.unsaved) changed.push_back(&entry.second);
+  }
+  // Each request for findings comes through here, and most have no need of the writer's lock.
+  if (changed.empty() && closedStored_.empty() && closedUnstored_.empty()) return;
   try {
     db_.transact([&] {
-      for (const auto& episode : closed_) history::saveEpisode(db_, episode);
-      for (const auto& entry : tracked_) {
-        if (entry.second.unsaved) history::saveEpisode(db_, entry.second.episode);
-      }
+      for (const history::Episode& episode : closedStored_) history::saveEpisode(db_, episode);
+      for (const history::Episode& episode : closedUnstored_) history::saveEpisode(db_, episode);
+      for (const Tracked* tracked : changed) history::saveEpisode(db_, tracked->episode);
     });
-    closed_.clear();
-    for (auto& entry : tracked_) entry.second.unsaved = false;
+    closedStored_.clear();
+    closedUnstored_.clear();
+    for (Tracked* tracked : changed) {
+      tracked->unsaved = false;
+      tracked->stored = true;
+    }
   } catch (const Error& error) {
     log::warning("saving findings: {}", error.what());
   }

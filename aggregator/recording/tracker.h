@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <mutex>
+#include <set>
 
 #include "aggregator/store/records/findings.h"
 
@@ -13,7 +15,8 @@ class FindingTracker {
   static constexpr Duration kLinger = 30s;
 
   /// Goes on with the findings that the last run left open. Without `patient`, each opens at first sight.
-  FindingTracker(history::Database& db, bool patient);
+  /// While the disk is full, it holds on to at most `maxUnsaved` closed findings that never reached the file.
+  FindingTracker(history::Database& db, bool patient, size_t maxUnsaved = 10'000);
 
   /// The open findings after a look at `snapshot`.
   std::vector<history::Episode> update(const Snapshot& snapshot);
@@ -26,27 +29,33 @@ class FindingTracker {
     Time lastFound;
     Time firstObserved;
     bool open = false;
-    bool unsaved = false;
+    bool unsaved = false;  ///< It has changed since it was saved.
+    bool stored = false;   ///< The file has a row for it.
   };
 
   std::vector<Finding> find(const Snapshot& snapshot);
+  void noteFound(Finding finding, const std::string& key, Time time);
+  void closeMissing(const std::set<std::string>& found, const Snapshot& snapshot);
   void save();
 
   history::Database& db_;
   const bool patient_;
+  const size_t maxUnsaved_;
   std::mutex mutex_;
   ByName<Tracked> tracked_;
-  std::vector<history::Episode> closed_;  ///< Not yet saved.
+  /// Closed findings that wait to be saved. The first list has those that the file still shows as open.
+  std::vector<history::Episode> closedStored_;
+  std::deque<history::Episode> closedUnstored_;
   Time updated_;
   /// The findings of schedules, and what they were made from.
-  struct Outlook {
+  struct ScheduleFindings {
     std::vector<Finding> findings;
     decltype(Snapshot::kinds) kinds;
     decltype(Snapshot::nodeIndex) nodes;
     decltype(Snapshot::podIndex) pods;
     Time made;
     Duration cost{};
-  } outlook_;
+  } schedules_;
 };
 
 }  // namespace allot

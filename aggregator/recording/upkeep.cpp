@@ -7,7 +7,7 @@
 
 namespace allot {
 
-void Upkeep::holdToLimits(const std::stop_token& stop) {
+void Upkeep::enforceLimits(const std::stop_token& stop) {
   const auto due = [](Time& last, Duration every) {
     if (std::chrono::abs(now() - last) < every) return false;
     last = now();
@@ -16,7 +16,7 @@ void Upkeep::holdToLimits(const std::stop_token& stop) {
   if (due(pruned_, std::min<Duration>(keeping_.retention / 20, 10min)))
     history::prune(db_, now(), keeping_.retention, stop);
   if (!due(fitted_, 1s)) return;
-  // Each hour's journal needs the pages of the last, so only what is well beyond that goes back.
+  // Each hour's journal reuses the free pages of the last, so the file shrinks only once it is more than half empty.
   const history::Database::Size size = db_.size();
   if ((size.file - size.used) / size.file > 0.5) history::shrink(db_, Bytes(size.used.value / 100), stop);
   if (!keeping_.maxDisk) return;
@@ -27,18 +27,21 @@ void Upkeep::holdToLimits(const std::stop_token& stop) {
                                                display(*keeping_.maxDisk))});
 }
 
-/// An hour that a backlog is still filling would be rewritten each round.
-std::vector<history::NodeHour> Upkeep::settledHours() {
-  std::vector<history::NodeHour> settled;
+/// The hours that are due and have got no newer frame since the last round. An hour that a backlog is still filling
+/// would otherwise be rewritten in each round.
+std::vector<history::NodeHour> Upkeep::quietHours() {
+  std::vector<history::NodeHour> quiet;
   std::set<std::pair<int64_t, Time>> newest;
   db_.read([&](history::Database& db) {
     for (const history::NodeHour& hour : history::hoursToSeal(db, now())) {
       const auto extent = history::extentOfFrames(db, hour.node, hour.begins, hour.begins + history::kSealEvery);
-      if (extent && newestFrames_.contains(*newest.emplace(hour.node, extent->second).first)) settled.push_back(hour);
+      if (!extent) continue;
+      newest.emplace(hour.node, extent->last);
+      if (newestFrames_.contains({hour.node, extent->last})) quiet.push_back(hour);
     }
   });
   newestFrames_ = std::move(newest);
-  return settled;
+  return quiet;
 }
 
 void Upkeep::run(const std::stop_token& stop) {
@@ -50,14 +53,14 @@ void Upkeep::run(const std::stop_token& stop) {
     caches_.notices.clear("disk");
   }
   db_.trimLog();
-  if (db_.full() || pruned_ == Time()) holdToLimits(stop);
-  for (const history::NodeHour& hour : settledHours()) {
+  if (db_.full() || pruned_ == Time()) enforceLimits(stop);
+  for (const history::NodeHour& hour : quietHours()) {
     const auto began = std::chrono::steady_clock::now();
     db_.transact([&] { history::seal(db_, hour); });
     if (!sleepFor(std::chrono::ceil<Duration>(2 * (std::chrono::steady_clock::now() - began)), stop)) return;
-    if (now() - fitted_ > 1min) return holdToLimits(stop);
+    if (now() - fitted_ > 1min) return enforceLimits(stop);
   }
-  holdToLimits(stop);
+  enforceLimits(stop);
 }
 
 }  // namespace allot

@@ -21,8 +21,8 @@ class Upkeep {
   void run(const std::stop_token& stop);
 
  private:
-  void holdToLimits(const std::stop_token& stop);
-  std::vector<history::NodeHour> settledHours();
+  void enforceLimits(const std::stop_token& stop);
+  std::vector<history::NodeHour> quietHours();
 
   Caches& caches_;
   history::Database& db_;

@@ -37,6 +37,7 @@ struct Owner {
 struct Eviction {
   std::string message;
   std::optional<Time> time;
+  bool overOwnLimit = false;  ///< It went over a limit of its own on local storage. Otherwise the node ran short.
 };
 
 constexpr std::string_view kSchedulingGateName = "allot.dev/placement";

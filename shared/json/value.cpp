@@ -8,16 +8,12 @@
 #include <cmath>
 
 #include "shared/base/error.h"
-#include "shared/json/read_tracker.h"
-#include "shared/json/writer.h"
 
 namespace allot::json {
 namespace {
 
 using Element = simdjson::dom::element;
 using Handle = std::array<uintptr_t, 2>;
-
-thread_local ReadTracker* activeTracker = nullptr;
 
 Element elementOf(Handle handle) { return std::bit_cast<Element>(handle); }
 Handle handleOf(Element element) { return std::bit_cast<Handle>(element); }
@@ -88,10 +84,7 @@ Value Value::operator[](std::string_view key) const {
       otherCase = member.value();
     }
   }
-  if (exact) {
-    ReadTracker::note(handleOf(*exact), ReadTracker::Mark::Entered);
-    return {root_, handleOf(*exact)};
-  }
+  if (exact) return {root_, handleOf(*exact)};
   if (otherCase) Value(root_, handleOf(*otherCase)).fail(fmt::format("unknown field; did you mean \"{}\"?", key));
   return {root_, element_, key};
 }
@@ -100,7 +93,6 @@ void Value::pick(std::span<const std::string_view> keys, std::vector<Value>& fou
   found.clear();
   for (const std::string_view key : keys) found.push_back({root_, element_, missing_.empty() ? key : missing_});
   if (!has(Type::Object)) return;
-  ReadTracker::note(element_, ReadTracker::Mark::Whole);
   auto next = keys.begin();
   const auto object = elementOf(element_).get_object().value_unsafe();
   for (const auto member : object) {
@@ -169,7 +161,6 @@ std::vector<std::pair<std::string_view, Value>> Value::members() const {
   const auto object = elementOf(element_).get_object().value_unsafe();
   all.reserve(object.size());
   for (const auto member : object) {
-    ReadTracker::note(handleOf(member.value), ReadTracker::Mark::Entered);
     all.emplace_back(member.key, Value(root_, handleOf(member.value)));
   }
   return all;
@@ -189,7 +180,6 @@ ByName<std::string> Value::stringMap() const {
 
 std::string Value::dump() const {
   if (!*this) return "null";
-  ReadTracker::note(element_, ReadTracker::Mark::Whole);
   return simdjson::minify(elementOf(element_));
 }
 
@@ -198,61 +188,6 @@ void Value::fail(std::string_view message) const {
   if (!missing_.empty()) path += fmt::format(".{}", missing_);
   if (path.starts_with('.')) path.erase(0, 1);
   refuse("{}{}{}", path, path.empty() ? "" : ": ", message);
-}
-
-// A handle is a document and a place in it.
-ReadTracker::ReadTracker(const Value& object) : object_(object) { activeTracker = this; }
-ReadTracker::~ReadTracker() { activeTracker = nullptr; }
-
-void ReadTracker::note(const Value::Handle& element, Mark mark) {
-  if (activeTracker == nullptr || element[0] != activeTracker->object_.element_[0] ||
-      element < activeTracker->object_.element_)
-    return;
-  const size_t place = element[1] - activeTracker->object_.element_[1];
-  if (place >= activeTracker->marks_.size()) activeTracker->marks_.resize(2 * place + 1);
-  activeTracker->marks_[place] = std::max(activeTracker->marks_[place], mark);
-}
-
-ReadTracker::Mark ReadTracker::markOf(const Value::Handle& element) const {
-  const size_t place = element[1] - object_.element_[1];
-  return place < marks_.size() ? marks_[place] : Mark::Unread;
-}
-
-void ReadTracker::forget(const Value& part) {
-  if (part && markOf(part.element_) != Mark::Unread) marks_[part.element_[1] - object_.element_[1]] = Mark::Unread;
-}
-
-void ReadTracker::append(std::string& out, const Value::Handle& element) const {
-  const Element it = elementOf(element);
-  if (it.is_string()) return appendString(out, it.get_string().value_unsafe());
-  if (markOf(element) == Mark::Whole || (!it.is_object() && !it.is_array())) {
-    out += simdjson::minify(it);
-    return;
-  }
-  out += it.is_array() ? '[' : '{';
-  if (it.is_array()) {
-    const auto array = it.get_array().value_unsafe();
-    for (const auto item : array) {
-      append(out, handleOf(item));
-      out += ',';
-    }
-  } else {
-    const auto object = it.get_object().value_unsafe();
-    for (const auto member : object) {
-      if (markOf(handleOf(member.value)) == Mark::Unread) continue;
-      appendString(out, member.key);
-      append(out += ':', handleOf(member.value));
-      out += ',';
-    }
-  }
-  if (out.back() == ',') out.pop_back();
-  out += it.is_array() ? ']' : '}';
-}
-
-std::string ReadTracker::text() const {
-  std::string out;
-  append(out, object_.element_);
-  return out;
 }
 
 void failBrokenJson(std::string_view problem) {

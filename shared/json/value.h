@@ -63,7 +63,6 @@ class Value {
 
  private:
   friend class Parser;
-  friend class ReadTracker;
   using Handle = std::array<uintptr_t, 2>;  // A simdjson element, whose header stays out of this one.
 
   Value(Handle root, Handle element, std::string_view missing = {})

@@ -55,6 +55,19 @@ TEST(Chunk, ThatIsCutShortIsRefused) {
     EXPECT_THROW(decodeChunk(bytes.substr(0, size)), Error);
 }
 
+TEST(Chunk, FromBeforeAColumnWasAddedKeepsItsValuesAndHistograms) {
+  std::vector<Slice> sums = sumBySteps(randomSlices(7), 5min);
+  const std::string older = encodeChunk(sums, kColumns - 2);
+  for (Slice& sum : sums) sum[Column::PageSize] = sum[Column::Hierarchy] = kUnknown;
+  EXPECT_TRUE(decodeChunk(older) == sums);
+}
+
+TEST(Chunk, OfAnUnknownVersionIsRefused) {
+  std::string bytes = encodeChunk(randomSlices(7));
+  ++bytes[0];
+  EXPECT_THROW(decodeChunk(bytes), Error);
+}
+
 TEST(Frame, LosesNothing) {
   EXPECT_TRUE(rc::check([](uint64_t seed, int32_t skew) {
     const std::vector<Slice> samples = randomSlices(seed);

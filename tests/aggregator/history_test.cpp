@@ -6,11 +6,13 @@
 
 #include "aggregator/store/maintenance/history_file.h"
 #include "aggregator/store/maintenance/retention.h"
-#include "aggregator/store/records/promises.h"
+#include "aggregator/store/reader/stored_history.h"
+#include "aggregator/store/records/allocations.h"
 #include "aggregator/store/records/specs.h"
 #include "aggregator/store/series/archive.h"
 #include "aggregator/store/series/journal.h"
-#include "aggregator/store/series/points.h"
+#include "aggregator/store/series/receipts.h"
+#include "core/history/points.h"
 #include "shared/base/error.h"
 
 namespace allot::history {
@@ -35,8 +37,10 @@ class History : public testing::Test {
   }
   Answer read(Time from, Time until, std::optional<Duration> step) {
     Answer answer;
-    db.transact(
-        [&] { answer = readPoints(db, {.node = "n", .from = from, .until = until, .step = step, .present = until}); });
+    db.transact([&] {
+      answer =
+          readPoints(StoredHistory(db), {.node = "n", .from = from, .until = until, .step = step, .present = until});
+    });
     return answer;
   }
 
@@ -101,7 +105,7 @@ TEST_F(History, TheFileStopsGrowingUnderSteadyChurn) {
     const std::string name = fmt::format("pod-{:05}", hour);
     add(time, hour % 100, {name + "-a", name + "-b", name + "-c"});
     db.transact([&] {
-      beginPromise(db, {.node = "n", .ns = "a", .pod = name, .figures = "{}", .since = time, .until = time + 1h});
+      beginAllocation(db, {.node = "n", .ns = "a", .pod = name, .since = time, .until = time + 1h});
       beginSpec(db, {"pods", hour}, "Pod", name, time);
       endSpec(db, "pods", hour, time + 1h);
     });

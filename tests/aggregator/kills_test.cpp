@@ -67,7 +67,7 @@ TEST(KillTotals, OutliveTheKillsOfANodeThatIsStillKnownAndAreBounded) {
   history::HistoryFile db(":memory:");
   const Time present = kStart + 24h * 40;
   db.transact([&] {
-    history::seriesId(db, history::nodeId(db, "n"), {history::Level::Node}, present);
+    history::openSeries(db, history::nodeId(db, "n"), {history::Level::Node}, present);
     recordStatusKills(db, *afterRound(0), false, Time::min(), present);
     for (int64_t i = 0; i < history::kMaxKillTotals + 4; ++i)
       history::saveKill(db, {.kill = {.id = "k", .time = kStart, .node = std::to_string(i)}});

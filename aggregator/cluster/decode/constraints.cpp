@@ -1,5 +1,6 @@
 #include "aggregator/cluster/decode/constraints.h"
 
+#include "aggregator/cluster/decode/volcano.h"
 #include "shared/base/error.h"
 #include "shared/json/writer.h"
 #include "shared/model/fields.h"
@@ -28,29 +29,6 @@ void addHostPorts(const json::Value& container, bool hostNetwork, Constraints& c
       constraints.hostPorts.push_back(
           {std::string(ip == "0.0.0.0" ? "" : ip), std::string(protocol.empty() ? "TCP" : protocol), number});
   }
-}
-
-std::optional<VolcanoFlags> readVolcanoFlags(const json::Value& container) {
-  const std::string_view image = container["image"].text(), name = container["name"].text();
-  if (!contains(image, "vc-") && !contains(image, "volcano") && !contains(name, "volcano")) return std::nullopt;
-  const std::string line = join(container["command"].strings(), " ") + " " + join(container["args"].strings(), " ");
-  const auto runs = [&](const std::string& part) {
-    return contains(image, part) || contains(name, part) || contains(line, part);
-  };
-  VolcanoFlags flags{runs("vc-scheduler") || runs("volcano-scheduler")};
-  if (!flags.isScheduler && !runs("vc-controller") && !runs("volcano-controller")) return std::nullopt;
-  const auto words = split(line, ' ');
-  for (size_t i = 0; i < words.size(); ++i) {
-    const std::string_view flag = words[i].substr(0, words[i].find('='));
-    if (flag != "--scheduler-name" && flag != "--node-selector") continue;
-    const std::string_view value = flag != words[i]       ? words[i].substr(flag.size() + 1)
-                                   : i + 1 < words.size() ? words[i + 1]
-                                                          : "";
-    for (const auto entry : split(value, ','))
-      (flag == "--node-selector" ? flags.nodeSelector : flags.schedulerNames).emplace_back(entry);
-  }
-  if (flags.schedulerNames.empty()) flags.schedulerNames.emplace_back("volcano");
-  return flags;
 }
 
 /// What containers and volumes bring, which seldom is anything.

@@ -68,7 +68,25 @@ bool wasEvicted(const json::Value& status, const Pod& pod) {
   return !pod.statuses.empty() || std::ranges::any_of(status["conditions"].items(), isDisruption);
 }
 
-std::optional<Eviction> readEviction(const json::Value& status, const Pod& pod) {
+/// These are the only limits for which the kubelet evicts a pod.
+bool limitsLocalStorage(const json::Value& spec) {
+  const auto hasLimit = [](const json::Value& container) {
+    return static_cast<bool>(container["resources"]["limits"]["ephemeral-storage"]);
+  };
+  const auto hasSizeLimit = [](const json::Value& volume) {
+    return static_cast<bool>(volume["emptyDir"]["sizeLimit"]);
+  };
+  return std::ranges::any_of(spec["containers"].items(), hasLimit) ||
+         std::ranges::any_of(spec["initContainers"].items(), hasLimit) ||
+         std::ranges::any_of(spec["volumes"].items(), hasSizeLimit);
+}
+
+/// The kubelet sets this condition when it evicts under node pressure, and not when a pod is over its own limit.
+bool showsNodePressure(const json::Value& condition) {
+  return condition["type"].text() == "DisruptionTarget" && condition["reason"].text() == "TerminationByKubelet";
+}
+
+std::optional<Eviction> readEviction(const json::Value& spec, const json::Value& status, const Pod& pod) {
   if (!wasEvicted(status, pod)) return std::nullopt;
   Eviction eviction{std::string(trim(status["message"].text()))};
   for (const auto& container : pod.statuses) {
@@ -79,6 +97,8 @@ std::optional<Eviction> readEviction(const json::Value& status, const Pod& pod) 
       eviction.time = condition["lastTransitionTime"].time();
     }
   }
+  eviction.overOwnLimit =
+      limitsLocalStorage(spec) && std::ranges::none_of(status["conditions"].items(), showsNodePressure);
   return eviction;
 }
 
@@ -127,7 +147,7 @@ Pod readPodWithoutRequests(const json::Value& object) {
   pod.owner = ownerOf(metadata, pod);
   readStatuses(status["initContainerStatuses"], pod);
   readStatuses(status["containerStatuses"], pod);
-  pod.eviction = readEviction(status, pod);
+  pod.eviction = readEviction(spec, status, pod);
   readScheduling(object, pod);
   for (const auto& condition : status["conditions"].items()) {
     pod.resizing = pod.resizing || condition["type"].text().starts_with("PodResize");

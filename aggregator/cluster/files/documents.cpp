@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "aggregator/cluster/decode/decode.h"
+#include "aggregator/cluster/decode/stored_fields.h"
 #include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 #include "shared/base/file.h"
@@ -119,20 +120,13 @@ class Reader {
   using Item = std::variant<Decoded, std::string_view>;
 
   Decoded decode(const json::Value& object, std::string_view listKind) const {
-    Manifest manifest;
-    const auto read = [&] { manifest = readManifest(object, listKind, ns_); };
-    std::string text;
-    if (withSpecs_) {
-      text = partsRead(object, read);
-    } else {
-      read();
-    }
+    Manifest manifest = readManifest(object, listKind, ns_);
     if (!withSpecs_ || std::holds_alternative<Skipped>(manifest)) return {std::move(manifest), nullptr};
     const std::string kind(object["kind"] ? object["kind"].text() : listKind);
     const json::Value created = object["metadata"]["creationTimestamp"];
     const auto since = created.type() == json::Value::Type::String ? parseTime(created.text()) : std::nullopt;
     return {std::move(manifest),
-            std::make_unique<Spec>(Spec{kind, describeObject(object, kind), std::move(text), since})};
+            std::make_unique<Spec>(Spec{kind, describeObject(object, kind), storedFieldsOf(object, kind), since})};
   }
 
   void add(Decoded object) {

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 
-#include "shared/json/value.h"
+#include "shared/base/time.h"
 
 namespace allot {
 
-/// An object, cut down to what Allot reads of it.
+/// An object, cut down to its stored fields.
 struct Spec {
   std::string kind, key;
   std::string text;
@@ -25,8 +24,5 @@ class SpecSink {
   virtual void note(std::string_view source, Spec spec) = 0;
   virtual void gone(std::string_view source, const std::string& key) = 0;
 };
-
-/// Runs `decode`, and returns the parts of `object` that it read.
-std::string partsRead(const json::Value& object, const std::function<void()>& decode);
 
 }  // namespace allot

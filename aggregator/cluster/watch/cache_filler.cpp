@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "aggregator/cluster/decode/decode.h"
+#include "aggregator/cluster/decode/stored_fields.h"
 #include "core/model/notice_codes.h"
 #include "shared/base/log.h"
 
@@ -149,12 +150,8 @@ void CacheFiller::health(const Error* failure) {
 
 bool CacheFiller::tryDecoding(const json::Value& object, const std::function<void()>& decode) {
   try {
-    if (specs_ == nullptr) {
-      decode();
-    } else {
-      std::string text = partsRead(object, decode);
-      specs_->note(path_, {kind_, specKeyOf(object), std::move(text)});
-    }
+    decode();
+    if (specs_ != nullptr) specs_->note(path_, {kind_, specKeyOf(object), storedFieldsOf(object, kind_)});
     forgetLeftOut(object);
     return true;
   } catch (const Error& error) {

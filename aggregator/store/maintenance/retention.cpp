@@ -10,7 +10,7 @@ namespace {
 
 constexpr int64_t kBatch = 2000;
 
-/// Until `work` deletes nothing more.
+/// Runs `work` in one transaction after another, until it deletes nothing more.
 void repeat(Database& db, const std::stop_token& stop, const std::function<int64_t()>& work) {
   for (int64_t deleted = 1; deleted > 0 && !stop.stop_requested();) db.transact([&] { deleted = work(); });
 }
@@ -31,14 +31,14 @@ void deleteSeries(Database& db, Time oldest, Time present, const std::stop_token
   });
 }
 
-/// All but chunks that lies before the horizon.
+/// Deletes all that lies before the horizon, except for chunks.
 void deleteRecords(Database& db, Time present, const std::stop_token& stop) {
   Time oldest;
   db.transact([&] { oldest = readHorizons(db)[kHours]; });
   deleteSeries(db, oldest, present, stop);
   repeat(db, stop, [&] {
     return db.run("DELETE FROM specs WHERE id IN (SELECT id FROM specs WHERE until < ? LIMIT ?)", oldest, kBatch) +
-           db.run("DELETE FROM promises WHERE id IN (SELECT id FROM promises WHERE until < ? LIMIT ?)", oldest,
+           db.run("DELETE FROM allocations WHERE id IN (SELECT id FROM allocations WHERE until < ? LIMIT ?)", oldest,
                   kBatch) +
            abandonQueuedBefore(db, present - kKeepSamples, kBatch);
   });
@@ -47,12 +47,21 @@ void deleteRecords(Database& db, Time present, const std::stop_token& stop) {
     db.run(
         "DELETE FROM nodes WHERE NOT EXISTS (SELECT 1 FROM series WHERE node = nodes.id)"
         " AND NOT EXISTS (SELECT 1 FROM receipts WHERE node = nodes.id)");
+    db.run("DELETE FROM metrics_periods WHERE until < ?", oldest);
+    // Labels go once they were replaced before the oldest interval of their node began, or the node has none left.
+    db.run(
+        "DELETE FROM node_labels WHERE since < ? AND NOT EXISTS (SELECT 1 FROM allocations INDEXED BY "
+        "allocations_by_name"
+        " WHERE namespace = '' AND pod = '' AND allocations.node = node_labels.node AND allocations.since < coalesce("
+        "(SELECT min(since) FROM node_labels later WHERE later.node = node_labels.node AND later.since > "
+        "node_labels.since), ?))",
+        oldest, Time::max());
     db.run("DELETE FROM runs WHERE seen < ? AND began < (SELECT max(began) FROM runs WHERE seen < ?1)", oldest);
     db.run("DELETE FROM kills WHERE time < ?", oldest);
     db.run(
         "DELETE FROM kill_totals WHERE node != '(other)' AND node NOT IN (SELECT name FROM nodes) AND NOT EXISTS "
         "(SELECT 1 FROM kills WHERE kills.node = kill_totals.node)"
-        " AND NOT EXISTS (SELECT 1 FROM promises WHERE namespace = '' AND pod = '' AND promises.node = "
+        " AND NOT EXISTS (SELECT 1 FROM allocations WHERE namespace = '' AND pod = '' AND allocations.node = "
         "kill_totals.node)");
     db.run("DELETE FROM decisions WHERE time < ?", oldest);
     db.run("DELETE FROM firings WHERE time < ?", oldest);
@@ -62,22 +71,27 @@ void deleteRecords(Database& db, Time present, const std::stop_token& stop) {
 
 /// Moves a tier's horizon past its oldest window, but not past `bound`. Returns whether it moved.
 bool giveUpOldest(Database& db, size_t tier, Time bound) {
-  const Time horizon = readHorizons(db).at(tier), oldest = std::max(oldestWindow(db, tier).value_or(horizon), horizon);
+  const std::optional<Time> window = oldestWindow(db, tier);
+  // The horizon of hours applies to the records too, so it may move even when there are no chunks.
+  if (!window && tier != kHours) return false;
+  const Time horizon = readHorizons(db).at(tier);
+  const Time oldest = std::max(window.value_or(horizon), horizon);
   const Duration step = tier == kHours ? 6h : kTiers.at(tier).window;
-  const Time next = std::min(floorTo(oldest, step) + step, floorTo(bound, kSealEvery));
-  if (next <= horizon || (tier != kHours && !oldestWindow(db, tier))) return false;
-  raiseHorizon(db, tier, oldestWindow(db, tier) ? next : floorTo(bound, kSealEvery));
+  const Time limit = floorTo(bound, kSealEvery);
+  const Time next = std::min(floorTo(oldest, step) + step, limit);
+  if (next <= horizon) return false;
+  raiseHorizon(db, tier, window ? next : limit);
   return true;
 }
 
-struct DisruptionBudget {
+struct SizeBudget {
   Bytes used, allowed;
   bool fits() const { return used <= allowed; }
 };
 
 /// A backlog is allowed on top of `most`, since sealing is about to shrink it, unless the disk has no room for that.
-DisruptionBudget budgetOf(Database& db, Time present, Bytes most) {
-  DisruptionBudget budget{db.size().used, most};
+SizeBudget budgetOf(Database& db, Time present, Bytes most) {
+  SizeBudget budget{db.size().used, most};
   if (!budget.fits() && !db.full())
     db.read([&](Database& reader) { budget = {reader.sizeWithin().used, most + bytesToSeal(reader, present)}; });
   return budget;
@@ -95,22 +109,24 @@ void prune(Database& db, Time present, Duration retention, const std::stop_token
 }
 
 bool fitInto(Database& db, Time present, Bytes most, const std::stop_token& stop) {
-  constexpr std::array<std::pair<size_t, Duration>, 6> kOrder{
-      {{kSamples, 6h}, {kFiveMinutes, 48h}, {kHours, 48h}, {kSamples, 1h}, {kFiveMinutes, 1h}, {kHours, 1h}}};
-  DisruptionBudget budget = budgetOf(db, present, most);
-  for (const auto& entry : kOrder) {
+  SizeBudget budget = budgetOf(db, present, most);
+  const auto giveUp = [&](size_t tier, Duration olderThan) {
     for (bool moved = true; moved && !budget.fits() && !stop.stop_requested();) {
-      db.transact([&] { moved = giveUpOldest(db, entry.first, present - entry.second); });
+      db.transact([&] { moved = giveUpOldest(db, tier, present - olderThan); });
       repeat(db, stop, [&] { return deleteExpiredChunks(db, kBatch); });
-      if (moved && entry.first == kHours) deleteRecords(db, present, stop);
+      if (moved && tier == kHours) deleteRecords(db, present, stop);
       budget = budgetOf(db, present, most);
     }
-    // What waits for a remote store goes before the last two days do.
-    if (entry == kOrder[2] && !budget.fits()) {
-      repeat(db, stop, [&] { return db.sizeWithin().used <= budget.allowed ? 0 : abandonOldest(db, 100); });
-      budget = budgetOf(db, present, most);
-    }
+  };
+  giveUp(kSamples, 6h);
+  giveUp(kFiveMinutes, 48h);
+  giveUp(kHours, 48h);
+  // What waits for a remote store goes before the last two days do.
+  if (!budget.fits()) {
+    repeat(db, stop, [&] { return db.sizeWithin().used <= budget.allowed ? 0 : abandonOldest(db, 100); });
+    budget = budgetOf(db, present, most);
   }
+  for (const size_t tier : {kSamples, kFiveMinutes, kHours}) giveUp(tier, 1h);
   shrink(db, std::max(most - db.size().used, Bytes()), stop);
   return budget.fits();
 }

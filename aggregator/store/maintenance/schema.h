@@ -1,6 +1,6 @@
 #pragma once
 
-// The steps that make a history file. A released step never changes.
+// The steps that make a history file. A released step never changes. docs/format.md describes the result.
 // Times are milliseconds since 1970, CPU is millicores, memory is bytes, and NULL is unknown.
 namespace allot::history {
 
@@ -109,8 +109,19 @@ DROP TABLE promises_1;
 DROP TABLE heartbeat;
 )";
 
+/// The chunks are moved over once this has run.
+constexpr const char* kSeriesOfFormat3 = R"(
+ALTER TABLE series ADD COLUMN since INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE series ADD COLUMN until INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE chunks RENAME TO chunks_2;
+CREATE TABLE chunks (key INTEGER PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE metrics_periods (node INTEGER, since INTEGER, until INTEGER NOT NULL,
+  PRIMARY KEY (node, since)) WITHOUT ROWID;
+ALTER TABLE tallies RENAME TO counters;
+)";
+
 /// Format 2 kept each record as the JSON of its API response. Format 3 gives each field a column.
-constexpr const char* kFormat3 = R"(
+constexpr const char* kRecordsOfFormat3 = R"(
 ALTER TABLE decisions RENAME TO decisions_2;
 DROP INDEX decisions_by_time;
 CREATE TABLE decisions (pod_uid TEXT, action TEXT, time INTEGER NOT NULL, namespace TEXT NOT NULL, pod TEXT NOT NULL,
@@ -177,6 +188,26 @@ INSERT INTO kills SELECT sequence, node, id, agent_id, time, kind, cause, namesp
   record -> 'largest'
   FROM kills_2 ORDER BY sequence;
 DROP TABLE kills_2;
+
+CREATE TABLE allocations (id INTEGER PRIMARY KEY, node TEXT NOT NULL, namespace TEXT NOT NULL, pod TEXT NOT NULL,
+  owner_kind TEXT NOT NULL, owner_name TEXT NOT NULL, labels TEXT NOT NULL, figures TEXT NOT NULL,
+  since INTEGER NOT NULL, until INTEGER NOT NULL);
+CREATE INDEX allocations_by_name ON allocations (namespace, pod, node, until);
+CREATE INDEX allocations_by_end ON allocations (until, since);
+INSERT INTO allocations SELECT * FROM promises ORDER BY id;
+DROP TABLE promises;
+CREATE TABLE node_labels (node TEXT, since INTEGER, labels TEXT NOT NULL, PRIMARY KEY (node, since));
+
+ALTER TABLE specs RENAME TO specs_2;
+DROP INDEX specs_by_end;
+DROP INDEX specs_by_beginning;
+CREATE TABLE specs (id INTEGER PRIMARY KEY, source TEXT NOT NULL, kind TEXT NOT NULL, key INTEGER NOT NULL,
+  digest INTEGER NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL, object BLOB NOT NULL);
+CREATE INDEX specs_by_end ON specs (until, key, since);
+CREATE INDEX specs_by_beginning ON specs (since) WHERE source != 'database';
 )";
+
+/// Follows once the objects have been copied.
+constexpr const char* kRestOfFormat3 = "DROP TABLE specs_2";
 
 }  // namespace allot::history

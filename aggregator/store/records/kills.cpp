@@ -150,7 +150,7 @@ void saveKill(Database& db, const StoredKill& stored) {
 std::vector<StoredKill> newestKills(Database& db, const KillFilter& filter, int64_t beforeSequence, int64_t limit) {
   return readAll(
       db.query(SELECT_KILLS MATCHING
-               "AND time >= ?7 AND (time, sequence) < (?8, ?9) AND (?11 = '' OR EXISTS (SELECT 1 FROM promises its"
+               "AND time >= ?7 AND (time, sequence) < (?8, ?9) AND (?11 = '' OR EXISTS (SELECT 1 FROM allocations its"
                " WHERE its.namespace = kills.namespace AND its.pod = kills.pod"
                " AND lower(?11) IN (lower(owner_name), lower(owner_kind || '/' || owner_name))))"
                " ORDER BY time DESC, sequence DESC LIMIT ?10",

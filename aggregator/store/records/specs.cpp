@@ -30,7 +30,9 @@ constexpr std::string_view kDictionary =
     R"({"type":"ContainersReady"},{"type":"PodScheduled"}],"containerStatuses":[{"name":"state":{"running":)"
     R"({"startedAt":"20Z"}},"lastState":{},"restartCount":0,"containerID":"containerd://","allocatedResources":{)";
 
-std::string pack(std::string_view text) {
+}  // namespace
+
+std::string compressSpec(std::string_view text) {
   static const std::unique_ptr<ZSTD_CDict, size_t (*)(ZSTD_CDict*)> kPrepared(
       ZSTD_createCDict(kDictionary.data(), kDictionary.size(), 3), ZSTD_freeCDict);
   thread_local const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
@@ -42,7 +44,7 @@ std::string pack(std::string_view text) {
   return frame;
 }
 
-std::string unpack(std::string_view frame) {
+std::string decompressSpec(std::string_view frame) {
   thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   std::string text(std::min<uint64_t>(ZSTD_getFrameContentSize(frame.data(), frame.size()), 64 * kMebibyte), '\0');
   const size_t size = ZSTD_decompress_usingDict(context.get(), text.data(), text.size(), frame.data(), frame.size(),
@@ -50,8 +52,6 @@ std::string unpack(std::string_view frame) {
   if (size != text.size()) fail(Fault::Internal, "a stored object is damaged");
   return text;
 }
-
-}  // namespace
 
 void readOpenSpecs(Database& db, const std::function<void(const OpenSpec&)>& visit) {
   for (Rows rows = db.query("SELECT source, key, digest FROM specs WHERE until = ?", Time::max()); rows.next();)
@@ -65,7 +65,7 @@ void endSpec(Database& db, std::string_view source, int64_t key, Time time) {
 
 void beginSpec(Database& db, const OpenSpec& spec, std::string_view kind, std::string_view text, Time time) {
   db.run("INSERT INTO specs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", spec.source, kind, spec.key, spec.digest, time,
-         Time::max(), Blob{pack(text)});
+         Time::max(), Blob{compressSpec(text)});
 }
 
 void readSpecsAt(Database& db, Time time, const SpecVisit& visit) {
@@ -73,7 +73,7 @@ void readSpecsAt(Database& db, Time time, const SpecVisit& visit) {
                             " (SELECT id FROM specs WHERE until > ?1 AND since <= ?1) ORDER BY id",
                             time);
        rows.next();) {
-    visit(rows.text(0), rows.text(1), unpack(rows.text(2)));
+    visit(rows.text(0), rows.text(1), decompressSpec(rows.text(2)));
   }
 }
 
@@ -83,25 +83,6 @@ std::optional<Time> oldestMoment(Database& db) {
       "SELECT coalesce((SELECT min(since) FROM specs WHERE source != 'database'), (SELECT min(first) FROM series),"
       " (SELECT min(began) FROM runs))");
   return row.next() && row.optional(0) ? std::optional(std::max(row.time(0), readHorizons(db)[kHours])) : std::nullopt;
-}
-
-void beat(Database& db, Time began, Time time) { db.run("INSERT OR REPLACE INTO runs VALUES (?, ?)", began, time); }
-
-std::optional<Time> lastBeat(Database& db) {
-  Rows row = db.query("SELECT max(seen) FROM runs");
-  return row.next() && row.optional(0) ? std::optional(row.time(0)) : std::nullopt;
-}
-
-std::vector<Gap> gapsIn(Database& db, Time from, Time until) {
-  std::vector<Gap> gaps;
-  for (Rows rows =
-           db.query("SELECT before, began FROM (SELECT lag(seen) OVER (ORDER BY began) AS before, began FROM runs)"
-                    " WHERE before < ? AND began > ? AND before < began",
-                    until, from);
-       rows.next();) {
-    gaps.push_back({rows.time(0), rows.time(1)});
-  }
-  return gaps;
 }
 
 }  // namespace allot::history

@@ -2,13 +2,14 @@
 
 #include "aggregator/store/sqlite/database.h"
 
-// Kubernetes objects, as far as Allot reads them, each for as long as it stayed the same.
+// Kubernetes objects, cut down to their stored fields, each for as long as it stayed the same.
 namespace allot::history {
 
-/// Of the key's and the text's digests, by source.
+/// The present version of an object.
 struct OpenSpec {
   std::string source;
-  int64_t key = 0, digest = 0;
+  int64_t key = 0;     ///< A digest of its name.
+  int64_t digest = 0;  ///< A digest of its text.
 };
 void readOpenSpecs(Database& db, const std::function<void(const OpenSpec&)>& visit);
 
@@ -21,13 +22,8 @@ void readSpecsAt(Database& db, Time time, const SpecVisit& visit);
 /// The earliest moment that can be put together.
 std::optional<Time> oldestMoment(Database& db);
 
-/// Notes that the run which began at `began` was still recording at `time`.
-void beat(Database& db, Time began, Time time);
-std::optional<Time> lastBeat(Database& db);
-struct Gap {
-  Time from, until;
-};
-/// The times between runs that touch [from, until].
-std::vector<Gap> gapsIn(Database& db, Time from, Time until);
+/// An object's JSON as the column `object` has it, and back.
+std::string compressSpec(std::string_view text);
+std::string decompressSpec(std::string_view frame);
 
 }  // namespace allot::history

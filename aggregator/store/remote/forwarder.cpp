@@ -1,7 +1,7 @@
 #include "aggregator/store/remote/forwarder.h"
 
-#include "aggregator/store/records/promises.h"
-#include "aggregator/store/records/specs.h"
+#include "aggregator/store/records/allocations.h"
+#include "aggregator/store/records/runs.h"
 #include "aggregator/store/remote/write_request.h"
 #include "aggregator/store/series/outbox.h"
 #include "aggregator/store/series/series.h"
@@ -9,13 +9,12 @@
 #include "core/model/notice_codes.h"
 #include "shared/base/log.h"
 #include "shared/base/wait.h"
-#include "shared/json/value.h"
 
 namespace allot::remote {
 namespace {
 
 using history::Column;
-using history::Tally;
+using history::Counter;
 
 constexpr size_t kBytesOfFrames = 32 << 10;
 constexpr int64_t kSpecsPerRequest = 10'000;
@@ -55,9 +54,9 @@ void addUse(WriteRequest& request, Labels labels, std::vector<history::Slice>& s
   }
 }
 
-void addSpec(WriteRequest& request, Labels labels, const ResourceSummary& ledger, Time time) {
+void addSpec(WriteRequest& request, Labels labels, const ResourceSummary& summary, Time time) {
   labels["__name__"] = kSpec;
-  for (const auto& [resource, it] : ledger) {
+  for (const auto& [resource, it] : summary) {
     labels["resource"] = resource;
     const auto unbounded = it.unbounded > 0 ? std::optional(Amount(it.unbounded)) : std::nullopt;
     for (const auto& [figure, amount] : {std::pair("allocatable", it.allocatable),
@@ -71,10 +70,17 @@ void addSpec(WriteRequest& request, Labels labels, const ResourceSummary& ledger
   }
 }
 
+void addAllocation(WriteRequest& request, const Labels& common, const history::AllocationInterval& interval,
+                   Time time) {
+  const std::string_view whole = interval.pod.empty() ? "node" : "pod";
+  for (const auto& [container, summary] : interval.summaries)
+    addSpec(request, labelsOf(common, interval, container.empty() ? whole : "container", container), summary, time);
+}
+
 class Forwarder {
  public:
   Forwarder(const Store& store, history::Database& db, const std::stop_token& stop)
-      : store_(store), db_(db), link_(originOf(*store.write), store.credentials, stop) {}
+      : store_(store), db_(db), endpoint_(originOf(*store.write), store.credentials, stop) {}
 
   /// Returns whether there was anything to send.
   bool sendFrames() {
@@ -105,30 +111,25 @@ class Forwarder {
   bool sendSpecs() {
     std::optional<Time> time;
     db_.read([&](history::Database& db) {
-      const Time sent(Duration(history::readTally(db, Tally::SpecsSentUntil)));
+      const Time sent(Duration(history::readCounter(db, Counter::SpecsSentUntil)));
       const Time next = floorTo(std::max(sent, now() - history::kKeepSamples), kSpecsEvery) + kSpecsEvery;
-      if (history::lastBeat(db) <= next) return;  // That moment is not recorded yet.
+      if (history::lastHeartbeat(db) <= next) return;  // That moment is not recorded yet.
       WriteRequest request;
       for (const bool ofNodes : {true, false}) {
-        history::readPromises(db, {.ofNodes = ofNodes, .from = next, .until = next + 1ms},
-                              [&](const history::Promise& it) {
-                                for (const auto& part : parser_.parse(it.figures).members()) {
-                                  const std::string container(part.first);
-                                  addSpec(request,
-                                          labelsOf(store_.labels, it,
-                                                   ofNodes             ? "node"
-                                                   : container.empty() ? "pod"
-                                                                       : "container",
-                                                   container),
-                                          history::parseFigures(it.figures, container), next);
-                                }
-                                if (request.samples() >= kSpecsPerRequest) send(std::exchange(request, {}));
-                              });
+        const history::AllocationFilter filter{.ofNodes = ofNodes,
+                                               .from = next,
+                                               .until = next + 1ms,
+                                               .content = history::AllocationFilter::Content::Everything};
+        history::readAllocations(db, filter, [&](const history::AllocationInterval& interval) {
+          addAllocation(request, store_.labels, interval, next);
+          if (request.samples() >= kSpecsPerRequest) send(std::exchange(request, {}));
+        });
       }
       send(request);
       time = next;
     });
-    if (time) db_.transact([&] { history::writeTally(db_, Tally::SpecsSentUntil, time->time_since_epoch().count()); });
+    if (time)
+      db_.transact([&] { history::writeCounter(db_, Counter::SpecsSentUntil, time->time_since_epoch().count()); });
     return time.has_value();
   }
 
@@ -146,22 +147,21 @@ class Forwarder {
                         {"content-encoding", "snappy"},
                         {"x-prometheus-remote-write-version", "0.1.0"}},
                        request.body()};
-    const http::Response response = link_.prepare(post).send(post);
+    const http::Response response = endpoint_.prepare(post).send(post);
     if (response.ok()) return;
     // A store answers 400 to samples that it will never take; VictoriaMetrics does so to a wrong path too.
     if (response.status != 400 || contains(response.body, "unsupported path"))
       fail(Fault::Unreachable, "it answers {}: {}", response.status, quote(trim(response.body)));
     if (!std::exchange(warned_, true)) log::warning("the remote store refused samples: {}", quote(trim(response.body)));
     db_.transact([&] {
-      history::writeTally(db_, Tally::RefusedSamples,
-                          history::readTally(db_, Tally::RefusedSamples) + request.samples());
+      history::writeCounter(db_, Counter::RefusedSamples,
+                            history::readCounter(db_, Counter::RefusedSamples) + request.samples());
     });
   }
 
   const Store& store_;
   history::Database& db_;
-  Endpoint link_;
-  json::Parser parser_;
+  Endpoint endpoint_;
   bool warned_ = false;
 };
 

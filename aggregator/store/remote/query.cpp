@@ -20,38 +20,39 @@ std::string matchers(const ByName<std::string>& labels) {
 
 class Query {
  public:
-  Query(const Store& store, const history::Question& q)
-      : q_(q),
-        link_(*store.read, store.credentials),
-        window_(fmt::format("[{}ms]", q.step->count())),
+  Query(const Store& store, const history::Question& question)
+      : question_(question),
+        endpoint_(*store.read, store.credentials),
+        window_(fmt::format("[{}ms]", question.step->count())),
         common_(matchers(store.labels)) {
-    const size_t slash = q.workload.find('/');
-    const std::string_view level = q.level() == Level::Cgroup ? ".+"
-                                   : q.level() == Level::Node ? "node"
-                                   : q.level() == Level::Pod  ? "pod|outside"
-                                                              : "container|outside";
+    const size_t slash = question.workload.find('/');
+    const std::string_view level = question.level() == Level::Cgroup ? ".+"
+                                   : question.level() == Level::Node ? "node"
+                                   : question.level() == Level::Pod  ? "pod|outside"
+                                                                     : "container|outside";
     selector_ = fmt::format(
         "{{{}{}level=~\"{}\"}}", common_,
-        matchers({{"node", q.node},
-                  {"namespace", q.ns},
-                  {"pod", q.pod},
-                  {"container", q.container},
-                  {"cgroup", q.cgroup},
-                  {"workload", q.workload.substr(slash + 1)},
-                  {"workload_kind", slash == std::string::npos ? "" : lowercase(q.workload.substr(0, slash))}}),
+        matchers({{"node", question.node},
+                  {"namespace", question.ns},
+                  {"pod", question.pod},
+                  {"container", question.container},
+                  {"cgroup", question.cgroup},
+                  {"workload", question.workload.substr(slash + 1)},
+                  {"workload_kind", slash == std::string::npos ? "" : lowercase(question.workload.substr(0, slash))}}),
         level);
   }
 
   /// Each counts for the time that it covers, as in the aggregator's own history.
   std::string mean(std::string_view metric) const {
     const std::string covered = over("sum", kCovered), weighted = fmt::format("{} * {}", over("avg", metric), covered);
-    if (!q_.sumsPods()) return fmt::format("sum(sum by ({0}) ({1}) / sum by ({0}) ({2}))", thing(), weighted, covered);
+    if (!question_.sumsPods())
+      return fmt::format("sum(sum by ({0}) ({1}) / sum by ({0}) ({2}))", subjectLabels(), weighted, covered);
     return fmt::format("sum({} / on (node) group_left () max by (node) (sum_over_time({}{{{}level=\"node\"}}{})))",
                        weighted, kCovered, common_, window_);
   }
   std::string peak(std::string_view metric) const {
-    return q_.sumsPods() ? fmt::format("sum({})", over("max", metric))
-                         : fmt::format("sum(max by ({}) ({}))", thing(), over("max", metric));
+    return question_.sumsPods() ? fmt::format("sum({})", over("max", metric))
+                                : fmt::format("sum(max by ({}) ({}))", subjectLabels(), over("max", metric));
   }
   std::string specs() const {
     return fmt::format("sum by (resource, figure) (last_over_time({}{}[{}ms]))", kSpec, selector_, kSpecsEvery.count());
@@ -61,16 +62,17 @@ class Query {
   void run(const std::string& expression, const std::function<void(const json::Value&, Time, double)>& take) {
     // A window ends at its time and includes it, while a step excludes its end.
     const auto endOf = [&](Time time) {
-      return fmt::format("{:.3f}", inSeconds((floorTo(time, *q_.step) + *q_.step - 1ms).time_since_epoch()));
+      return fmt::format("{:.3f}",
+                         inSeconds((floorTo(time, *question_.step) + *question_.step - 1ms).time_since_epoch()));
     };
     // Without nocache, VictoriaMetrics moves the range to multiples of the step.
-    http::Request request{.target =
-                              http::makeTarget("/api/v1/query_range", {{"query", expression},
-                                                                       {"start", endOf(q_.from)},
-                                                                       {"end", endOf(q_.until - 1ms)},
-                                                                       {"step", fmt::format("{}ms", q_.step->count())},
-                                                                       {"nocache", "1"}})};
-    const http::Response response = link_.prepare(request).send(request);
+    http::Request request{
+        .target = http::makeTarget("/api/v1/query_range", {{"query", expression},
+                                                           {"start", endOf(question_.from)},
+                                                           {"end", endOf(question_.until - 1ms)},
+                                                           {"step", fmt::format("{}ms", question_.step->count())},
+                                                           {"nocache", "1"}})};
+    const http::Response response = endpoint_.prepare(request).send(request);
     if (!response.ok()) fail(Fault::Unreachable, "it answers {}: {}", response.status, quote(trim(response.body)));
     for (const auto& series : parser_.parse(response.body)["data"]["result"].required().items()) {
       for (const auto& pair : series["values"].items()) {
@@ -78,7 +80,7 @@ class Query {
         if (parts.size() != 2) pair.fail("must be a time and a value");
         const double seconds = *parts[0].required().number(), value = std::strtod(parts[1].string().c_str(), nullptr);
         if (std::abs(seconds) < 1e10 && std::isfinite(value))
-          take(series["metric"], floorTo(Time(fromSeconds(seconds)), *q_.step), value);
+          take(series["metric"], floorTo(Time(fromSeconds(seconds)), *question_.step), value);
       }
     }
   }
@@ -87,10 +89,10 @@ class Query {
   std::string over(std::string_view what, std::string_view metric) const {
     return fmt::format("{}_over_time({}{}{})", what, metric, selector_, window_);
   }
-  std::string_view thing() const { return q_.pod.empty() ? "node" : "namespace, container"; }
+  std::string_view subjectLabels() const { return question_.pod.empty() ? "node" : "namespace, container"; }
 
-  const history::Question& q_;
-  Endpoint link_;
+  const history::Question& question_;
+  Endpoint endpoint_;
   json::Parser parser_;
   std::string window_, common_, selector_;
 };
@@ -125,9 +127,9 @@ std::vector<history::Point> readPoints(const Store& store, const history::Questi
     if (figure == "unbounded") figures.unbounded = amountOf("", value).value;
   });
   std::vector<history::Point> points;
-  for (auto& [time, ledger] : steps) {
-    finalizeLimits(ledger);
-    points.push_back({std::max(time, question.from), std::move(ledger)});
+  for (auto& [time, summary] : steps) {
+    finalizeLimits(summary);
+    points.push_back({std::max(time, question.from), std::move(summary)});
   }
   return points;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "aggregator/store/remote/store.h"
-#include "aggregator/store/series/points.h"
+#include "core/history/points.h"
 
 namespace allot::remote {
 

@@ -5,6 +5,8 @@
 namespace allot::history {
 namespace {
 
+constexpr uint8_t kVersion = 1;
+constexpr size_t kHeaderSize = 2;
 constexpr size_t kColumnsOfUse = 5, kMaxWithHistograms = 1000;
 constexpr int64_t kLargestCount = int64_t{1} << 40;
 using Numbers = std::vector<int64_t>;
@@ -15,9 +17,9 @@ constexpr size_t kGuesses = 8;
 
 [[noreturn]] void damaged() { fail(Fault::Internal, "a chunk of history is damaged"); }
 
-class Guesser {
+class Predictor {
  public:
-  Guesser(int64_t first, int64_t base) : last_(first), average_(first * 8), gap_(first - base) {}
+  Predictor(int64_t first, int64_t base) : last_(first), average_(first * 8), gap_(first - base) {}
 
   int64_t next(Guess guess, int64_t base) const {
     switch (guess) {
@@ -52,14 +54,15 @@ class Guesser {
 Guess bestGuess(const Numbers& numbers, const Numbers& bases) {
   if (std::ranges::count(numbers, numbers[0]) == std::ssize(numbers)) return Guess::Constant;
   std::array<size_t, kGuesses> costs{SIZE_MAX};
-  Guesser guesser(numbers[0], bases[0]);
+  Predictor predictor(numbers[0], bases[0]);
   const size_t every = numbers.size() > 100 ? 3 : 1;
-  for (size_t i = 1, wait = 1; i < numbers.size(); guesser.learn(numbers[i], bases[i]), ++i) {
-    if (--wait > 0) continue;
-    wait = every;
+  size_t nextJudged = 1;
+  for (size_t i = 1; i < numbers.size(); predictor.learn(numbers[i], bases[i]), ++i) {
+    if (i != nextJudged) continue;
+    nextJudged += every;
 #pragma GCC unroll 8
     for (size_t guess = 1; guess < kGuesses; ++guess) {
-      const int64_t miss = numbers[i] - guesser.next(static_cast<Guess>(guess), bases[i]);
+      const int64_t miss = numbers[i] - predictor.next(static_cast<Guess>(guess), bases[i]);
       costs[guess] += miss == 0 ? 0 : 2 + std::bit_width(static_cast<uint64_t>(std::abs(miss)));
     }
   }
@@ -74,6 +77,7 @@ void codeColumn(Coder& coder, Numbers& values, Numbers bases) {
     for (const int64_t value : values) bits |= static_cast<uint64_t>(std::max<int64_t>(value, 0));
   }
   const auto shift = static_cast<int>(coder.plain(5, std::countr_zero(bits)));
+  // An unknown value becomes 0, and any other one more than it is.
   const auto pack = [shift](int64_t& value) { value = (value >> shift) + 1; };
   std::ranges::for_each(values, pack);
   std::ranges::for_each(bases, pack);
@@ -83,14 +87,14 @@ void codeColumn(Coder& coder, Numbers& values, Numbers bases) {
   const int64_t largest = (kLargestValue >> shift) + 1;
   values[0] = codeNumber(coder, values[0]);
   if (values[0] > largest) damaged();
-  Guesser guesser(values[0], bases[0]);
+  Predictor predictor(values[0], bases[0]);
   Residuals residuals;
   if (guess == Guess::Constant) std::ranges::fill(values, values[0]);
   for (size_t i = 1; guess != Guess::Constant && i < values.size(); ++i) {
-    const int64_t expected = guesser.next(guess, bases[i]);
+    const int64_t expected = predictor.next(guess, bases[i]);
     values[i] = expected + residuals.code(coder, values[i] - expected);
     if (values[i] < 0 || values[i] > largest) damaged();
-    guesser.learn(values[i], bases[i]);
+    predictor.learn(values[i], bases[i]);
   }
   for (int64_t& value : values) value = value == 0 ? kUnknown : (value - 1) << shift;
 }
@@ -134,29 +138,38 @@ void codeHistograms(Coder& coder, Slices& slices, Member member) {
     if (first < 0 || width < 1 || width > Histogram::kBuckets || first > Histogram::kBuckets - width) damaged();
     for (int64_t i = 0, left = total, count = 0; i < width; ++i, left -= count) {
       const int64_t given = Coder::kDecodes ? 0 : histogram.counts()[i];
-      count = i + 1 == width ? left : counts[i == 0 ? 0 : count == 0 ? 1 : 2].code(coder, given);
+      // The first count, a count after a zero, and any other each learn their own odds.
+      const size_t context = i == 0 ? 0 : count == 0 ? 1 : 2;
+      count = i + 1 == width ? left : counts[context].code(coder, given);
       if (count < 0 || count > left) damaged();
       if constexpr (Coder::kDecodes) histogram.addTo(first + i, count);
     }
   }
 }
 
+/// Each column goes as a bit that says whether any slice has it, and then its values.
 template <class Coder, class Slices>
-void codeChunk(Coder& coder, Slices& slices, Depth depth) {
-  codeTimes(coder, slices);
+void codeColumns(Coder& coder, Slices& slices, size_t columns) {
   Numbers values(slices.size()), bases(slices.size());
-  for (size_t column = 0; column < (depth == Depth::Use ? kColumnsOfUse : kColumns); ++column) {
+  for (size_t column = 0; column < columns; ++column) {
     const auto known = [column](const Slice& slice) { return slice.values[column] >= 0; };
     if (coder.plain(1, !Coder::kDecodes && std::ranges::any_of(slices, known) ? 1 : 0) == 0) continue;
     for (size_t i = 0; i < slices.size(); ++i) {
-      values[i] = slices[i].values[column];
+      values[i] = Coder::kDecodes ? kUnknown : slices[i].values[column];
       bases[i] = baseOf(slices[i], static_cast<Column>(column));
     }
     codeColumn(coder, values, bases);
     if constexpr (Coder::kDecodes) {
+      if (column >= kColumns) continue;
       for (size_t i = 0; i < slices.size(); ++i) slices[i].values[column] = values[i];
     }
   }
+}
+
+template <class Coder, class Slices>
+void codeChunk(Coder& coder, Slices& slices, size_t columns, Depth depth) {
+  codeTimes(coder, slices);
+  codeColumns(coder, slices, depth == Depth::Use ? std::min(columns, kColumnsOfUse) : columns);
   if (depth != Depth::Histograms) return;
   for (const auto member : {&Slice::cpus, &Slice::memories}) {
     const auto counted = [member](const Slice& slice) { return !(slice.*member).counts().empty(); };
@@ -168,19 +181,24 @@ void codeChunk(Coder& coder, Slices& slices, Depth depth) {
 
 }  // namespace
 
-std::string encodeChunk(const std::vector<Slice>& slices) {
+std::string encodeChunk(const std::vector<Slice>& slices, size_t columns) {
+  columns = std::min(columns, kColumns);
   RangeEncoder coder;
   codeNumber(coder, std::ssize(slices));
-  codeChunk(coder, slices, Depth::Histograms);
-  return coder.finish();
+  codeChunk(coder, slices, columns, Depth::Histograms);
+  return std::string{static_cast<char>(kVersion), static_cast<char>(columns)} + coder.finish();
 }
 
 std::vector<Slice> decodeChunk(std::string_view bytes, Depth depth) {
-  RangeDecoder coder(bytes);
+  if (bytes.size() < kHeaderSize) damaged();
+  const auto version = static_cast<uint8_t>(bytes[0]);
+  const auto columns = static_cast<uint8_t>(bytes[1]);
+  if (version != kVersion) fail(Fault::Internal, "a chunk of history has the unknown version {}", version);
+  RangeDecoder coder(bytes.substr(kHeaderSize));
   const auto count = static_cast<size_t>(codeNumber(coder, 0));
   if (count == 0 || count > kMaxSlices) damaged();
   std::vector<Slice> slices(count);
-  codeChunk(coder, slices, depth);
+  codeChunk(coder, slices, columns, depth);
   return slices;
 }
 

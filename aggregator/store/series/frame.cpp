@@ -4,16 +4,17 @@
 
 #include "shared/base/error.h"
 
-// A sample is its series' distance from the one before, a mask of the columns that differ from that one's, and those.
+// A frame is a list of varints: the skew, and then the samples. Each sample is written as its difference from the one
+// before it: the distance between their series' ids, a mask of the columns that differ, and those columns' values.
 namespace allot::history {
 namespace {
 
 constexpr int kPageBits = 12;
 
-uint64_t unsign(int64_t number) { return static_cast<uint64_t>(number) << 1 ^ static_cast<uint64_t>(number >> 63); }
-int64_t sign(uint64_t number) { return static_cast<int64_t>(number >> 1 ^ -(number & 1)); }
+uint64_t zigzag(int64_t number) { return static_cast<uint64_t>(number) << 1 ^ static_cast<uint64_t>(number >> 63); }
+int64_t unzigzag(uint64_t number) { return static_cast<int64_t>(number >> 1 ^ -(number & 1)); }
 
-/// Odd for whole pages, and 0 for what is unknown.
+/// A multiple of the page size becomes an odd number that counts pages. Any other value becomes even, and unknown is 0.
 uint64_t pack(int64_t value) {
   return static_cast<uint64_t>(value % (1 << kPageBits) == 0 ? (value >> kPageBits) * 2 + 1 : (value + 1) * 2);
 }
@@ -23,7 +24,7 @@ int64_t unpack(uint64_t number) {
 
 }  // namespace
 
-FrameWriter::FrameWriter(Duration skew) { put(unsign(skew.count())); }
+FrameWriter::FrameWriter(Duration skew) { put(zigzag(skew.count())); }
 
 void FrameWriter::put(uint64_t number) {
   for (; number >= 0x80; number >>= 7) bytes_ += static_cast<char>(number | 0x80);
@@ -31,7 +32,7 @@ void FrameWriter::put(uint64_t number) {
 }
 
 void FrameWriter::add(int64_t series, const Slice& sample) {
-  put(unsign(series - series_));
+  put(zigzag(series - series_));
   uint64_t changed = 0;
   for (size_t i = 0; i < kColumns; ++i) changed |= uint64_t{sample.values[i] != last_.values[i]} << i;
   put(changed);
@@ -40,7 +41,7 @@ void FrameWriter::add(int64_t series, const Slice& sample) {
   last_.values = sample.values;
 }
 
-FrameReader::FrameReader(Time time, std::string_view bytes) : bytes_(bytes), skew_(sign(take())) {
+FrameReader::FrameReader(Time time, std::string_view bytes) : bytes_(bytes), skew_(unzigzag(take())) {
   sample_.time = time;
 }
 
@@ -57,7 +58,8 @@ uint64_t FrameReader::take() {
 
 bool FrameReader::next() {
   if (bytes_.empty()) return false;
-  series_ = (Amount(series_) + Amount(sign(take()))).value;
+  // Amounts saturate, so a damaged frame can't overflow the sum.
+  series_ = (Amount(series_) + Amount(unzigzag(take()))).value;
   for (uint64_t changed = take() & ((1U << kColumns) - 1); changed != 0; changed &= changed - 1)
     sample_.values[std::countr_zero(changed)] = std::clamp(unpack(take()), kUnknown, kLargestValue);
   return true;

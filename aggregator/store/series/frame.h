@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "aggregator/store/series/slice.h"
+#include "core/history/slice.h"
 
 namespace allot::history {
 

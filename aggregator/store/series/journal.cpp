@@ -27,13 +27,13 @@ void readFrames(Database& db, int64_t node, Time from, Time until, const std::fu
   }
 }
 
-std::optional<std::pair<Time, Time>> extentOfFrames(Database& db, int64_t node, Time from, Time until) {
+std::optional<Extent> extentOfFrames(Database& db, int64_t node, Time from, Time until) {
   Rows row = db.query(
       "SELECT (SELECT min(key) FROM journal WHERE key >= ?1 AND key < ?2),"
       " (SELECT max(key) FROM journal WHERE key >= ?1 AND key < ?2)",
       keyOf(node, from), keyOf(node, until));
   if (!row.next() || !row.optional(0)) return std::nullopt;
-  return std::pair(timeIn(row.integer(0)), timeIn(row.integer(1)));
+  return Extent{timeIn(row.integer(0)), timeIn(row.integer(1))};
 }
 
 std::vector<NodeHour> hoursToSeal(Database& db, Time present) {
@@ -42,7 +42,9 @@ std::vector<NodeHour> hoursToSeal(Database& db, Time present) {
     Rows row = db.query("SELECT key FROM journal WHERE key > ? ORDER BY key LIMIT 1", after);
     if (!row.next()) break;
     const NodeHour hour{row.integer(0) >> kTimeBits, floorTo(timeIn(row.integer(0)), kSealEvery)};
-    if (hour.begins + kSealEvery + kGrace <= present || hour.begins > present + 24h) hours.push_back(hour);
+    const bool isOver = hour.begins + kSealEvery + kGrace <= present;
+    const bool fromWrongClock = hour.begins > present + 24h;
+    if (isOver || fromWrongClock) hours.push_back(hour);
     after = keyOf(hour.node, hour.begins + kSealEvery - 1ms);
   }
   std::ranges::stable_sort(hours, {}, &NodeHour::begins);
@@ -60,7 +62,8 @@ Bytes bytesToSeal(Database& db, Time present) {
 }
 
 void seal(Database& db, const NodeHour& hour) {
-  // Gathered as frames of their own, since an hour of slices would not fit the processor's cache.
+  // An hour of slices would not fit the processor's cache. So the samples of each series are gathered in the compact
+  // coding of a frame, with each sample's time in the place of the series' id.
   struct Gathered {
     FrameWriter samples{0s};
     size_t count = 0;
@@ -87,27 +90,6 @@ void seal(Database& db, const NodeHour& hour) {
     storeSamples(db, horizons, series, std::move(samples));
   }
   db.run("DELETE FROM journal WHERE key BETWEEN ? AND ?", keyOf(hour.node, hour.begins), keyOf(hour.node, ends - 1ms));
-}
-
-bool noteReceipt(Database& db, int64_t node, std::string_view spool, int64_t sequence, Time received) {
-  int64_t first = sequence, last = sequence;
-  if (Rows before = db.query("SELECT first, last FROM receipts WHERE node = ? AND spool = ? AND first <= ?"
-                             " ORDER BY first DESC LIMIT 1",
-                             node, spool, sequence);
-      before.next()) {
-    if (before.integer(1) >= sequence) return false;
-    if (before.integer(1) == sequence - 1) first = before.integer(0);
-  }
-  if (Rows after =
-          db.query("SELECT last FROM receipts WHERE node = ? AND spool = ? AND first = ? + 1", node, spool, sequence);
-      after.next()) {
-    last = after.integer(0);
-  }
-  if (last != sequence)
-    db.run("DELETE FROM receipts WHERE node = ? AND spool = ? AND first = ?", node, spool, sequence + 1);
-  db.run("INSERT INTO receipts VALUES (?, ?, ?, ?4, ?5) ON CONFLICT DO UPDATE SET last = ?4, received = ?5", node,
-         spool, first, last, received);
-  return true;
 }
 
 }  // namespace allot::history

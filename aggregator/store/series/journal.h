@@ -2,6 +2,7 @@
 
 #include "aggregator/store/series/frame.h"
 #include "aggregator/store/series/tiers.h"
+#include "core/history/series_reader.h"
 
 // A report is durable once its frame is in the journal. When its hour is over, it is sealed into the tiers' chunks.
 namespace allot::history {
@@ -12,7 +13,7 @@ bool appendFrame(Database& db, int64_t node, Time time, const FrameWriter& frame
 /// Calls `visit` for each of the node's frames in [from, until), in order.
 void readFrames(Database& db, int64_t node, Time from, Time until, const std::function<void(FrameReader&)>& visit);
 /// The times of its first and last frame in [from, until).
-std::optional<std::pair<Time, Time>> extentOfFrames(Database& db, int64_t node, Time from, Time until);
+std::optional<Extent> extentOfFrames(Database& db, int64_t node, Time from, Time until);
 
 struct NodeHour {
   int64_t node = 0;
@@ -23,8 +24,5 @@ std::vector<NodeHour> hoursToSeal(Database& db, Time present);
 /// The size of those hours' frames.
 Bytes bytesToSeal(Database& db, Time present);
 void seal(Database& db, const NodeHour& hour);
-
-/// Returns false where this report has been stored before.
-bool noteReceipt(Database& db, int64_t node, std::string_view spool, int64_t sequence, Time received);
 
 }  // namespace allot::history

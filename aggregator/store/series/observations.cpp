@@ -11,6 +11,8 @@ namespace allot::history {
 namespace {
 
 constexpr std::array<std::string_view, 4> kHierarchies{"", "v1", "v2", "hybrid"};
+/// A node whose last sample is older than this is shown as never measured.
+constexpr Duration kLookBack = 2h;
 
 Measurement measurementOf(const Slice& it) {
   const auto number = [&](Column column) { return it.get(column).value_or(0); };
@@ -42,16 +44,17 @@ CgroupReport cgroupOf(const Series& series, const Slice& it) {
 }
 
 /// The slices of the same report, or of the same step, as the node's at `time`.
-void readAlongside(Database& db, std::span<const Series> all, Time time, Depth depth,
+void readCgroupsAt(Database& db, std::span<const Series> all, Time time, Depth depth,
                    const std::function<void(const Series&, const Slice&)>& visit) {
-  Scan(db, time, time + 1ms, 1ms, depth).read(all, [&](const Series& series, const std::vector<Slice>& slices) {
-    if (series.level != Level::Node) visit(series, slices.front());
-  });
+  Scan(db, readHorizons(db), {time, time + 1ms, 1ms, depth})
+      .read(all, [&](const Series& series, const std::vector<Slice>& slices) {
+        if (series.level != Level::Node) visit(series, slices.front());
+      });
 }
 
 std::optional<Slice> lastBefore(Database& db, const Series& node, Time until, Duration within) {
   std::optional<Slice> last;
-  Scan(db, until - within, until, 1ms, Depth::Settings)
+  Scan(db, readHorizons(db), {until - within, until, 1ms, Depth::Settings})
       .read({&node, 1}, [&](const Series&, std::vector<Slice>& slices) { last = std::move(slices.back()); });
   return last;
 }
@@ -68,8 +71,8 @@ Slice sampleOf(Time time, const Measurement& node) {
   sample.set(Column::MemoryUnbounded, node.memoryLimits.unbounded);
   sample.set(Column::Interval, node.interval.count());
   sample.set(Column::PageSize, node.pageSize.value);
-  sample.set(Column::Hierarchy,
-             (std::ranges::find(kHierarchies, node.hierarchy) - kHierarchies.begin()) % std::ssize(kHierarchies));
+  const auto* hierarchy = std::ranges::find(kHierarchies, node.hierarchy);
+  sample.set(Column::Hierarchy, hierarchy == kHierarchies.end() ? 0 : hierarchy - kHierarchies.begin());
   return sample;
 }
 
@@ -88,35 +91,41 @@ void readUseAt(Database& db, const Wanted& wanted, Snapshot& snapshot) {
   using enum Wanted::Parts;
   if (wanted.parts == Nothing) return;
   const Time time = snapshot.time;
-  const Duration step = Scan(db, time, time, 1ms, Depth::Use).resolutionAt(time);
+  const Duration step = resolutionOf(readHorizons(db), time).step;
   if (step > 1ms)
     snapshot.notices.push_back({notice::kHistoryCoarse, std::nullopt,
                                 fmt::format("use at that time is the mean of {}", formatDuration(step))});
   std::vector<Series> parts;
   if (wanted.parts != Nodes)
-    parts = findSeries(db, {std::nullopt, wanted.node, wanted.ns, wanted.workload, wanted.pod});
+    parts = findSeries(db, {.node = wanted.node,
+                            .ns = wanted.ns,
+                            .workload = wanted.workload,
+                            .pod = wanted.pod,
+                            .from = time - kLookBack,
+                            .until = time + 1ms});
   if (wanted.parts == Pods)
     std::erase_if(parts, [](const Series& it) { return it.level != Level::Pod && !it.outside && !it.cgroup.empty(); });
 
   auto metrics = std::make_shared<ClusterMetrics>(ClusterMetrics{.time = time});
   for (const Series& node : findSeries(db, {Level::Node, wanted.node})) {
+    // The last minute nearly always has a sample, and is quicker to read.
     auto last = lastBefore(db, node, time + 1ms, 1min);
-    if (!last) last = lastBefore(db, node, time + 1ms, 2h);
+    if (!last) last = lastBefore(db, node, time + 1ms, kLookBack);
     if (!last) continue;
     const Time seen = std::min(time, last->time + step - 1ms);
     const std::span<const Series> own(std::ranges::lower_bound(parts, node.nodeId, {}, &Series::nodeId),
                                       std::ranges::upper_bound(parts, node.nodeId, {}, &Series::nodeId));
     const Depth depth = wanted.parts == Cgroups ? Depth::Settings : Depth::Use;
-    if (!last->get(Column::Interval)) {  // No agent made it.
+    if (!last->get(Column::Interval)) {  // The sample is from metrics.k8s.io.
       if (time - seen >= 1min) continue;
       metrics->nodes[node.node] = last->usage();
-      readAlongside(db, own, last->time, depth, [&](const Series& it, const Slice& slice) {
+      readCgroupsAt(db, own, last->time, depth, [&](const Series& it, const Slice& slice) {
         if (it.level == Level::Container) metrics->pods[it.ns + "/" + it.pod][it.container] = slice.usage();
       });
       continue;
     }
     Measurement measurement = measurementOf(*last);
-    readAlongside(db, own, last->time, depth,
+    readCgroupsAt(db, own, last->time, depth,
                   [&](const Series& it, const Slice& slice) { measurement.cgroups.push_back(cgroupOf(it, slice)); });
     snapshot.observations[node.node] = std::make_shared<Observation>(std::move(measurement), last->time, seen);
   }
@@ -127,14 +136,14 @@ ByName<std::shared_ptr<const Observation>> lastObservations(Database& db, Time p
   ByName<std::shared_ptr<const Observation>> observations;
   for (const Series& node : findSeries(db, {Level::Node})) {
     const auto unsealed = extentOfFrames(db, node.nodeId, Time(), kEndOfTime);
-    const auto last = lastBefore(db, node, std::max(node.last, unsealed ? unsealed->second : Time()) + 1ms, 1ms);
+    const auto last = lastBefore(db, node, std::max(node.last, unsealed ? unsealed->last : Time()) + 1ms, 1ms);
     if (!last || !last->get(Column::Interval)) continue;
     Time seen = std::min(last->time, present);
     readFrames(db, node.nodeId, last->time, last->time + 1ms,
                [&](FrameReader& frame) { seen = last->time + frame.skew(); });
     Measurement measurement = measurementOf(*last);
     if (!Observation(measurement, last->time, seen).staleAt(present)) {
-      readAlongside(db, findSeries(db, {.node = node.node}), last->time, Depth::Settings,
+      readCgroupsAt(db, findSeries(db, {.node = node.node, .from = last->time}), last->time, Depth::Settings,
                     [&](const Series& it, const Slice& slice) { measurement.cgroups.push_back(cgroupOf(it, slice)); });
     }
     observations[node.node] = std::make_shared<Observation>(std::move(measurement), last->time, seen);

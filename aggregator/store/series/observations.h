@@ -1,7 +1,7 @@
 #pragma once
 
 #include "aggregator/store/series/series.h"
-#include "aggregator/store/series/slice.h"
+#include "core/history/slice.h"
 #include "core/model/snapshot.h"
 
 // Measurements as samples, and back. Pressure, memory growth, predicted shares and pause containers are not kept.

@@ -24,7 +24,7 @@ int64_t queueLength(Database& db) {
 
 int64_t abandonOldest(Database& db, int64_t count) {
   const int64_t deleted = db.run("DELETE FROM outbox WHERE id < (SELECT min(id) FROM outbox) + ?", count);
-  if (deleted > 0) writeTally(db, Tally::AbandonedFrames, readTally(db, Tally::AbandonedFrames) + deleted);
+  if (deleted > 0) writeCounter(db, Counter::AbandonedFrames, readCounter(db, Counter::AbandonedFrames) + deleted);
   return deleted;
 }
 
@@ -35,13 +35,13 @@ int64_t abandonQueuedBefore(Database& db, Time time, int64_t most) {
   return abandonOldest(db, count);
 }
 
-int64_t readTally(Database& db, Tally tally) {
-  Rows row = db.query("SELECT value FROM tallies WHERE id = ?", static_cast<int64_t>(tally));
+int64_t readCounter(Database& db, Counter counter) {
+  Rows row = db.query("SELECT value FROM counters WHERE id = ?", static_cast<int64_t>(counter));
   return row.next() ? row.integer(0) : 0;
 }
 
-void writeTally(Database& db, Tally tally, int64_t value) {
-  db.run("INSERT OR REPLACE INTO tallies VALUES (?, ?)", static_cast<int64_t>(tally), value);
+void writeCounter(Database& db, Counter counter, int64_t value) {
+  db.run("INSERT OR REPLACE INTO counters VALUES (?, ?)", static_cast<int64_t>(counter), value);
 }
 
 }  // namespace allot::history

@@ -22,9 +22,9 @@ int64_t abandonOldest(Database& db, int64_t count);
 /// The same for up to `most` that were queued before `time`.
 int64_t abandonQueuedBefore(Database& db, Time time, int64_t most);
 
-/// Numbers that outlive a restart.
-enum class Tally { AbandonedFrames, RefusedSamples, SpecsSentUntil };
-int64_t readTally(Database& db, Tally tally);
-void writeTally(Database& db, Tally tally, int64_t value);
+/// Counters that outlive a restart. They are stored under these numbers, so only append.
+enum class Counter { AbandonedFrames, RefusedSamples, SpecsSentUntil };
+int64_t readCounter(Database& db, Counter counter);
+void writeCounter(Database& db, Counter counter, int64_t value);
 
 }  // namespace allot::history

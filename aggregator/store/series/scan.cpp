@@ -6,39 +6,45 @@
 
 namespace allot::history {
 
-Scan::Scan(Database& db, Time from, Time until, Duration step, Depth depth)
+Resolution resolutionOf(const Horizons& horizons, Time time) {
+  if (time >= horizons[kSamples]) return {kTiers[kSamples].step, kEndOfTime};
+  if (time >= horizons[kFiveMinutes]) return {kTiers[kFiveMinutes].step, horizons[kSamples]};
+  return {kTiers[kHours].step, horizons[kFiveMinutes]};
+}
+
+Scan::Scan(Database& db, const Horizons& horizons, const ScanRange& range)
     : db_(db),
-      depth_(depth),
-      horizons_(readHorizons(db)),
-      from_(std::max(storable(from), horizons_[kHours])),
-      until_(storable(until)) {
+      depth_(range.depth),
+      horizons_(horizons),
+      from_(std::max(storable(range.from), horizons_[kHours])),
+      until_(storable(range.until)) {
   size_t tier = kTiers.size() - 1;
-  while (step % kTiers.at(tier).step != 0s) --tier;
+  while (range.step % kTiers.at(tier).step != 0s) --tier;
   plan(tier, from_, until_);
 }
 
+/// Takes the whole steps of the range from `tier`, and what is left at each end from finer tiers.
 void Scan::plan(size_t tier, Time from, Time until) {
   if (from >= until) return;
   if (const Time horizon = horizons_.at(tier); from < horizon) {
-    // A coarser slice counts where it begins.
-    const Time end = std::min(horizon, until), finer = tier == kSamples ? std::max(from, horizons_[kFiveMinutes]) : end;
-    if (from < finer) pieces_.push_back({kHours, from, std::min(finer, end)});
-    if (finer < end) pieces_.push_back({kFiveMinutes, finer, end});
-    return plan(tier, end, until);
+    planFromCoarserTiers(tier, from, std::min(horizon, until));
+    plan(tier, horizon, until);
+    return;
   }
   const Duration step = kTiers.at(tier).step;
-  const Time first = floorTo(from + step - 1ms, step), end = floorTo(until, step);
+  const Time first = floorTo(from + step - 1ms, step);
+  const Time end = floorTo(until, step);
   if (first >= end) return plan(tier - 1, from, until);
   if (from < first) plan(tier - 1, from, first);
   pieces_.push_back({tier, first, end});
   if (end < until) plan(tier - 1, end, until);
 }
 
-Duration Scan::resolutionAt(Time time) const {
-  return kTiers.at(time >= horizons_[kSamples]       ? kSamples
-                   : time >= horizons_[kFiveMinutes] ? kFiveMinutes
-                                                     : kHours)
-      .step;
+/// A coarser slice counts at the time when it begins.
+void Scan::planFromCoarserTiers(size_t tier, Time from, Time until) {
+  const Time fiveMinutesFrom = tier == kSamples ? std::clamp(horizons_[kFiveMinutes], from, until) : until;
+  if (from < fiveMinutesFrom) pieces_.push_back({kHours, from, fiveMinutesFrom});
+  if (fiveMinutesFrom < until) pieces_.push_back({kFiveMinutes, fiveMinutesFrom, until});
 }
 
 void Scan::readChunks(const Series& series, std::vector<Slice>& slices) const {
@@ -55,7 +61,7 @@ void Scan::readChunks(const Series& series, std::vector<Slice>& slices) const {
   }
 }
 
-void Scan::readNode(std::span<const Series> all, const Visit& visit) const {
+void Scan::readNode(std::span<const Series> all, const SeriesReader::VisitSlices& visit) const {
   std::unordered_map<int64_t, std::vector<Slice>> unsealed;
   for (const Series& series : all) unsealed[series.id];
   readFrames(db_, all.front().nodeId, from_, until_, [&](FrameReader& frame) {
@@ -77,7 +83,7 @@ void Scan::readNode(std::span<const Series> all, const Visit& visit) const {
   }
 }
 
-void Scan::read(std::span<const Series> all, const Visit& visit) const {
+void Scan::read(std::span<const Series> all, const SeriesReader::VisitSlices& visit) const {
   while (!all.empty()) {
     const auto end = std::ranges::find_if(all, [&](const Series& it) { return it.nodeId != all.front().nodeId; });
     readNode({all.begin(), end}, visit);

@@ -1,25 +1,23 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
-#include "aggregator/store/series/series.h"
 #include "aggregator/store/series/tiers.h"
+#include "core/history/series_reader.h"
 
 namespace allot::history {
 
-/// Reads the slices of a range of time, each part of it from the coarsest tier that serves.
+Resolution resolutionOf(const Horizons& horizons, Time time);
+
+/// Reads the slices of a range of time from the chunks and the journal. It reads each part of the range from the
+/// coarsest tier that is fine enough.
 class Scan {
  public:
-  /// No slice reaches across a multiple of `step`, as far as the tiers that are left allow.
-  Scan(Database& db, Time from, Time until, Duration step, Depth depth);
+  Scan(Database& db, const Horizons& horizons, const ScanRange& range);
 
-  using Visit = std::function<void(const Series&, std::vector<Slice>&)>;
-  /// Calls `visit` with the slices, in order of time, of each series that has any. `all` are in order of node.
-  void read(std::span<const Series> all, const Visit& visit) const;
-
-  /// The length of the finest slices that are left for `time`.
-  Duration resolutionAt(Time time) const;
-  const Horizons& horizons() const { return horizons_; }
+  /// As `SeriesReader::scan`.
+  void read(std::span<const Series> all, const SeriesReader::VisitSlices& visit) const;
 
  private:
   struct Piece {
@@ -27,8 +25,10 @@ class Scan {
     Time from, until;
   };
   void plan(size_t tier, Time from, Time until);
+  /// For a time whose detail has been deleted: from the finest tiers that are left.
+  void planFromCoarserTiers(size_t tier, Time from, Time until);
   void readChunks(const Series& series, std::vector<Slice>& slices) const;
-  void readNode(std::span<const Series> all, const Visit& visit) const;
+  void readNode(std::span<const Series> all, const SeriesReader::VisitSlices& visit) const;
 
   Database& db_;
   Depth depth_;

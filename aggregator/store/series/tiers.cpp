@@ -5,8 +5,8 @@ namespace {
 
 constexpr int kSeriesBits = 40, kWindowBits = 21;
 
-/// Tier, window and series. So new chunks go to the end of their tier, old ones leave from its start in whole
-/// pages, and the table needs no index.
+/// A key is the tier, the window and the series. So new chunks go to the end of their tier, old ones leave from its
+/// start in whole pages, and the table needs no index.
 int64_t keyOf(size_t tier, Time time, int64_t series) {
   const auto rank = static_cast<int64_t>(kTiers.size() - 1 - tier);
   return (rank << kWindowBits | storable(time).time_since_epoch() / kTiers.at(tier).window) << kSeriesBits | series;
@@ -28,7 +28,8 @@ Horizons readHorizons(Database& db) {
 
 void raiseHorizon(Database& db, size_t tier, Time time) {
   // A finer tier never outlasts a coarser one, and those of hours and days go together.
-  for (size_t each = 0; each <= (tier >= kHours ? kTiers.size() - 1 : tier); ++each) {
+  const size_t coarsest = tier >= kHours ? kTiers.size() - 1 : tier;
+  for (size_t each = 0; each <= coarsest; ++each) {
     db.run("INSERT INTO horizons VALUES (?1, ?2) ON CONFLICT DO UPDATE SET time = ?2 WHERE time < ?2",
            static_cast<int64_t>(each), storable(time));
   }
@@ -44,13 +45,13 @@ void storeSamples(Database& db, const Horizons& horizons, int64_t series, std::v
     std::vector<Slice> all = loadChunk(db, kSamples, samples.front().time, series, Depth::Settings);
     std::erase_if(samples, [&](const Slice& it) { return std::ranges::binary_search(all, it.time, {}, &Slice::time); });
     if (samples.empty()) return;
-    const bool alone = all.empty() && samples.size() <= kMaxSlices;
-    if (!alone) {
+    const bool storeAsGiven = all.empty() && samples.size() <= kMaxSlices;
+    if (!storeAsGiven) {
       all.insert(all.end(), samples.begin(), samples.end());
       sortByTime(all);
       all.resize(std::min(all.size(), kMaxSlices));
     }
-    saveChunk(db, kSamples, series, alone ? samples : all);
+    saveChunk(db, kSamples, series, storeAsGiven ? samples : all);
   }
   storeSums(db, horizons, series, std::move(samples));
 }

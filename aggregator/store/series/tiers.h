@@ -2,6 +2,7 @@
 
 #include "aggregator/store/series/chunk.h"
 #include "aggregator/store/sqlite/database.h"
+#include "core/history/series.h"
 
 namespace allot::history {
 
@@ -14,11 +15,7 @@ constexpr size_t kSamples = 0, kFiveMinutes = 1, kHours = 2;
 constexpr Duration kSealEvery = kTiers[kSamples].window;
 constexpr Duration kKeepSamples = 48h;
 
-/// History's keys have room for times from 1970 up to this one, in 2109.
-constexpr Time kEndOfTime{Duration(int64_t{1} << 42)};
-inline Time storable(Time time) { return std::clamp(time, Time(), kEndOfTime - 1ms); }
-
-/// For each tier, the time before which it has been deleted. That of `kHours` holds for all else in the file too.
+/// For each tier, the time before which it has been deleted. That of `kHours` applies to all the records too.
 using Horizons = std::array<Time, kTiers.size()>;
 Horizons readHorizons(Database& db);
 /// A horizon never goes back.
@@ -27,8 +24,8 @@ void raiseHorizon(Database& db, size_t tier, Time time);
 /// Of the window that holds `time`. Empty where there is no such chunk.
 std::vector<Slice> loadChunk(Database& db, size_t tier, Time time, int64_t series, Depth depth);
 
-/// Adds `samples`, which lie in one hour and in order, to each tier. One at a time that the series has already is
-/// passed over.
+/// Adds `samples`, which lie in one hour and in order, to each tier. A sample is skipped if the series already has one
+/// at that time.
 void storeSamples(Database& db, const Horizons& horizons, int64_t series, std::vector<Slice> samples);
 /// Adds `slices`, which lie in one hour and in order, to the tiers that hold sums.
 void storeSums(Database& db, const Horizons& horizons, int64_t series, std::vector<Slice> slices);

@@ -29,9 +29,16 @@ enum class Column : uint8_t {
   PageSize,
   Hierarchy,
 };
-constexpr size_t kColumns = 17;
+constexpr size_t kColumns = static_cast<size_t>(Column::Hierarchy) + 1;
 constexpr int64_t kCpuParts = 16;
 constexpr int64_t kUnknown = -1, kLargestValue = int64_t{1} << 56;
+
+/// How much of each slice is wanted. Each includes those before it, and costs more to decode.
+enum class Depth {
+  Use,         ///< The columns up to `MemoryPeak`.
+  Settings,    ///< All columns.
+  Histograms,  ///< The histograms too.
+};
 
 /// One series over a stretch of time: a report's sample, which ends at `time`, or the sum of the samples in a step
 /// that begins there.
@@ -62,7 +69,7 @@ struct Slice {
 
 Slice sampleOf(Time time, Duration covered, const Usage& usage);
 
-/// Adds up slices of one series: means by the time that they cover, and of all else the highest.
+/// Adds up slices of one series. Means are weighted by the time that they cover, and other columns take the highest.
 class SliceSum {
  public:
   explicit SliceSum(bool withHistograms = true) : withHistograms_(withHistograms) {}
@@ -76,7 +83,7 @@ class SliceSum {
 };
 
 void sortByTime(std::vector<Slice>& slices);
-/// One for each step in which there are any. `slices` are in order of time.
+/// One sum for each step that has slices. `slices` are in order of time.
 std::vector<Slice> sumBySteps(const std::vector<Slice>& slices, Duration step, bool withHistograms = true);
 
 }  // namespace allot::history

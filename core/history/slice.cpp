@@ -1,4 +1,4 @@
-#include "aggregator/store/series/slice.h"
+#include "core/history/slice.h"
 
 #include <cmath>
 #include <utility>
@@ -8,6 +8,15 @@ namespace {
 
 constexpr std::array kMeans{Column::Cpu, Column::Memory, Column::Throttled};
 constexpr int64_t kPage = 4096;
+
+/// A sample has no histogram of its own, and counts as its one value.
+void addToHistogram(Histogram& total, const Histogram& part, Amount mean) {
+  if (part.counts().empty()) {
+    total.add(mean);
+  } else {
+    total.add(part);
+  }
+}
 
 }  // namespace
 
@@ -41,9 +50,8 @@ void SliceSum::add(const Slice& slice) {
   }
   if (!withHistograms_) return;
   const Usage usage = slice.usage();
-  if (usage.cpu) slice.cpus.counts().empty() ? sum_.cpus.add(amountOf(*usage.cpu)) : sum_.cpus.add(slice.cpus);
-  if (usage.memory)
-    slice.memories.counts().empty() ? sum_.memories.add(amountOf(*usage.memory)) : sum_.memories.add(slice.memories);
+  if (usage.cpu) addToHistogram(sum_.cpus, slice.cpus, amountOf(*usage.cpu));
+  if (usage.memory) addToHistogram(sum_.memories, slice.memories, amountOf(*usage.memory));
 }
 
 Slice SliceSum::take(Time time) {

@@ -1,24 +1,29 @@
 #pragma once
 
-#include "aggregator/store/series/series.h"
-#include "aggregator/store/series/steps.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/history/series_reader.h"
+#include "core/history/steps.h"
 #include "core/model/notice.h"
 
 namespace allot::history {
 
 constexpr int64_t kMaxPoints = 11'000;
 
+/// Asks for the use and the allocation of something over time.
 struct Question {
-  /// The most specific of these decides the level; with none it is the cluster's total.
+  /// The most specific of these decides the level. With none, the question is about the whole cluster.
   std::string node, ns, workload, pod, container, cgroup;
   Time from, until;
   std::optional<Duration> step;
-  /// The longest of the agents'. A sum over nodes needs a step that holds a report of each.
+  /// The longest interval of any agent. A sum over nodes needs a step that holds a report of each.
   Duration reportInterval{};
   Time present;
 
   Level level() const;
-  /// Of many pods, each of which counts for the part of a step that it ran.
+  /// Whether it is about many pods, each of which counts for the part of a step in which it ran.
   bool sumsPods() const { return level() != Level::Node && pod.empty() && cgroup.empty(); }
 };
 
@@ -34,6 +39,6 @@ Duration usualStep(Duration span, Duration least, int64_t points);
 
 /// Throws where the range has more than `kMaxPoints` steps.
 void checkSteps(const Question& question);
-Answer readPoints(Database& db, const Question& question);
+Answer readPoints(const SeriesReader& reader, Question question);
 
 }  // namespace allot::history
