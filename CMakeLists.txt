@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(allot VERSION 0.1.0 LANGUAGES CXX)
+project(allot VERSION 0.2.0 LANGUAGES CXX)
 
 option(ALLOT_TESTS "Build the unit tests" OFF)
 set(ALLOT_SANITIZE "" CACHE STRING "address (with undefined) or thread")

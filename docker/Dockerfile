@@ -1,6 +1,6 @@
 # From the top of the checkout:
-#   docker build -f docker/Dockerfile --target agent -t allot-agent:0.1.0 .
-#   docker build -f docker/Dockerfile --target aggregator -t allot-aggregator:0.1.0 .
+#   docker build -f docker/Dockerfile --target agent -t allot-agent:0.2.0 .
+#   docker build -f docker/Dockerfile --target aggregator -t allot-aggregator:0.2.0 .
 FROM debian:12-slim AS build
 WORKDIR /src
 COPY scripts/install scripts/

@@ -30,6 +30,27 @@ def test_the_core_is_checked_for_purity(line, pure, tmp_path):
     assert pure or "a.cpp:1:" in done.stderr
 
 
+@pytest.mark.parametrize("links, builds", [("low", True), ("", False)])
+def test_a_folder_can_include_only_what_it_links(links, builds, tmp_path):
+    files = {
+        "CMakeLists.txt": f"""cmake_minimum_required(VERSION 3.25)
+            project(layers LANGUAGES CXX)
+            include({ROOT}/cmake/folders.cmake)
+            allot_folder(low)
+            allot_folder(high {links})""",
+        "low/low.h": "int low();",
+        "low/low.cpp": '#include "low/low.h"',
+        "high/high.cpp": '#include "low/low.h"',
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    subprocess.run(["cmake", "-S", tmp_path, "-B", tmp_path / "build", "-G", "Ninja"], check=True, capture_output=True)
+    done = subprocess.run(["cmake", "--build", tmp_path / "build"], capture_output=True, text=True)
+    assert (done.returncode == 0) == builds, done.stdout
+    assert builds or "high.cpp:1:" in done.stdout
+
+
 @pytest.mark.parametrize("browser, code", [("passed", 0), ("FAILED", 1)])
 def test_every_suite_runs_and_is_summed_up(browser, code, tmp_path):
     scripts = tmp_path / "scripts"
