@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include "core/model/kinds/policy.h"
 #include "tests/core/builders.h"
 
 namespace allot::test {
