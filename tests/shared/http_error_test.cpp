@@ -65,7 +65,7 @@ TEST(Within, KeepsTheReasonOfBrokenJson) {
     try {
       within("a.json", [&] {
         std::string_view text = broken;
-        json::Parser().parse(json::takeDocument(text).shell);
+        json::Parser().parse(json::takeDocument(text).envelope);
       });
       ADD_FAILURE() << "it was accepted";
     } catch (const Error& error) {
