@@ -5,18 +5,15 @@
 namespace allot {
 namespace {
 
-constexpr Figures kNothing{.requested = Amount(), .limits = Amount()};
-
-void addSums(const NodePods::Sums& sums, NodeView& view) {
-  ResourceSummary& summary = view.resources;
+void addAllPods(const NodePods::Sums& sums, NodeView& view) {
   view.pods = sums.pods;
-  for (const auto& [name, amount] : sums.requests) summary.try_emplace(name, kNothing).first->second.requested = amount;
-  for (const auto& [name, amount] : sums.limits) summary.try_emplace(name, kNothing).first->second.limits = amount;
-  lookup(summary, kCpu)->unbounded = sums.cpuUnbounded;
-  lookup(summary, kMemory)->unbounded = sums.memoryUnbounded;
+  for (const auto& [name, amount] : sums.requests) figuresOf(view.resources, name).requested = amount;
+  for (const auto& [name, amount] : sums.limits) figuresOf(view.resources, name).limits = amount;
+  figuresOf(view.resources, kCpu).unbounded = sums.cpuUnbounded;
+  figuresOf(view.resources, kMemory).unbounded = sums.memoryUnbounded;
 }
 
-void addNamespace(const Snapshot& snapshot, std::string_view ns, NodeView& view) {
+void addPodsOfNamespace(const Snapshot& snapshot, std::string_view ns, NodeView& view) {
   for (const Pod* pod : snapshot.podsOn(view.name)) {
     if (pod->finished() || pod->ns != ns) continue;
     ++view.pods;
@@ -26,24 +23,26 @@ void addNamespace(const Snapshot& snapshot, std::string_view ns, NodeView& view)
 }
 
 void accountNode(const Snapshot& snapshot, std::string_view ns, NodeView& view) {
-  ResourceSummary& summary = view.resources = emptySummary();
-  for (const auto& [name, amount] : view.node->state.capacity)
-    summary.try_emplace(name, kNothing).first->second.capacity = amount;
-  for (const auto& [name, amount] : view.node->allocatable)
-    summary.try_emplace(name, kNothing).first->second.allocatable = amount;
-  if (const NodePodsPtr* residents = lookup(snapshot.podIndex->byNode, view.name)) {
-    ns.empty() ? addSums((*residents)->sums(), view) : addNamespace(snapshot, ns, view);
+  view.resources = emptySummary();
+  for (const auto& [name, amount] : view.node->state.capacity) figuresOf(view.resources, name).capacity = amount;
+  for (const auto& [name, amount] : view.node->allocatable) figuresOf(view.resources, name).allocatable = amount;
+  if (!ns.empty()) {
+    addPodsOfNamespace(snapshot, ns, view);
+  } else if (const NodePodsPtr* pods = lookup(snapshot.podIndex->byNode, view.name)) {
+    addAllPods((*pods)->sums(), view);
   }
-  // What a node with a status doesn't list, it doesn't have: the scheduler takes that as 0.
-  for (auto& [name, figures] : summary) {
-    if (!figures.allocatable && !view.node->allocatable.empty()) figures.allocatable = Amount();
+  // The scheduler takes a resource that a node's status doesn't list as 0. A node without a status says nothing.
+  const bool hasStatus = !view.node->allocatable.empty();
+  for (auto& [name, figures] : view.resources) {
+    if (hasStatus && !figures.allocatable) figures.allocatable = Amount();
   }
-  Figures& pods = summary[std::string(kPods)];
-  pods.requested = pods.used = Amount(view.pods);
+  Figures& pods = figuresOf(view.resources, kPods);
+  pods.requested = Amount(view.pods);
+  pods.used = Amount(view.pods);
   pods.limits.reset();
 }
 
-/// Nothing is requested on a plain host, and nothing is set aside.
+/// A plain host has no requests, and reserves nothing for the system. Its limits are those that the agent finds.
 void accountHost(NodeView& view) {
   const Measurement& measured = view.observation->measurement();
   const auto figures = [](auto capacity, const auto& limits) {
@@ -72,14 +71,18 @@ const Labels& NodeView::labels() const {
 
 NodeView nodeViewOf(const Snapshot& snapshot, const std::string& name, std::string_view ns) {
   const auto* observation = lookup(snapshot.observations, name);
-  const MeasuredUsage use = usageOfNode(snapshot, name);
+  const MeasuredUsage measured = usageOfNode(snapshot, name);
   NodeView view{.name = name,
                 .node = snapshot.node(name),
                 .observation = observation == nullptr ? nullptr : observation->get(),
-                .source = use.source};
+                .source = measured.source};
   view.stale = view.observation != nullptr && view.observation->staleAt(snapshot.time);
-  view.node != nullptr ? accountNode(snapshot, ns, view) : accountHost(view);
-  if (ns.empty()) addUsage(view.resources, use.usage);
+  if (view.isPlainHost()) {
+    accountHost(view);
+  } else {
+    accountNode(snapshot, ns, view);
+  }
+  if (ns.empty()) addUsage(view.resources, measured.usage);
   finalizeLimits(view.resources);
   return view;
 }
@@ -90,7 +93,8 @@ std::vector<NodeView> nodesOf(const Snapshot& snapshot, std::string_view ns) {
   for (const auto& entry : snapshot.observations) {
     if (snapshot.node(entry.first) == nullptr && ns.empty()) views.push_back(nodeViewOf(snapshot, entry.first, ns));
   }
-  if (views.size() > snapshot.nodes().size()) std::ranges::sort(views, {}, &NodeView::name);
+  const bool hasPlainHosts = views.size() > snapshot.nodes().size();
+  if (hasPlainHosts) std::ranges::sort(views, {}, &NodeView::name);
   return views;
 }
 

@@ -5,14 +5,20 @@
 
 namespace allot {
 
-enum class UsageSource { None, Agent, MetricsApi, Stale };
+enum class UsageSource {
+  None,
+  Agent,
+  MetricsApi,  ///< metrics.k8s.io
+  Stale,       ///< There is no usage, because the node's agent has stopped reporting.
+};
 
 struct MeasuredUsage {
   Usage usage;
   UsageSource source = UsageSource::None;
 };
 
-/// From the node's agent, else from metrics.k8s.io. A silent agent gives nothing, never zero.
+/// Usage comes from the node's agent while that reports, and otherwise from metrics.k8s.io. Where neither has it, it is
+/// unknown, and never zero.
 MeasuredUsage usageOf(const Snapshot& snapshot, const Pod& pod);
 MeasuredUsage usageOfNode(const Snapshot& snapshot, std::string_view node);
 
@@ -31,8 +37,8 @@ struct PodGroup {
   std::string ns;
   Owner owner;  ///< Empty for a namespace.
   int64_t pods = 0;
-  int64_t pending = 0;     ///< Those on no node.
-  int64_t unmeasured = 0;  ///< Those on a node whose use is not known, and so not in `used`.
+  int64_t pending = 0;     ///< The pods that have no node.
+  int64_t unmeasured = 0;  ///< The pods that have a node, but whose use is not known and so not in `used`.
   ResourceSummary resources = emptySummary();
 };
 std::vector<PodGroup> byNamespace(const Snapshot& snapshot, const std::vector<const Pod*>& pods);

@@ -4,12 +4,8 @@ namespace allot {
 namespace {
 
 std::optional<double> ratio(std::optional<Amount> part, std::optional<Amount> whole) {
-  return part && whole > Amount() ? std::optional(*part / *whole) : std::nullopt;
-}
-
-Figures& entry(ResourceSummary& summary, std::string_view resource) {
-  Figures* found = lookup(summary, resource);
-  return found != nullptr ? *found : summary[std::string(resource)] = {.requested = Amount(), .limits = Amount()};
+  if (!part || !whole || *whole <= Amount()) return std::nullopt;
+  return *part / *whole;
 }
 
 }  // namespace
@@ -20,26 +16,32 @@ std::optional<Amount> Figures::free() const {
 std::optional<double> Figures::overcommit() const { return ratio(limits, capacity); }
 std::optional<double> Figures::overcommitOfAllocatable() const { return ratio(limits, allocatable); }
 
+Figures& figuresOf(ResourceSummary& summary, std::string_view resource) {
+  if (Figures* known = lookup(summary, resource)) return *known;
+  return summary.emplace(resource, Figures{.requested = Amount(), .limits = Amount()}).first->second;
+}
+
 ResourceSummary emptySummary() {
   ResourceSummary summary;
-  entry(summary, kCpu);
-  entry(summary, kMemory);
+  figuresOf(summary, kCpu);
+  figuresOf(summary, kMemory);
   return summary;
 }
 
-void addRequests(ResourceSummary& summary, const EffectiveRequests& demand) {
-  for (const auto& [name, amount] : demand.requests) addKnown(entry(summary, name).requested, {amount});
-  for (const auto& [name, amount] : demand.limits) addKnown(entry(summary, name).limits, {amount});
+void addRequests(ResourceSummary& summary, const EffectiveRequests& pod) {
+  for (const auto& [name, amount] : pod.requests) addKnown(figuresOf(summary, name).requested, {amount});
+  for (const auto& [name, amount] : pod.limits) addKnown(figuresOf(summary, name).limits, {amount});
   for (const auto resource : {kCpu, kMemory}) {
-    Figures& figures = entry(summary, resource);
-    for (const Container& container : demand.containers) {
-      if (container.role != Role::Init && isUnbounded(demand, container, resource)) ++figures.unbounded;
+    Figures& figures = figuresOf(summary, resource);
+    for (const Container& container : pod.containers) {
+      if (container.role != Role::Init && isUnbounded(pod, container, resource)) ++figures.unbounded;
     }
   }
 }
 
 void addUsage(ResourceSummary& summary, const Usage& usage) {
-  Figures &cpu = entry(summary, kCpu), &memory = entry(summary, kMemory);
+  Figures& cpu = figuresOf(summary, kCpu);
+  Figures& memory = figuresOf(summary, kMemory);
   addKnown(cpu.used, amountOf(usage.cpu));
   addKnown(cpu.peak, amountOf(usage.cpuPeak));
   addKnown(memory.used, amountOf(usage.memory));
@@ -59,7 +61,8 @@ void addSummary(ResourceSummary& total, const ResourceSummary& part) {
 
 void finalizeLimits(ResourceSummary& summary) {
   for (auto& [name, figures] : summary) {
-    if (figures.limits == Amount() && (figures.unbounded > 0 || figures.requested > Amount())) figures.limits.reset();
+    const bool inUse = figures.unbounded > 0 || figures.requested > Amount();
+    if (inUse && figures.limits == Amount()) figures.limits.reset();
   }
 }
 

@@ -17,30 +17,25 @@ Severity parseSeverity(std::string_view name) {
   return static_cast<Severity>(found - kSeverities.begin());
 }
 
+Subject subjectOf(const Meta& object) { return {.object = object.key(), .ns = object.ns}; }
+
 Subject subjectOf(const Pod& pod, std::string container) {
-  return {"Pod/" + pod.key(), pod.node, pod.ns, std::move(container)};
+  return {.object = "Pod/" + pod.key(), .node = pod.node, .ns = pod.ns, .container = std::move(container)};
 }
-Subject nodeSubject(const std::string& node) { return {"Node/" + node, node}; }
+
+Subject workloadSubject(const Pod& pod, std::string container) {
+  return {
+      .object = pod.owner.kind + "/" + pod.ns + "/" + pod.owner.name, .ns = pod.ns, .container = std::move(container)};
+}
+
+Subject nodeSubject(const std::string& node) { return {.object = "Node/" + node, .node = node}; }
+
+Subject cgroupSubject(const std::string& node, const CgroupReport& cgroup) {
+  return {.object = "Cgroup/" + node + cgroup.path, .node = node};
+}
 
 std::string keyOf(std::string_view type, const Subject& subject) {
   return fmt::format("{} {} {}", type, subject.object, subject.container);
-}
-
-std::string sizingAdvice(std::string_view resource) {
-  const bool cpu = resource == kCpu;
-  return fmt::format(
-      "A container sees the node's {}, not its limit: if its runtime sizes itself from that, hand it limits.{} through "
-      "the Downward API (resourceFieldRef), or have it read {} in /sys/fs/cgroup.",
-      cpu ? "cores" : "memory", resource,
-      cpu ? "cpu.max (v1: cpu.cfs_quota_us)" : "memory.max (v1: memory.limit_in_bytes)");
-}
-
-std::vector<Finding> findAll(const CheckInput& input) {
-  std::vector<Finding> findings;
-  for (const auto check :
-       {checkNodes, checkSpecs, checkCrashLoops, checkUsage, checkDrift, checkPolicies, checkDomains})
-    check(input, findings);
-  return findings;
 }
 
 }  // namespace allot

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <set>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -16,57 +17,35 @@ Severity parseSeverity(std::string_view name);
 
 using EvidenceValue = std::variant<std::optional<Amount>, double, bool, std::string, std::vector<std::string>>;
 
-/// What a finding is about.
+/// What a finding is about. The members other than `object` are empty where they don't apply.
 struct Subject {
   std::string object;  ///< KIND/NAME or KIND/NAMESPACE/NAME
-  std::string node, ns, container;
+  std::string node;
+  std::string ns;
+  std::string container;
 };
+Subject subjectOf(const Meta& object);
 Subject subjectOf(const Pod& pod, std::string container = {});
+/// The workload that owns `pod`.
+Subject workloadSubject(const Pod& pod, std::string container = {});
 Subject nodeSubject(const std::string& node);
+Subject cgroupSubject(const std::string& node, const CgroupReport& cgroup);
 
+/// A problem, with the evidence for it and advice on what to do.
 struct Finding {
   std::string type;
   Severity severity = Severity::Info;
   Subject subject;
-  std::string message, advice;
+  std::string message;
+  std::string advice;
   ByName<EvidenceValue> evidence;
-  /// For one that rests on measurements: when they were taken, and for how long they must agree before it opens.
+  /// When the evidence was taken. It matters only for a finding with a `timeout`.
   Time observed;
+  /// How long the problem is given to pass by itself. The finding opens once it has been observed for so long.
   Duration timeout{};
 };
 
-/// The same for as long as it is the same problem.
+/// Identifies a problem: the key stays the same for as long as the problem lasts.
 std::string keyOf(std::string_view type, const Subject& subject);
-
-/// What the checks look at.
-struct CheckInput {
-  const Snapshot& snapshot;
-  const std::vector<Kill>& recentKills;
-  const std::set<std::string>& open;  ///< Their keys.
-
-  /// A finding opens at `opens`, and stays until the figure is past `closes`.
-  double threshold(std::string_view type, const Subject& subject, double opens, double closes) const {
-    return open.contains(keyOf(type, subject)) ? closes : opens;
-  }
-};
-
-/// Two reports in a row, at the usual interval.
-constexpr Duration kTwoReports = 5s;
-/// For a runtime that sizes itself from what it sees.
-std::string sizingAdvice(std::string_view resource);
-
-void checkNodes(const CheckInput& input, std::vector<Finding>& findings);
-void checkSpecs(const CheckInput& input, std::vector<Finding>& findings);
-void checkCrashLoops(const CheckInput& input, std::vector<Finding>& findings);
-void checkUsage(const CheckInput& input, std::vector<Finding>& findings);
-void checkDrift(const CheckInput& input, std::vector<Finding>& findings);
-void checkPolicies(const CheckInput& input, std::vector<Finding>& findings);
-void checkDomains(const CheckInput& input, std::vector<Finding>& findings);
-
-/// Those of schedules, which take a day's forecast and so are worth keeping for a while.
-std::vector<Finding> checkSchedules(const Snapshot& snapshot);
-
-/// All others that hold at the snapshot's time.
-std::vector<Finding> findAll(const CheckInput& input);
 
 }  // namespace allot

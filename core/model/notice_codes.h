@@ -40,6 +40,9 @@ constexpr NoticeCode kTargetMissing{"schedule-target-missing", OwnNamespace};
 constexpr NoticeCode kFightsHpa{"schedule-fights-hpa", OwnNamespace};
 constexpr NoticeCode kFiringAdjusted{"firing-adjusted", OwnNamespace};  ///< A job doesn't do just what it says.
 
+// Findings.
+constexpr NoticeCode kChecksSkipped{"checks-skipped"};  ///< Some types of findings can neither open nor close.
+
 // Extended resources.
 constexpr NoticeCode kRegistrationShadowed{"registration-shadowed"};  ///< An older registration wins on some nodes.
 constexpr NoticeCode kNoNodeMatches{"no-node-matches"};

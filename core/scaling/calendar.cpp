@@ -12,15 +12,17 @@ using Second = std::chrono::sys_seconds;
 constexpr int kYearsAhead = 41;
 
 bool matchesDay(const Cron& cron, cctz::civil_day day) {
-  const bool byDate = cron.days[day.day()],
-             byWeekday = cron.weekdays[(static_cast<size_t>(cctz::get_weekday(day)) + 1) % 7];
+  const size_t weekday = (static_cast<size_t>(cctz::get_weekday(day)) + 1) % 7;  // cctz starts the week on Monday.
+  const bool byDate = cron.days[day.day()];
+  const bool byWeekday = cron.weekdays[weekday];
   return cron.months[day.month()] && (cron.eitherDay ? byDate || byWeekday : byDate && byWeekday);
 }
 
-/// The first reading of a wall clock, from `at` on, that matches.
-std::optional<Civil> nextReading(const Cron& cron, Civil at) {
+/// The first wall-clock time that matches, from `at` on. This knows nothing of zones.
+std::optional<Civil> nextCivilTime(const Cron& cron, Civil at) {
   if (cron.year && at.year() < *cron.year) at = Civil(*cron.year);
-  for (const auto lastYear = cron.year.value_or(at.year() + kYearsAhead); at.year() <= lastYear;) {
+  const auto lastYear = cron.year.value_or(at.year() + kYearsAhead);
+  while (at.year() <= lastYear) {
     if (!cron.months[at.month()]) {
       at = cctz::civil_month(at) + 1;
     } else if (!matchesDay(cron, cctz::civil_day(at))) {
@@ -38,26 +40,38 @@ std::optional<Civil> nextReading(const Cron& cron, Civil at) {
   return std::nullopt;
 }
 
+/// For a job at a fixed hour. A time that the clocks skip becomes the end of the gap, and a time that they repeat
+/// counts only the first time round.
 std::optional<Time> nextByWallClock(const Cron& cron, const Zone& zone, Second after) {
-  for (auto reading = nextReading(cron, cctz::convert(after, zone) + 1); reading;
-       reading = nextReading(cron, *reading + 1)) {
-    const auto found = zone.lookup(*reading);
+  for (auto civil = nextCivilTime(cron, cctz::convert(after, zone) + 1); civil;
+       civil = nextCivilTime(cron, *civil + 1)) {
+    const auto found = zone.lookup(*civil);
     const Second time = found.kind == Zone::civil_lookup::SKIPPED ? found.trans : found.pre;
     if (time > after) return time;
   }
   return std::nullopt;
 }
 
+/// For a job that fires in every hour. It fires whenever the clocks show one of its times, so it also fires in an hour
+/// that they repeat. The search goes through one span of constant UTC offset after another.
 std::optional<Time> nextByRealTime(const Cron& cron, const Zone& zone, Second after) {
-  for (Second from = after + 1s;;) {
+  Second from = after + 1s;
+  while (true) {
     const Civil start = cctz::convert(from, zone);
-    const auto reading = nextReading(cron, start);
-    if (!reading) return std::nullopt;
-    const Second time = from + std::chrono::seconds(*reading - start);
-    Zone::civil_transition change;
-    if (!zone.next_transition(from, &change) || zone.lookup(change.to).trans > time) return time;
-    from = zone.lookup(change.to).trans;
+    const std::optional<Civil> civil = nextCivilTime(cron, start);
+    if (!civil) return std::nullopt;
+    const Second time = from + std::chrono::seconds(*civil - start);
+    Zone::civil_transition transition;
+    if (!zone.next_transition(from, &transition)) return time;
+    const Second clocksChange = zone.lookup(transition.to).trans;
+    if (time < clocksChange) return time;
+    from = clocksChange;
   }
+}
+
+Time nextInterval(Duration interval, Time start, Time after) {
+  const int64_t passed = after < start ? 0 : (after - start) / interval;
+  return start + interval * (passed + 1);
 }
 
 }  // namespace
@@ -71,11 +85,8 @@ Zone findZone(const std::string& name) {
   return zone;
 }
 
-std::optional<Time> nextTime(const Cron& cron, const Zone& zone, Time after, Time anchor) {
-  if (cron.every) {
-    const Time start = floorTo(anchor, 1s);
-    return start + *cron.every * (after < start ? 1 : (after - start) / *cron.every + 1);
-  }
+std::optional<Time> nextTime(const Cron& cron, const Zone& zone, Time after, Time intervalStart) {
+  if (cron.every) return nextInterval(*cron.every, floorTo(intervalStart, 1s), after);
   const Second second = std::chrono::floor<std::chrono::seconds>(after);
   return cron.fixedHour ? nextByWallClock(cron, zone, second) : nextByRealTime(cron, zone, second);
 }

@@ -1,44 +1,72 @@
 #include "core/scaling/firing.h"
 
+#include <utility>
+
 #include "shared/base/error.h"
 
 namespace allot {
 
+namespace {
+
+Firing* latestAndLargest(std::span<Firing*> firings) {
+  Firing* winner = nullptr;
+  for (Firing* firing : firings) {
+    if (firing->skipped()) continue;
+    if (winner == nullptr || std::pair(firing->time, firing->size) > std::pair(winner->time, winner->size)) {
+      winner = firing;
+    }
+  }
+  return winner;
+}
+
+void renewHold(const Firing& firing, std::vector<Hold>& holds) {
+  std::erase_if(holds, [&](const Hold& hold) { return hold.job == firing.job; });
+  holds.push_back({firing.time + *firing.job->holdFor, firing.size, firing.job});
+}
+
+void skipLoser(Firing& loser, const Firing& winner) {
+  if (loser.time < winner.time) {
+    loser.skipReason = fmt::format("job {} came after it", winner.job->name);
+    return;
+  }
+  loser.skipReason = fmt::format("job {} fires in the same second, and the larger target wins", winner.job->name);
+  loser.note = loser.skipReason;
+}
+
+void raiseToHolds(Firing& winner, const std::vector<Hold>& holds) {
+  for (const Hold& hold : holds) {
+    if (hold.size <= winner.size) continue;
+    winner.size = hold.size;
+    winner.note = fmt::format("job {} holds a floor of {}", hold.job->name, hold.size);
+  }
+}
+
+}  // namespace
+
 Firing firingAt(const Schedule& schedule, const Job& job, const Zone& zone, Time time) {
-  Firing firing{time, &schedule, &job, zone};
-  if (const Cron* excluded = excludedBy(firing.schedule->excluded, zone, time))
+  Firing firing{.time = time, .schedule = &schedule, .job = &job, .zone = zone, .size = job.targetSize};
+  if (schedule.suspend) {
+    firing.skipReason = "the schedule is suspended";
+  } else if (const Cron* excluded = excludedBy(schedule.excluded, zone, time)) {
     firing.skipReason = "the day is excluded by " + quote(excluded->text);
-  if (firing.schedule->suspend) firing.skipReason = "the schedule is suspended";
-  firing.countsAsRun = firing.skipReason.empty();
-  firing.size = job.targetSize;
+  }
+  firing.countsAsRun = !firing.skipped();
   return firing;
 }
 
 Firing* chooseWinner(std::span<Firing*> firings, std::vector<Hold>& holds) {
-  Firing* winner = nullptr;
-  for (Firing* it : firings) {
-    if (!it->skipReason.empty()) continue;
-    if (winner == nullptr || std::pair(it->time, it->size) > std::pair(winner->time, winner->size)) winner = it;
-    if (!it->job->holdFor) continue;
-    std::erase_if(holds, [&](const Hold& hold) { return hold.job == it->job; });
-    holds.push_back({it->time + *it->job->holdFor, it->size, it->job});
-  }
+  Firing* winner = latestAndLargest(firings);
   if (winner == nullptr) return nullptr;
-  for (Firing* it : firings) {
-    if (it == winner || !it->skipReason.empty()) continue;
-    it->skipReason =
-        fmt::format("job {} {}", winner->job->name,
-                    it->time < winner->time ? "came after it" : "fires in the same second, and the larger target wins");
-    if (it->time == winner->time) it->note = it->skipReason;
+  for (Firing* firing : firings) {
+    if (firing->skipped()) continue;
+    if (firing->job->holdFor) renewHold(*firing, holds);
+    if (firing != winner) skipLoser(*firing, *winner);
   }
   std::erase_if(holds, [&](const Hold& hold) { return hold.until <= winner->time; });
-  for (const Hold& hold : holds) {
-    if (hold.size <= winner->size) continue;
-    winner->size = hold.size;
-    winner->note = fmt::format("job {} holds a floor of {}", hold.job->name, hold.size);
-  }
-  if (winner->size == 0 && winner->schedule->target.kind == kHpaKind)
+  raiseToHolds(*winner, holds);
+  if (winner->size == 0 && winner->schedule->target.kind == kHpaKind) {
     winner->note = "an HPA's minimum can't be 0, so it gets 1";
+  }
   return winner;
 }
 

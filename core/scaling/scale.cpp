@@ -1,20 +1,24 @@
 #include "core/scaling/scale.h"
 
+#include <algorithm>
+
 #include "core/placement/scale_in.h"
 #include "shared/base/error.h"
 
 namespace allot {
 
 Scale scaleTo(Scale before, int64_t size, std::optional<Headroom>* headroom) {
-  if (!before.hpa) return {size};
+  if (!before.hpa) return {.replicas = size};
   const int64_t min = std::max<int64_t>(size, 1);
-  Bounds bounds{min, std::max(before.hpa->max, min)};
+  Bounds bounds{.min = min, .max = std::max(before.hpa->max, min)};
   if (headroom != nullptr) {
-    const Bounds own = *headroom && (*headroom)->set == *before.hpa ? (*headroom)->own : *before.hpa;
-    bounds.max = std::max(own.max, min + own.max - own.min);
-    *headroom = {own, bounds};
+    // If the HPA is not as the last firing left it, its owner has edited it, and those are now the owner's bounds.
+    const bool untouched = headroom->has_value() && (*headroom)->set == *before.hpa;
+    const Bounds owners = untouched ? (*headroom)->own : *before.hpa;
+    bounds.max = std::max(owners.max, min + (owners.max - owners.min));
+    *headroom = Headroom{.own = owners, .set = bounds};
   }
-  return {std::max(before.replicas.value_or(0), min), bounds};
+  return {.replicas = std::max(before.replicas.value_or(0), min), .hpa = bounds};
 }
 
 std::string keyOf(std::string_view ns, const TargetRef& target) {
@@ -35,10 +39,15 @@ const TargetRef* ScaleTargets::workloadBehind(const Schedule& schedule) const {
   return hpa == nullptr ? nullptr : &hpa->target;
 }
 
-ByName<std::string> ScaleTargets::hpasByTarget() const {
-  ByName<std::string> names;
-  for (const Hpa& hpa : snapshot_.all<Hpa>().notingGap(gaps_)) names[keyOf(hpa.meta.ns, hpa.target)] = hpa.meta.name;
-  return names;
+const Hpa* ScaleTargets::competingHpa(const Schedule& schedule) const {
+  if (schedule.target.kind == kHpaKind) return nullptr;
+  if (!hpasByTarget_) {
+    hpasByTarget_.emplace();
+    for (const Hpa& hpa : snapshot_.all<Hpa>().notingGap(gaps_))
+      (*hpasByTarget_)[keyOf(hpa.meta.ns, hpa.target)] = &hpa;
+  }
+  const Hpa* const* found = lookup(*hpasByTarget_, keyOf(schedule.meta.ns, schedule.target));
+  return found == nullptr ? nullptr : *found;
 }
 
 std::optional<int64_t> ScaleTargets::replicasOf(const std::string& ns, const TargetRef& workload) const {

@@ -6,15 +6,16 @@
 
 namespace allot {
 
-/// A target's size. What is empty is not known, or for `hpa` doesn't apply.
+/// The size of a schedule's target.
 struct Scale {
-  std::optional<int64_t> replicas;
-  std::optional<Bounds> hpa;
+  std::optional<int64_t> replicas;  ///< Empty where it is not known.
+  std::optional<Bounds> hpa;        ///< Empty unless the target is an HPA.
   bool operator==(const Scale&) const = default;
 };
 
-/// What a firing makes of it. With an HPA, stability comes first: its minimum moves, and replicas only ever rise.
-/// `headroom` is null without `keepHeadroom`, and is otherwise brought up to date.
+/// The target's size after a firing for `size`. With an HPA, stability comes first: the firing moves the HPA's minimum,
+/// and never lowers the replicas. For a schedule with `keepHeadroom`, pass its `headroom`, which this brings up to
+/// date. For any other, pass null.
 Scale scaleTo(Scale before, int64_t size, std::optional<Headroom>* headroom);
 
 /// NAMESPACE/KIND/NAME.
@@ -31,15 +32,16 @@ class ScaleTargets {
   const Workload* findWorkload(std::string_view ns, const TargetRef& target) const;
   /// The workload behind a schedule's target. For an HPA, that is the HPA's own target.
   const TargetRef* workloadBehind(const Schedule& schedule) const;
+  /// The HPA that scales the same workload as the schedule does, and so would fight it.
+  const Hpa* competingHpa(const Schedule& schedule) const;
 
-  /// The names of the HPAs, by the key of what each scales.
-  ByName<std::string> hpasByTarget() const;
   /// The workload's replicas as its spec has them, or else as its pods show them.
   std::optional<int64_t> replicasOf(const std::string& ns, const TargetRef& workload) const;
 
  private:
   const Snapshot& snapshot_;
   Gaps& gaps_;
+  mutable std::optional<ByName<const Hpa*>> hpasByTarget_;  ///< Made when it is first needed.
 };
 
 }  // namespace allot

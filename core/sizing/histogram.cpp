@@ -7,6 +7,8 @@
 
 namespace allot {
 
+// A bucket's number is made like a floating-point number. The value keeps its highest `bits_ + 1` bits, and the number
+// of lower bits that were dropped is the exponent.
 int64_t Histogram::bucketOf(Amount value) const {
   const auto number = static_cast<uint64_t>(std::max<int64_t>(value.value, 0));
   const int64_t dropped = std::max(static_cast<int>(std::bit_width(number)) - bits_ - 1, 0);
@@ -36,11 +38,14 @@ void Histogram::add(const Histogram& other) {
 int64_t Histogram::total() const { return std::accumulate(counts_.begin(), counts_.end(), int64_t{0}); }
 
 std::optional<Amount> Histogram::quantile(double share) const {
-  double left = share * static_cast<double>(total());
+  constexpr double kRoundingError = 1e-9;
+  constexpr double kMaxAmount = 9e18;
+  double remaining = share * static_cast<double>(total());
   for (int64_t i = 0; i < std::ssize(counts_); ++i) {
-    left -= static_cast<double>(counts_[i]);
-    if (left > 1e-9) continue;
-    return Amount(static_cast<int64_t>(std::min((lowerEdge(first_ + i) + lowerEdge(first_ + i + 1)) / 2, 9e18)));
+    remaining -= static_cast<double>(counts_[i]);
+    if (remaining > kRoundingError) continue;
+    const double middle = (lowerEdge(first_ + i) + lowerEdge(first_ + i + 1)) / 2;
+    return Amount(static_cast<int64_t>(std::min(middle, kMaxAmount)));
   }
   return std::nullopt;
 }
@@ -49,9 +54,11 @@ std::optional<double> Histogram::shareAbove(Amount bound) const {
   if (counts_.empty()) return std::nullopt;
   double above = 0;
   for (int64_t i = 0; i < std::ssize(counts_); ++i) {
-    const double low = lowerEdge(first_ + i), high = lowerEdge(first_ + i + 1);
-    const double part = (high - static_cast<double>(bound.value) - 1) / (high - low);
-    above += static_cast<double>(counts_[i]) * std::clamp(part, 0.0, 1.0);
+    // The bucket holds the whole numbers from `low` up to, but not including, `high`.
+    const double low = lowerEdge(first_ + i);
+    const double high = lowerEdge(first_ + i + 1);
+    const double valuesAboveBound = high - static_cast<double>(bound.value) - 1;
+    above += static_cast<double>(counts_[i]) * std::clamp(valuesAboveBound / (high - low), 0.0, 1.0);
   }
   return above / static_cast<double>(total());
 }

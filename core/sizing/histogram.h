@@ -8,8 +8,8 @@
 
 namespace allot {
 
-/// How often values of each size were seen. Two add up to what one would have counted, which percentiles don't.
-/// Small values have a bucket each; above those, each doubling is cut into 2^`bits` buckets.
+/// Counts how often values of each size were seen. Unlike percentiles, the histograms of two spans of time can be
+/// added. Small values have a bucket each. Above those, each doubling is cut into 2^`bits` buckets of equal width.
 class Histogram {
  public:
   /// A percentile is off by at most 6% for CPU, and 3% for memory.
@@ -24,7 +24,7 @@ class Histogram {
   void addTo(int64_t bucket, int64_t count);
 
   int64_t first() const { return first_; }
-  /// From bucket `first` on.
+  /// The count of each bucket, from bucket `first` on.
   const std::vector<int64_t>& counts() const { return counts_; }
   int64_t total() const;
   /// The middle of the bucket below which `share` of the values lie. Empty where there are none.

@@ -87,7 +87,7 @@ def test_too_little_data_is_said_and_gives_no_figures(aggregator):
         None,
         None,
     )
-    assert young["notes"][0].startswith("too little data: 1h45m of use over 1h30m")
+    assert young["notes"][0] == "not enough history yet: 1h30m of the 1d that are needed"
     assert aggregator.items("recommendations", workload="young", minHistory="1h")[0]["state"] == "ready"
 
 
