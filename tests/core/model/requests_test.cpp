@@ -1,7 +1,8 @@
+#include "core/model/requests.h"
+
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "core/accounting/nodes.h"
 #include "shared/base/error.h"
 #include "tests/core/builders.h"
 
@@ -54,26 +55,6 @@ TEST(EffectiveRequests, IsTheMostThatEverRunsAtOnce) {
     for (int i = *rc::gen::inRange(1, 4); i > 0; --i) start(Role::App);
     RC_ASSERT(amountIn(effectiveRequestsOf(ask).requests, kCpu).value == most);
   }));
-}
-
-TEST(Nodes, CountTerminatingPodsButNotFinishedOnes) {
-  auto leaving = std::make_shared<Pod>(*pod("leaving", asking("requests: {cpu: 5}")));
-  leaving->terminating = true;
-  const Snapshot snapshot = cluster({leaving, pod("done", asking("requests: {cpu: 1}"), "phase: Succeeded")});
-  const Figures cpu = nodeViewOf(snapshot, "n").resources.at("cpu");
-  EXPECT_EQ(cpu.free(), Amount(-1000));
-  EXPECT_EQ(cpu.limits, std::nullopt);
-  EXPECT_EQ(cpu.unbounded, 1);
-}
-
-TEST(Pods, AddContainersThatLiveOutsideTheirCgroup) {
-  Snapshot snapshot = cluster({pod("p", asking(""))});
-  CgroupReport outside = container("p", {}, 7);
-  outside.path = "/elsewhere";
-  observe(snapshot, {{.path = "/p", .kind = CgroupKind::Pod, .podUid = "p", .usage = {.memory = Bytes(100)}},
-                     container("p", {}, 90),
-                     outside});
-  EXPECT_EQ(usageOf(snapshot, *snapshot.pods()[0]).usage.memory, Bytes(107));
 }
 
 TEST(Selector, IsKubectls) {

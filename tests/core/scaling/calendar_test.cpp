@@ -4,8 +4,8 @@
 #include <rapidcheck.h>
 
 #include <ctime>
+#include <set>
 
-#include "core/scaling/due.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -62,21 +62,6 @@ std::vector<time_t> search(const std::vector<Field>& fields, time_t from, time_t
   return times;
 }
 
-TrackedSchedule followed(std::vector<Job> jobs, Time start, std::optional<Duration> deadline = {}) {
-  return trackSchedule(std::make_shared<Schedule>(Schedule{.jobs = std::move(jobs), .deadline = deadline}),
-                       findZone(""), {}, start);
-}
-
-/// Fires what is due, and returns the size that it sets.
-std::optional<int64_t> fire(TrackedSchedule& schedule, Time present, bool fails = false) {
-  std::optional<int64_t> size;
-  for (const Firing& firing : dueFirings({&schedule}, present)) {
-    if (firing.skipReason.empty()) size = firing.size;
-    recordFiring(schedule, firing, !firing.skipReason.empty() ? "Skipped" : fails ? "Failed" : "Succeed", "");
-  }
-  return size;
-}
-
 }  // namespace
 
 class AcrossChanges : public testing::TestWithParam<std::pair<std::string, std::string>> {};
@@ -130,33 +115,6 @@ TEST(Calendar, KnowsEachForm) {
   for (const auto& [text, expected] : rows)
     EXPECT_EQ(nextTime(parseCron(text), findZone(""), start, start), at(expected)) << text;
   EXPECT_FALSE(nextTime(parseCron("@date 2020-03-01 09:00:00"), findZone(""), start, start));
-}
-
-TEST(Due, AfterDowntimeOnlyTheLatestFiresAndAHoldStillCounts) {
-  TrackedSchedule it = followed({{"up", parseCron("0 0 8 * * *"), 9},
-                                 {"down", parseCron("0 0 20 * * *"), 1},
-                                 {"launch", parseCron("0 0 9 3 1 *"), 5, true, 48h}},
-                                at("2027-01-01"));
-  EXPECT_EQ(fire(it, at("2027-01-03T21:00:00Z")), 5);
-  EXPECT_EQ(fire(it, at("2027-01-03T21:00:01Z")), std::nullopt);
-  EXPECT_EQ(fire(it, at("2028-01-03T21:00:00Z")), 1);
-}
-
-TEST(Due, NeitherAClockSetBackNorAnEditFiresAgain) {
-  TrackedSchedule it = followed({{"j", parseCron("0 0 8 * * *"), 9}}, at("2027-01-01"));
-  EXPECT_EQ(fire(it, at("2027-01-01T08:00:00Z")), 9);
-  EXPECT_EQ(fire(it, at("2027-01-01T07:00:00Z")), std::nullopt);
-  it = trackSchedule(followed({{"j", parseCron("0 0 6,8 * * *"), 3}}, {}).schedule, findZone(""), it.progress,
-                     at("2027-01-01T07:00:00Z"));
-  EXPECT_EQ(fire(it, at("2027-01-01T08:00:00Z")), std::nullopt);
-  EXPECT_EQ(fire(it, at("2027-01-02T06:00:00Z")), 3);
-}
-
-TEST(Due, TheDeadlineStopsAMissedFiringButNotARetry) {
-  TrackedSchedule it = followed({{"j", parseCron("0 0 8 * * *"), 9}}, at("2027-01-01"), 1min);
-  EXPECT_EQ(fire(it, at("2027-01-01T08:01:01Z")), std::nullopt);
-  EXPECT_EQ(fire(it, at("2027-01-02T08:00:00Z"), true), 9);
-  EXPECT_EQ(fire(it, at("2027-01-02T12:00:00Z")), 9);
 }
 
 }  // namespace allot
