@@ -18,7 +18,7 @@ FindingTracker::FindingTracker(history::Database& db, bool patient, size_t maxUn
   });
 }
 
-std::vector<Finding> FindingTracker::find(const Snapshot& snapshot) {
+CheckResults FindingTracker::find(const Snapshot& snapshot) {
   std::vector<Kill> kills;
   db_.read([&](history::Database& reader) {
     for (auto& stored : history::newestKills(reader, {.kind = "oom-kill", .from = snapshot.time - 15min}, 0, 1000))
@@ -28,24 +28,24 @@ std::vector<Finding> FindingTracker::find(const Snapshot& snapshot) {
   for (const auto& [key, tracked] : tracked_) {
     if (tracked.open) open.insert(open.end(), key);
   }
-  const Duration age = std::chrono::abs(snapshot.time - schedules_.made);
+  const Duration age = std::chrono::abs(snapshot.time - costly_.made);
   const bool awaitsConfirmation =
-      std::ranges::any_of(schedules_.findings, [](const Finding& it) { return it.timeout > 0s; });
-  const bool changed = awaitsConfirmation || schedules_.kinds != snapshot.kinds ||
-                       schedules_.nodes != snapshot.nodeIndex || schedules_.pods != snapshot.podIndex;
+      std::ranges::any_of(costly_.results.findings, [](const Finding& it) { return it.timeout > 0s; });
+  const bool changed = awaitsConfirmation || costly_.kinds != snapshot.kinds || costly_.nodes != snapshot.nodeIndex ||
+                       costly_.pods != snapshot.podIndex;
   // A forecast is costly, so it may take only a fiftieth of the time.
-  if (age >= 50 * schedules_.cost && (changed || age > 10min)) {
+  if (age >= 50 * costly_.cost && (changed || age > 10min)) {
     const auto began = std::chrono::steady_clock::now();
-    schedules_ = {checkSchedules(snapshot),
-                  snapshot.kinds,
-                  snapshot.nodeIndex,
-                  snapshot.podIndex,
-                  snapshot.time,
-                  std::chrono::round<Duration>(std::chrono::steady_clock::now() - began)};
+    costly_ = {runChecks({snapshot, kills, open}, CheckCost::High),
+               snapshot.kinds,
+               snapshot.nodeIndex,
+               snapshot.podIndex,
+               snapshot.time,
+               std::chrono::round<Duration>(std::chrono::steady_clock::now() - began)};
   }
-  std::vector<Finding> findings = findAll({snapshot, kills, open});
-  findings.insert(findings.end(), schedules_.findings.begin(), schedules_.findings.end());
-  return findings;
+  CheckResults results = runChecks({snapshot, kills, open}, CheckCost::Low);
+  results.add(costly_.results);
+  return results;
 }
 
 void FindingTracker::noteFound(Finding finding, const std::string& key, Time time) {
@@ -61,13 +61,15 @@ void FindingTracker::noteFound(Finding finding, const std::string& key, Time tim
   tracked.episode.finding = std::move(finding);
 }
 
-void FindingTracker::closeMissing(const std::set<std::string>& found, const Snapshot& snapshot) {
+void FindingTracker::closeMissing(const std::set<std::string>& found, const CheckResults& results,
+                                  const Snapshot& snapshot) {
   std::erase_if(tracked_, [&](const auto& entry) {
     const Tracked& tracked = entry.second;
     if (found.contains(entry.first)) return false;
     if (!tracked.open) return true;
-    // While the API server is away, not finding something doesn't mean that it is gone.
-    if (!snapshot.current() || snapshot.time - tracked.lastFound < kLinger) return false;
+    // If its check was skipped, or the API server is away, not finding something doesn't mean that it is gone.
+    const bool checked = snapshot.current() && !results.skippedTypes.contains(tracked.episode.finding.type);
+    if (!checked || snapshot.time - tracked.lastFound < kLinger) return false;
     history::Episode closed{tracked.episode.finding, tracked.episode.opened, snapshot.time};
     if (tracked.stored) {
       closedStored_.push_back(std::move(closed));
@@ -87,11 +89,13 @@ std::vector<history::Episode> FindingTracker::update(const Snapshot& snapshot) {
     if (!outdated) {
       updated_ = snapshot.time;
       std::set<std::string> found;
-      for (Finding& finding : find(snapshot)) {
+      CheckResults results = find(snapshot);
+      notices_ = results.notices();
+      for (Finding& finding : results.findings) {
         const std::string& key = *found.insert(keyOf(finding.type, finding.subject)).first;
         noteFound(std::move(finding), key, snapshot.time);
       }
-      closeMissing(found, snapshot);
+      closeMissing(found, results, snapshot);
       if (patient_) save();
     }
   }
@@ -129,6 +133,11 @@ std::vector<history::Episode> FindingTracker::open() {
     if (entry.second.open) episodes.push_back(entry.second.episode);
   }
   return episodes;
+}
+
+Notices FindingTracker::notices() {
+  const std::lock_guard lock(mutex_);
+  return notices_;
 }
 
 }  // namespace allot

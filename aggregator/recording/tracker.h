@@ -5,6 +5,7 @@
 #include <set>
 
 #include "aggregator/store/records/findings.h"
+#include "core/findings/checks/list.h"
 
 namespace allot {
 
@@ -22,6 +23,8 @@ class FindingTracker {
   std::vector<history::Episode> update(const Snapshot& snapshot);
   /// As of the last update.
   std::vector<history::Episode> open();
+  /// Says which types of findings the last update could neither open nor close.
+  Notices notices();
 
  private:
   struct Tracked {
@@ -33,9 +36,9 @@ class FindingTracker {
     bool stored = false;   ///< The file has a row for it.
   };
 
-  std::vector<Finding> find(const Snapshot& snapshot);
+  CheckResults find(const Snapshot& snapshot);
   void noteFound(Finding finding, const std::string& key, Time time);
-  void closeMissing(const std::set<std::string>& found, const Snapshot& snapshot);
+  void closeMissing(const std::set<std::string>& found, const CheckResults& results, const Snapshot& snapshot);
   void save();
 
   history::Database& db_;
@@ -47,15 +50,16 @@ class FindingTracker {
   std::vector<history::Episode> closedStored_;
   std::deque<history::Episode> closedUnstored_;
   Time updated_;
-  /// The findings of schedules, and what they were made from.
-  struct ScheduleFindings {
-    std::vector<Finding> findings;
+  Notices notices_;
+  /// The results of the costly checks, and what they were made from.
+  struct CostlyChecks {
+    CheckResults results;
     decltype(Snapshot::kinds) kinds;
     decltype(Snapshot::nodeIndex) nodes;
     decltype(Snapshot::podIndex) pods;
     Time made;
     Duration cost{};
-  } schedules_;
+  } costly_;
 };
 
 }  // namespace allot
