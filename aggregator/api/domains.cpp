@@ -3,7 +3,7 @@
 #include "aggregator/api/listing.h"
 #include "aggregator/api/objects.h"
 #include "core/accounting/nodes.h"
-#include "core/model/notice_codes.h"
+#include "core/findings/checks/list.h"
 
 namespace allot::api {
 namespace {
@@ -45,12 +45,7 @@ http::Response describe(const Snapshot& snapshot, bool onlyObjects, const std::s
     }
   };
   Notices warnings = warningsAbout(snapshot, kDomains);
-  std::vector<Finding> findings;
-  checkDomains({snapshot, {}, {}}, findings);
-  for (const Finding& it : findings) {
-    if (it.timeout == 0s)
-      warnings.push_back({notice::kDomainProblem, std::nullopt, fmt::format("{}: {}", it.subject.object, it.message)});
-  }
+  for (Notice& problem : domainProblems(snapshot)) warnings.push_back(std::move(problem));
   return answer(items, warnings);
 }
 
