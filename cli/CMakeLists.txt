@@ -1,5 +1,5 @@
 allot_folder(print shared_model shared_json)
-allot_folder(session cli_print aggregator_api)
+allot_folder(session cli_print aggregator_api_router)
 allot_folder(setup aggregator_controllers)
 allot_folder(commands cli_session cli_setup)
 add_executable(allot main.cpp)

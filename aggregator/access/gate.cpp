@@ -1,139 +1,135 @@
 #include "aggregator/access/gate.h"
 
-#include "aggregator/access/confine.h"
+#include "aggregator/api/router/router.h"
+#include "aggregator/api/service.h"
 #include "shared/base/log.h"
 
 namespace allot::access {
 namespace {
 
+using api::Audience;
 using http::Blocking;
 
-constexpr Duration kCheckStreamsEvery = 10s;
+constexpr Duration kRecheckStreamsEvery = 10s;
 
-/// What keeps another site's page in the operator's browser from a server that asks for no token.
-void refuseOtherSites(const http::Request& head) {
-  // A page can have its own name resolve to loopback, but it can't change the Host that the browser sends.
-  const std::string host = lowercase(http::header(head.headers, "host"));
-  const std::string_view name =
-      host.starts_with('[') ? *between(host, "[", "]") : std::string_view(host).substr(0, host.find(':'));
-  if (!host.empty() && !http::isLoopback(name))
-    fail(Fault::Forbidden, "without a token, the Host must be localhost or a loopback address");
-  // An image or a script is fetched without an Origin.
-  const std::string_view origin = http::header(head.headers, "origin"),
-                         site = http::header(head.headers, "sec-fetch-site");
-  if ((!origin.empty() && origin != "http://" + host && origin != "https://" + host) ||
-      (!site.empty() && site != "same-origin" && site != "none"))
-    fail(Fault::Forbidden, "requests from other sites are refused");
+/// The value of a Host header, without its port.
+std::string_view hostNameIn(std::string_view host) {
+  if (host.starts_with('[')) return between(host, "[", "]").value_or("");
+  return host.substr(0, host.find(':'));
 }
 
-std::string_view bearerOf(const http::Request& head) {
+/// A server that asks for no token must not serve another site's page that is open in the operator's browser.
+void refuseOtherSites(const http::Request& head) {
+  // A page can make its own name resolve to loopback, but it can't change the Host that the browser sends.
+  const std::string host = lowercase(http::header(head.headers, "host"));
+  if (!host.empty() && !http::isLoopback(hostNameIn(host))) {
+    fail(Fault::Forbidden, "without a token, the Host must be localhost or a loopback address");
+  }
+  const std::string_view origin = http::header(head.headers, "origin");
+  const bool otherOrigin = !origin.empty() && origin != "http://" + host && origin != "https://" + host;
+  // An image or a script is fetched without an Origin, but with this header.
+  const std::string_view site = http::header(head.headers, "sec-fetch-site");
+  const bool otherSite = !site.empty() && site != "same-origin" && site != "none";
+  if (otherOrigin || otherSite) fail(Fault::Forbidden, "requests from other sites are refused");
+}
+
+std::string_view tokenOf(const http::Request& head) {
+  constexpr std::string_view kScheme = "bearer ";
   const std::string_view header = http::header(head.headers, "authorization");
-  const std::string_view token = lowercase(header.substr(0, 7)) == "bearer " ? trim(header.substr(7)) : "";
+  const bool isBearer = lowercase(header.substr(0, kScheme.size())) == kScheme;
+  const std::string_view token = isBearer ? trim(header.substr(kScheme.size())) : "";
   if (token.empty()) fail(Fault::Unauthorized, "this aggregator needs a token: give --token, or Authorization: Bearer");
   return token;
 }
 
+bool isFor(const std::optional<api::RoutedRequest>& routed, Audience audience) {
+  return routed && routed->route->access.audience == audience;
+}
+
+/// Only the route's own parameters are logged, because another one could be a misplaced token.
+void audit(const http::Request& head, const std::optional<api::RoutedRequest>& routed, const api::Caller& caller,
+           int status) {
+  if (!routed || !isFor(routed, Audience::Administrators)) return;
+  http::Target target = http::parseTarget(head.target);
+  std::erase_if(target.query, [&](const auto& entry) { return !routed->route->takes(entry.first); });
+  log::info("audit: {} {} by {}: {}", head.method, http::makeTarget(target.path, target.query), quote(caller.name),
+            status);
+}
+
 }  // namespace
 
-/// What a request asks for, read by the same code that routes it.
-struct Gate::Asked {
-  explicit Asked(const http::Request& head)
-      : method(head.method), target(http::parseTarget(head.target)), route(api::findRoute(method, target.path)) {
-    if (!route) return;
-    rule = ruleFor(fmt::format("{} {}", method, route->path));
-    if (!route->names.empty()) name = route->names.back();
-    if (contains(route->path, "{namespace}")) {
-      ns = route->names.front();
-    } else if (const std::string* given = lookup(target.query, "namespace");
-               given != nullptr && route->takes("namespace")) {
-      ns = *given;
-    }
-  }
-
-  /// The probes, and the page's files, which are no routes.
-  bool isPublic() const {
-    if (method != "GET") return false;
-    return route ? target.path == "/healthz" || target.path == "/readyz" : !target.path.starts_with("/api");
-  }
-
-  /// Only the route's own parameters are shown: another could be a misplaced token.
-  void audit(const api::Caller& caller, int status) const {
-    if (rule == nullptr || rule->audience != Audience::Administrators) return;
-    http::Query known = target.query;
-    std::erase_if(known, [&](const auto& entry) { return !route->takes(entry.first); });
-    log::info("audit: {} {} by {}: {}", method, http::makeTarget(target.path, known), quote(caller.name), status);
-  }
-
-  std::string method;
-  http::Target target;
-  std::optional<api::Match> route;
-  const Rule* rule = nullptr;
-  std::string ns, name;
-};
-
 Gate::Gate(api::Service& service, const Options& options)
-    : service_(service), open_(options.open()), vendors_(options.vendors), tokens_(options.tokens) {
+    : service_(service), open_(options.open()), vendorCrds_(options.vendors), tokens_(options.tokens) {
   if (options.kubernetes) reviews_.emplace(service.cluster);
 }
 
-http::Admitted Gate::admit(const http::Request& head, Blocking patience) {
-  Asked asked(head);
-  if (asked.isPublic()) return {[this](const http::Request& request) { return api::handle(service_, request); }};
-  auto verdict = judge(head, asked, patience);
-  if (!verdict) return {};
-  if (!verdict->refusal.empty()) {
-    asked.audit(verdict->caller, 403);
-    throw Error(Fault::Forbidden, verdict->refusal);
+http::Admitted Gate::admit(const http::Request& head, Blocking blocking) {
+  const http::Target target = http::parseTarget(head.target);
+  Routed routed = api::findRoute(head.method, target);
+  const bool isDashboardFile = !routed && head.method == "GET" && !target.path.starts_with("/api");
+  if (isDashboardFile || isFor(routed, Audience::Public)) {
+    return {[this](const http::Request& request) { return api::handle(service_, request); }};
   }
-  const bool report = asked.rule != nullptr && asked.rule->route == kReportsRoute;
-  return {[this, asked = std::move(asked), verdict = std::move(*verdict)](const http::Request& request) {
-            return serve(request, asked, verdict);
-          },
-          report};
+
+  std::optional<Decision> decision = decide(head, routed, blocking);
+  if (!decision) return {};
+  if (!decision->allowed()) {
+    audit(head, routed, decision->caller, 403);
+    throw Error(Fault::Forbidden, decision->refusal);
+  }
+  const bool isReport = isFor(routed, Audience::Agents);
+  auto handler = [this, routed = std::move(routed), caller = std::move(decision->caller)](
+                     const http::Request& request) { return serve(request, routed, caller); };
+  return {.handler = std::move(handler), .bulk = isReport};
 }
 
-std::optional<Verdict> Gate::judge(const http::Request& head, const Asked& asked, Blocking patience) {
+std::optional<Decision> Gate::decide(const http::Request& head, const Routed& routed, Blocking blocking) {
   if (open_) {
     refuseOtherSites(head);
-    return Verdict{};
+    return Decision{};
   }
-  const std::string_view token = bearerOf(head);
-  const Reviews::Asker asker{token, digestOf(token), patience,
-                             asked.rule != nullptr && asked.rule->route == kReportsRoute};
-  const auto listed = tokens_.find(asker.digest);
-  const auto user = listed || !reviews_ ? std::optional(UserPtr()) : reviews_->identify(asker);
-  if (!user) return std::nullopt;
-  if (!listed && !*user) fail(Fault::Unauthorized, "the token is wrong");
-  // No handler will run: this is on its way to a 404 or a 405.
-  if (!asked.route) return Verdict{};
-  if (asked.rule == nullptr) fail(Fault::Forbidden, "no rule says who may use this route");
-  if (listed) return judgeByRole(*listed, *asked.rule);
-  return judgeByKubernetes(*reviews_, asker, **user, {*asked.rule, asked.target.query, asked.ns, asked.name}, vendors_);
+  const std::string_view token = tokenOf(head);
+  const Bearer bearer{token, digestOf(token), blocking, isFor(routed, Audience::Agents)};
+  // Without a route no handler will run, so any known caller may go on to their 404 or 405.
+  if (const std::optional<api::Caller> listed = tokens_.find(bearer.digest)) {
+    return routed ? authorizeByRole(*listed, *routed->route) : Decision{};
+  }
+  if (!reviews_) fail(Fault::Unauthorized, "the token is wrong");
+
+  const std::optional<UserPtr> reviewed = reviews_->authenticate(bearer);
+  if (!reviewed) return std::nullopt;
+  const UserPtr& user = *reviewed;
+  if (!user) fail(Fault::Unauthorized, "the token is wrong");
+  if (!routed) return Decision{};
+  const Authorizer authorizer = [&](const ResourceAttributes& attributes) {
+    return reviews_->allows(bearer, *user, attributes);
+  };
+  return authorizeByRbac(*user, *routed, authorizer, vendorCrds_);
 }
 
-http::Response Gate::serve(const http::Request& request, const Asked& asked, const Verdict& verdict) {
+http::Response Gate::serve(const http::Request& request, const Routed& routed, const api::Caller& caller) {
   http::Response response;
   try {
-    response = api::handle(service_, request, verdict.caller);
+    response = api::handle(service_, request, caller);
   } catch (const std::exception&) {
-    asked.audit(verdict.caller, 500);
+    audit(request, routed, caller, 500);
     throw;
   }
-  asked.audit(verdict.caller, response.status);
-  if (verdict.confined)
-    confine(response, *asked.rule->confinement, asked.ns, service_.caches.snapshotOfObjects().current());
-  if (response.stream && !open_) keepChecking(response, request, asked, verdict.confined);
+  audit(request, routed, caller, response.status);
+  if (response.stream && !open_) recheckWhileStreaming(response, request, routed, caller.limited);
   return response;
 }
 
-void Gate::keepChecking(http::Response& response, const http::Request& request, const Asked& asked, bool confined) {
+void Gate::recheckWhileStreaming(http::Response& response, const http::Request& request, const Routed& routed,
+                                 bool limited) {
   using Clock = std::chrono::steady_clock;
-  response.stream = [this, poll = std::move(response.stream), request, asked, confined,
+  response.stream = [this, poll = std::move(response.stream), request, routed, limited,
                      checked = Clock::now()]() mutable {
-    if (Clock::now() - checked > kCheckStreamsEvery) {
-      const auto verdict = judge(request, asked, Blocking::Allowed);
-      if (!verdict || !verdict->refusal.empty() || verdict->confined != confined)
+    if (Clock::now() - checked > kRecheckStreamsEvery) {
+      const std::optional<Decision> decision = decide(request, routed, Blocking::Allowed);
+      if (!decision || !decision->allowed() || decision->caller.limited != limited) {
         fail(Fault::Forbidden, "the caller's rights have changed");
+      }
       checked = Clock::now();
     }
     return poll();

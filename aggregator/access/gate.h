@@ -1,18 +1,19 @@
 #pragma once
 
+#include "aggregator/access/authorize.h"
+#include "aggregator/access/reviews.h"
 #include "aggregator/access/tokens.h"
-#include "aggregator/access/verdict.h"
-#include "aggregator/api/service.h"
 
 namespace allot::access {
 
-/// Stands between the server and the routes: finds out who calls, what they may do, and logs what they change.
-/// Thread-safe.
+/// Stands between the server and the routes. It authenticates each caller, authorizes their request, and logs what they
+/// change. Thread-safe.
 class Gate {
  public:
   struct Options {
     Tokens::Sources tokens;
-    bool kubernetes = false, vendors = false;
+    bool kubernetes = false;  ///< Ask Kubernetes about tokens that no file lists.
+    bool vendors = false;     ///< The vendors' CRDs are watched too.
     /// Without any way to tell callers apart, whoever reaches the server is the operator.
     bool open() const { return !tokens.any() && !kubernetes; }
   };
@@ -21,19 +22,22 @@ class Gate {
   Gate(api::Service& service, const Options& options);
 
   /// As http::Server::Options::admit.
-  http::Admitted admit(const http::Request& head, http::Blocking patience);
+  http::Admitted admit(const http::Request& head, http::Blocking blocking);
 
  private:
-  struct Asked;
+  /// It is empty for a request that leads to no route.
+  using Routed = std::optional<api::RoutedRequest>;
 
-  /// Empty where it would have to wait.
-  std::optional<Verdict> judge(const http::Request& head, const Asked& asked, http::Blocking patience);
-  http::Response serve(const http::Request& request, const Asked& asked, const Verdict& verdict);
-  /// Ends a stream once its caller has lost the right to it.
-  void keepChecking(http::Response& response, const http::Request& request, const Asked& asked, bool confined);
+  /// Empty if it would have to wait for Kubernetes, and may not. Throws if the caller is unknown.
+  std::optional<Decision> decide(const http::Request& head, const Routed& routed, http::Blocking blocking);
+  http::Response serve(const http::Request& request, const Routed& routed, const api::Caller& caller);
+  /// Makes a stream end once its caller has lost the right to it.
+  void recheckWhileStreaming(http::Response& response, const http::Request& request, const Routed& routed,
+                             bool limited);
 
   api::Service& service_;
-  const bool open_, vendors_;
+  const bool open_;
+  const bool vendorCrds_;
   Tokens tokens_;
   std::optional<Reviews> reviews_;
 };

@@ -1,59 +1,43 @@
 #pragma once
 
 #include <list>
+#include <mutex>
 
-#include "aggregator/access/memory.h"
+#include "aggregator/access/ttl_cache.h"
+#include "aggregator/access/user.h"
 #include "shared/http/server.h"
 #include "shared/kube/client.h"
 
 namespace allot::access {
 
-/// Whose token it is, as the API server says.
-struct User {
-  std::string name, uid;
-  std::vector<std::string> groups;
-  ByName<std::vector<std::string>> extra;
-
-  /// The node that the token is bound to, by way of a pod or directly. Empty where there is none.
-  std::string node() const;
-};
-using UserPtr = std::shared_ptr<const User>;
-
-struct Action {
-  std::string verb, group, resource, ns, name;
-
-  /// Such as `list pods in namespace "shop"`.
-  std::string text() const;
+/// The token of one request.
+struct Bearer {
+  std::string_view token;
+  std::string digest;
+  http::Blocking blocking = http::Blocking::Forbidden;  ///< Whether the request may wait for the API server.
+  bool forReport = false;  ///< For a report, a yes is cached for minutes, because there are thousands of nodes.
 };
 
-/// TokenReviews and SubjectAccessReviews, each remembered for a while. Thread-safe.
+/// Sends TokenReviews and SubjectAccessReviews, and caches their results for a while. Thread-safe.
 ///
-/// A question has no answer where none is remembered and it may not wait. Where the API server gives none, it throws.
+/// A result is empty if it is not cached and the request may not block. If the API server gives none, it throws.
 class Reviews {
  public:
   explicit Reviews(std::shared_ptr<kube::Cluster> cluster) : cluster_(std::move(cluster)) {}
 
-  /// One request's token. With `report`, a yes is remembered for minutes: there are thousands of nodes.
-  struct Asker {
-    std::string_view token;
-    std::string digest;
-    http::Blocking patience;
-    bool report = false;
-  };
-
-  /// Null for a token that Kubernetes doesn't know.
-  std::optional<UserPtr> identify(const Asker& asker);
-  std::optional<bool> allows(const Asker& asker, const User& user, const Action& action);
+  /// The user is null for a token that Kubernetes doesn't know.
+  std::optional<UserPtr> authenticate(const Bearer& bearer);
+  std::optional<bool> allows(const Bearer& bearer, const User& user, const ResourceAttributes& attributes);
 
  private:
-  UserPtr review(std::string_view token, const std::vector<std::string>& audiences);
+  UserPtr reviewToken(std::string_view token, const std::vector<std::string>& audiences);
   std::string post(const std::string& path, const std::string& body);
 
   const std::shared_ptr<kube::Cluster> cluster_;
-  Memory<UserPtr> users_{20'000};
-  Memory<bool> verdicts_{40'000};
+  TtlCache<UserPtr> users_{20'000};
+  TtlCache<bool> decisions_{40'000};
   std::mutex mutex_;
-  std::list<kube::Client> idle_;
+  std::list<kube::Client> idleClients_;
 };
 
 }  // namespace allot::access

@@ -2,18 +2,17 @@
 
 #include <atomic>
 
-#include "aggregator/api/caller.h"
 #include "aggregator/controllers/catalog.h"
 #include "aggregator/controllers/registry.h"
 #include "aggregator/recording/recorder.h"
 #include "aggregator/store/maintenance/history_file.h"
 #include "aggregator/store/remote/store.h"
 #include "aggregator/store/series/archive.h"
-#include "shared/http/message.h"
 
 namespace allot::api {
 
-constexpr size_t kWorkers = 16, kMaxWhatIfs = 8;
+constexpr size_t kWorkers = 16;
+constexpr size_t kMaxWhatIfs = 8;
 
 /// All that the routes answer from: in the aggregator, and in the CLI when it works alone.
 struct Service {
@@ -29,9 +28,9 @@ struct Service {
         registry(caches, db, cluster, path.has_value()),
         catalog(caches, db, cluster) {}
 
-  /// Held during a what-if or a long read of history. Throws where too many run already: some workers must stay free
-  /// for all else.
-  std::shared_ptr<void> takeTurn();
+  /// A request holds a slot during a what-if or a long read of history. This throws if all slots are taken, because
+  /// some workers must stay free for other requests.
+  std::shared_ptr<void> takeSlot();
 
   const std::shared_ptr<kube::Cluster> cluster;
   Caches caches;
@@ -47,17 +46,5 @@ struct Service {
   std::atomic<size_t> whatIfs = 0;
   std::atomic<bool> leading = true;  ///< False while another replica may be the one that acts.
 };
-
-/// The route that a request leads to.
-struct Match {
-  std::string_view path, parameters;  ///< As the table of routes has them.
-  std::vector<std::string> names;
-
-  bool takes(std::string_view parameter) const;
-};
-std::optional<Match> findRoute(std::string_view method, std::string_view path);
-
-/// Any failure comes back as an error response. Thread-safe.
-http::Response handle(Service& service, const http::Request& request, const Caller& caller = {});
 
 }  // namespace allot::api

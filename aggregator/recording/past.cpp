@@ -31,7 +31,7 @@ void addGaps(history::Database& db, Time from, Time until, Notices& warnings) {
                                     formatTime(gap.until))});
   }
   if (added > kMaxGaps)
-    warnings.push_back({notice::kHistoryGap, std::nullopt,
+    warnings.push_back({notice::kMoreNotices, std::nullopt,
                         fmt::format("and {} like that", counted(static_cast<int64_t>(added - kMaxGaps), "more gap"))});
 }
 

@@ -1,5 +1,6 @@
 #include "cli/setup/certificate.h"
 
+#include "aggregator/api/messages/answer.h"
 #include "cli/commands/command.h"
 
 namespace allot::cli {
@@ -29,7 +30,8 @@ void addCertificate(Commands& commands) {
     const auto text = [&](const json::Value& /*items*/, const Terminal& /*terminal*/) {
       return fmt::format("{} certificate for {}.\n", made ? "Made a" : "Kept the", join(hosts, ", "));
     };
-    show(fmt::format(R"({{"items":[{{"made":{}}}],"warnings":[]}})", made), {text, {"made"}}, command.options.output);
+    const auto item = [&](json::Writer& out) { out.object([&] { out.field("made", made); }); };
+    show(api::answerText(item, {}), {text, {"made"}}, command.options.output);
     return kExitYes;
   };
 }

@@ -1,25 +1,22 @@
-#include "aggregator/api/service.h"
+#include "aggregator/api/messages/answer.h"
+#include "aggregator/api/scheduling/checks.h"
 #include "cli/commands/command.h"
 #include "cli/session/manifests.h"
-#include "shared/json/writer.h"
 
 namespace allot::cli {
 namespace {
 
-/// The route's answers for all files, as one.
-std::string checkFiles(const std::vector<std::string>& paths) {
-  api::Service service(Origin::Hosts, std::nullopt, nullptr);
-  std::vector<std::string> items, warnings;
-  json::Parser parser;
+api::CheckedObjects checkFiles(const std::vector<std::string>& paths) {
+  api::CheckedObjects all;
   for (const ManifestFile& file : readManifestFiles(paths)) {
-    const http::Response response =
-        api::handle(service, {"POST", http::makeTarget("/api/v1/checks", {{"file", file.name}}), {}, file.text});
-    if (!response.ok()) throw http::errorOf(response);
-    const json::Value answer = parser.parse(response.body);
-    for (const auto& item : answer["items"].items()) items.push_back(item.dump());
-    for (const auto& warning : answer["warnings"].strings()) warnings.push_back(file.name + ": " + warning);
+    api::CheckedObjects checked = api::checkObjects(file.documents, file.name);
+    all.objects.insert(all.objects.end(), checked.objects.begin(), checked.objects.end());
+    for (Notice& notice : checked.notices) {
+      notice.text = file.name + ": " + notice.text;
+      all.notices.push_back(std::move(notice));
+    }
   }
-  return fmt::format("{{\"items\":[{}],\"warnings\":{}}}\n", join(items, ","), json::toText(warnings));
+  return all;
 }
 
 std::string validList(const json::Value& items, const Terminal& /*terminal*/) {
@@ -38,13 +35,13 @@ void addCheck(Commands& commands) {
       commands.add("check", "Validate the policies, domains, schedules and extended resources of -f, offline");
   command.run = [&] {
     if (command.options.files.empty()) refuse("give the files to check with -f");
-    const std::string body = checkFiles(command.options.files);
-    show(body, {validList, {"file object valid error"}, "None of Allot's kinds is in there."}, command.options.output);
-    json::Parser parser;
+    const api::CheckedObjects checked = checkFiles(command.options.files);
+    show(api::answerText(api::eachOf(checked.objects), checked.notices),
+         {validList, {"file object valid error"}, "None of Allot's kinds is in there."}, command.options.output);
     ExitCode code = kExitYes;
-    for (const auto& it : parser.parse(body)["items"].items()) {
-      if (it["valid"].boolean()) continue;
-      fmt::print(stderr, "allot: {}\n", printable(it["file"].string() + ": " + it["error"].string()));
+    for (const api::CheckMessage& object : checked.objects) {
+      if (!object.error) continue;
+      fmt::print(stderr, "allot: {}\n", printable(object.file.value_or("") + ": " + *object.error));
       code = kExitBadInput;
     }
     return code;

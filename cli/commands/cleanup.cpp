@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "aggregator/api/messages/answer.h"
 #include "cli/commands/command.h"
 
 namespace allot::cli {
@@ -14,8 +15,8 @@ void addCleanup(Commands& commands) {
   const bool& dryRun = command.toggle("--dry-run", "Only show what would be removed");
   command.run = [&] {
     if (!command.options.ns.empty()) refuse("--namespace: cleanup is for a whole cluster; `allot release` takes one");
-    std::vector<std::string> warnings;
-    const auto traces = cleanUp(command.cluster(), {keepResources, force, dryRun}, warnings);
+    Notices notices;
+    const auto traces = cleanUp(command.cluster(), {keepResources, force, dryRun}, notices);
     const auto text = [&](const json::Value& items, const Terminal& /*terminal*/) {
       std::string lines;
       for (const auto& it : items.items()) {
@@ -26,10 +27,7 @@ void addCleanup(Commands& commands) {
       }
       return lines;
     };
-    show(json::objectText([&](json::Writer& out) {
-           out.field("items", traces);
-           out.field("warnings", warnings);
-         }),
+    show(api::answerText(api::eachOf(traces), notices),
          {text, {"kind object name problem"}, "There is nothing to remove."}, command.options.output);
     return std::ranges::all_of(traces, [](const Trace& trace) { return trace.problem.empty(); }) ? kExitYes : kExitNo;
   };

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "aggregator/api/router/router.h"
 #include "aggregator/api/service.h"
 #include "aggregator/cluster/files/files.h"
 #include "aggregator/cluster/watch/cluster.h"

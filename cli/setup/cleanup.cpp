@@ -121,18 +121,18 @@ void write(json::Writer& out, const Trace& trace) {
 }
 
 std::vector<Trace> cleanUp(const std::shared_ptr<kube::Cluster>& cluster, const CleanupOptions& options,
-                           std::vector<std::string>& warnings) {
+                           Notices& notices) {
   kube::Client client(cluster);
   std::vector<Trace> traces;
   // The webhook goes first, or it could gate new pods behind us.
   if (const auto problem = problemOf([&] { removeWebhooks(client, options.dryRun, traces); }); !problem.empty())
-    warnings.push_back("can't look for the webhook: " + problem);
+    notices.push_back({notice::kWebhookUnchecked, std::nullopt, "can't look for the webhook", problem});
   if (!traces.empty() && !options.dryRun) std::this_thread::sleep_for(kPropagationDelay);
 
   const Snapshot snapshot = listSnapshot(cluster);
   for (const Notice& notice : snapshot.notices) {
     const bool leftOut = notice.code == notice::kObjectLeftOut && notice.about;
-    if (leftOut && (notice.about->kind == "Pod" || notice.about->kind == "Node")) warnings.push_back(notice.fullText());
+    if (leftOut && (notice.about->kind == "Pod" || notice.about->kind == "Node")) notices.push_back(notice);
   }
   removeGates(client, snapshot, options.dryRun, traces);
   const size_t before = traces.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/notice.h"
 #include "shared/json/writer.h"
 #include "shared/kube/client.h"
 
@@ -23,6 +24,6 @@ void write(json::Writer& out, const Trace& trace);
 /// Takes out of a cluster what would outlast Allot: the webhook, scheduling gates and extended resources.
 /// The users' own objects stay. One failure doesn't stop the rest.
 std::vector<Trace> cleanUp(const std::shared_ptr<kube::Cluster>& cluster, const CleanupOptions& options,
-                           std::vector<std::string>& warnings);
+                           Notices& notices);
 
 }  // namespace allot::cli

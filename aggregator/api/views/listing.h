@@ -1,0 +1,66 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "aggregator/api/call.h"
+#include "aggregator/api/messages/figures.h"
+#include "aggregator/api/parameters.h"
+#include "core/accounting/pods.h"
+
+namespace allot::api {
+
+/// An item of a list that can be sorted and paged.
+struct Row {
+  std::string key;  ///< It is unique, and gives the order if no other is asked for.
+  int64_t pods = 0;
+  ResourceSummary resources;
+  WriteJson writeOtherMembers;
+};
+
+/// The parameter `sort`.
+struct SortOrder {
+  enum class By { Key, Pods, Figure };
+
+  By by = By::Key;
+  std::string resource;
+  std::optional<Amount> (*figure)(const Figures&) = nullptr;
+  bool descending = false;
+};
+SortOrder parseSortOrder(std::string_view text);
+
+/// The parameter `continue`: the last row of the page before.
+struct PageToken {
+  std::optional<int64_t> value;  ///< What the row was sorted by, if that was known.
+  std::string key;
+};
+PageToken parsePageToken(std::string_view text);
+
+struct Paging : Request {
+  using Request::Request;
+  SortOrder order = given.parsed("sort", parseSortOrder).value_or(SortOrder());
+  std::optional<int64_t> limit = given.count("limit", 1, std::numeric_limits<int32_t>::max());
+  std::optional<PageToken> after = given.parsed("continue", parsePageToken);
+};
+
+/// The parameter `search`: a part of a name, in any case.
+class Search {
+ public:
+  explicit Search(std::string_view part = {}) : part_(lowercase(part)) {}
+  bool finds(std::string_view name) const { return part_.empty() || contains(lowercase(name), part_); }
+
+ private:
+  std::string part_;
+};
+
+/// The member `usedSource`.
+void writeUsedSource(json::Writer& out, UsageSource source);
+
+/// Answers with one page of `rows`. A page goes on from the last row of the one before, and not from a count, so rows
+/// that come and go in between shift nothing.
+http::Response answerPage(const Call& call, const Paging& paging, const std::vector<Row>& rows, FiguresOf kind,
+                          Notices notices);
+
+}  // namespace allot::api

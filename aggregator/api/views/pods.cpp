@@ -1,0 +1,146 @@
+#include "aggregator/api/service.h"
+#include "aggregator/api/views/listing.h"
+#include "aggregator/api/views/routes.h"
+
+namespace allot::api {
+namespace {
+
+using Parts = history::Wanted::Parts;
+
+struct NamespacesRequest : Request {
+  using Request::Request;
+  Selector selector = given.selector();
+  std::string ns = given.text("namespace");
+  std::string node = given.text("node");
+  Search search{given.text("search")};
+  Paging paging{given};
+  std::optional<Time> at = given.at();
+};
+
+struct WorkloadsRequest : NamespacesRequest {
+  using NamespacesRequest::NamespacesRequest;
+  std::string workload = given.text("workload");
+};
+
+struct PodsRequest : WorkloadsRequest {
+  using WorkloadsRequest::WorkloadsRequest;
+  std::string pod = given.text("pod");
+  bool onlyPending = given.flag("pending");
+};
+
+std::vector<const Pod*> selectPods(const Snapshot& snapshot, const NamespacesRequest& request,
+                                   std::string_view workload = {}) {
+  std::vector<const Pod*> pods;
+  for (const PodPtr& pod : request.ns.empty() ? snapshot.pods() : snapshot.podsIn(request.ns)) {
+    if (!request.node.empty() && pod->node != request.node) continue;
+    if (!history::isWorkload(pod->owner.kind, pod->owner.name, workload)) continue;
+    if (matches(request.selector, pod->labels)) pods.push_back(pod.get());
+  }
+  return pods;
+}
+
+void writeContainer(json::Writer& out, const ContainerView& view) {
+  const CgroupReport unknown;
+  const CgroupReport& cgroup = view.cgroup == nullptr ? unknown : *view.cgroup;
+  out.field("name", view.container->name);
+  out.field("type", nameOf(view.container->role));
+  out.field("restarts", view.status == nullptr ? std::nullopt : std::optional(view.status->restarts));
+  writeResources(out.key("resources"), view.resources, FiguresOf::Pods);
+  out.fieldOrNull("cgroup", cgroup.path);
+  if (view.cgroup == nullptr) {
+    out.key("enforced").null();
+  } else {
+    out.key("enforced").object([&] { writeFields(out, cgroup.enforced); });
+  }
+  out.field("cpuUnderContention", cgroup.cpuContended);
+  out.field("cpuThrottled", cgroup.cpuThrottled);
+  out.field("pressure", cgroup.pressure);
+}
+
+void writePod(json::Writer& out, const Snapshot& snapshot, const Pod& pod, UsageSource source) {
+  out.field("namespace", pod.ns);
+  out.field("name", pod.name);
+  out.fieldOrNull("uid", pod.uid);
+  out.fieldOrNull("node", pod.node);
+  out.fieldOrNull("phase", pod.phase);
+  out.field("qos", nameOf(pod.effective->qos));
+  out.field("workload", pod.owner.kind + "/" + pod.owner.name);
+  out.field("labels", pod.labels);
+  out.field("planned", pod.planned);
+  out.field("terminating", pod.terminating);
+  out.field("setByInitContainer", pod.effective->setByInit);
+  out.field("stale", source == UsageSource::Stale);
+  writeUsedSource(out, source);
+  out.key("containers").array([&] {
+    for (const ContainerView& view : containersOf(snapshot, pod)) out.object([&] { writeContainer(out, view); });
+  });
+}
+
+bool isNamespace(const PodGroup& group) { return group.owner.kind.empty(); }
+const std::string& groupName(const PodGroup& group) { return isNamespace(group) ? group.ns : group.owner.name; }
+
+void writeGroup(json::Writer& out, const PodGroup& group) {
+  out.field("namespace", group.ns);
+  if (!isNamespace(group)) out.field("kind", group.owner.kind);
+  out.field("name", groupName(group));
+  out.field("pods", group.pods);
+  out.field("pending", group.pending);
+  out.field("unmeasured", group.unmeasured);
+}
+
+http::Response answerGroups(const Call& call, const NamespacesRequest& request, const std::vector<PodGroup>& groups,
+                            const Notices& notices) {
+  std::vector<Row> rows;
+  for (const PodGroup& group : groups) {
+    if (!request.search.finds(groupName(group))) continue;
+    rows.push_back({fmt::format("{} {} {}", group.ns, group.owner.name, group.owner.kind), group.pods, group.resources,
+                    [&group](json::Writer& out) { writeGroup(out, group); }});
+  }
+  return answerPage(call, request.paging, rows, FiguresOf::Pods, notices);
+}
+
+http::Response getPods(const Call& call, const PodsRequest& request) {
+  const Parts parts = request.onlyPending ? Parts::Nothing : Parts::Cgroups;
+  const Snapshot snapshot = call.snapshot(request.at, {parts, request.node, request.ns, request.workload, request.pod});
+  std::vector<Row> rows;
+  for (const Pod* pod : selectPods(snapshot, request, request.workload)) {
+    if (!request.pod.empty() && pod->name != request.pod) continue;
+    if (request.onlyPending && (!pod->node.empty() || pod->finished())) continue;
+    if (!request.search.finds(pod->name)) continue;
+    const MeasuredUsage measured = usageOf(snapshot, *pod);
+    rows.push_back(
+        {pod->ns + " " + pod->name, 1, summaryOf(*pod, measured.usage),
+         [&snapshot, pod, source = measured.source](json::Writer& out) { writePod(out, snapshot, *pod, source); }});
+  }
+  return answerPage(call, request.paging, rows, FiguresOf::Pods, snapshot.notices);
+}
+
+http::Response getNamespaces(const Call& call, const NamespacesRequest& request) {
+  const Snapshot snapshot = call.snapshot(request.at, {Parts::Pods, request.node, request.ns});
+  return answerGroups(call, request, byNamespace(snapshot, selectPods(snapshot, request)), snapshot.notices);
+}
+
+http::Response getWorkloads(const Call& call, const WorkloadsRequest& request) {
+  const Snapshot snapshot = call.snapshot(request.at, {Parts::Pods, request.node, request.ns, request.workload});
+  const std::vector<const Pod*> pods = selectPods(snapshot, request, request.workload);
+  return answerGroups(call, request, byWorkload(snapshot, pods), snapshot.notices);
+}
+
+Access forPodReaders(std::string_view limitedParameters) {
+  return {.audience = Audience::Readers, .rights = {rights::kListPods}, .limitedView = LimitedView{limitedParameters}};
+}
+
+}  // namespace
+
+Routes podRoutes() {
+  return {
+      {"GET", "/api/v1/pods", handledBy(getPods),
+       forPodReaders("labelSelector namespace node search sort limit continue at workload pod pending")},
+      {"GET", "/api/v1/namespaces", handledBy(getNamespaces),
+       forPodReaders("labelSelector namespace node search sort limit continue at")},
+      {"GET", "/api/v1/workloads", handledBy(getWorkloads),
+       forPodReaders("labelSelector namespace node search sort limit continue at workload")},
+  };
+}
+
+}  // namespace allot::api
