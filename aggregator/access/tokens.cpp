@@ -53,9 +53,9 @@ ByName<api::Caller> parseTokens(std::string text) {
   return callers;
 }
 
-Tokens::Tokens(const Sources& sources) : singleFile_(sources.tokenFile), listFile_(sources.listFile) {
-  const std::string token = sources.tokenFile.empty() ? std::string(trim(sources.token)) : tokenIn(singleFile_);
-  if (!token.empty()) single_ = digestOf(token);
+Tokens::Tokens(const Sources& sources) : adminFile_(sources.tokenFile), listFile_(sources.listFile) {
+  const std::string token = sources.tokenFile.empty() ? std::string(trim(sources.token)) : tokenIn(adminFile_);
+  if (!token.empty()) adminDigest_ = digestOf(token);
   readList();
 }
 
@@ -67,7 +67,7 @@ void Tokens::readList() {
 std::optional<api::Caller> Tokens::find(const std::string& digest) {
   const std::lock_guard lock(mutex_);
   try {
-    if (singleFile_.changed()) single_ = digestOf(tokenIn(singleFile_));
+    if (adminFile_.changed()) adminDigest_ = digestOf(tokenIn(adminFile_));
     if (listFile_.changed()) {
       readList();
       log::info("{} now holds {}", listFile_.path(), counted(std::ssize(listed_), "token"));
@@ -76,7 +76,7 @@ std::optional<api::Caller> Tokens::find(const std::string& digest) {
     log::error("keeping the old tokens: {}", error.what());
   }
   if (const api::Caller* caller = lookup(listed_, digest)) return *caller;
-  return digest == single_ ? std::optional(api::Caller{"token", Role::Administrator}) : std::nullopt;
+  return digest == adminDigest_ ? std::optional(api::Caller{"token", Role::Administrator}) : std::nullopt;
 }
 
 }  // namespace allot::access

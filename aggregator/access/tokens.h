@@ -12,19 +12,19 @@ namespace allot::access {
 /// The SHA-256 of a token. Tokens are looked up by it, so that the time of a comparison tells nothing.
 std::string digestOf(std::string_view token);
 
-/// The callers of lines of `ROLE NAME TOKEN`, by digest. An error names the line, and never shows what is on it.
+/// Reads lines of `ROLE NAME TOKEN` into callers by their token's digest. An error names the line, but never shows it.
 ByName<api::Caller> parseTokens(std::string text);
 
 /// The tokens that the operator has handed out. Their files are read again as they change. Thread-safe.
 class Tokens {
  public:
   struct Sources {
-    std::string token, tokenFile;  ///< Either is one administrator's.
+    std::string token, tokenFile;  ///< Either of these gives the token of one administrator.
     std::string listFile;
     bool any() const { return !token.empty() || !tokenFile.empty() || !listFile.empty(); }
   };
 
-  /// Throws where a file can't be used. One that goes bad later keeps its last good content.
+  /// Throws if a file can't be used. If a file goes bad later, its last good content stays in force.
   explicit Tokens(const Sources& sources);
   std::optional<api::Caller> find(const std::string& digest);
 
@@ -32,8 +32,8 @@ class Tokens {
   void readList();
 
   std::mutex mutex_;
-  WatchedFile singleFile_, listFile_;
-  std::string single_;
+  WatchedFile adminFile_, listFile_;
+  std::string adminDigest_;
   ByName<api::Caller> listed_;
 };
 

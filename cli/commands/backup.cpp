@@ -17,9 +17,10 @@ void download(const Options& options, const std::string& path) {
   if (!file) refuse("{}: {}", partial, systemError());
   try {
     Source(options, true).download({.target = "/api/v1/backup"}, [&](std::string_view piece) {
-      for (ssize_t written = 0; !piece.empty(); piece.remove_prefix(written)) {
-        written = ::write(file.get(), piece.data(), piece.size());
+      while (!piece.empty()) {
+        const ssize_t written = ::write(file.get(), piece.data(), piece.size());
         if (written <= 0) refuse("{}: {}", partial, systemError());
+        piece.remove_prefix(static_cast<size_t>(written));
       }
     });
     if (fsync(file.get()) != 0) refuse("{}: {}", partial, systemError());
@@ -40,7 +41,11 @@ void addBackup(Commands& commands) {
   command.run = [&] {
     if (path.empty()) refuse("give the file to write");
     if (exists(path)) refuse("{} exists already", path);
-    db.empty() ? download(command.options, path) : history::copyHistory(db, path);
+    if (db.empty()) {
+      download(command.options, path);
+    } else {
+      history::copyHistory(db, path);
+    }
     std::error_code unknown;
     const Bytes size(static_cast<int64_t>(std::filesystem::file_size(path, unknown)));
     fmt::print(stderr, "Wrote {} to {}.\n", display(size), printable(path));

@@ -6,6 +6,16 @@
 #include "cli/commands/command.h"
 
 namespace allot::cli {
+namespace {
+
+std::string describeTrace(const json::Value& trace, bool dryRun) {
+  const std::string what =
+      fmt::format("{} {} of {}", trace["kind"].text(), trace["name"].text(), trace["object"].text());
+  if (trace["problem"]) return fmt::format("Left {}: {}", what, trace["problem"].text());
+  return (dryRun ? "Would remove " : "Removed ") + what;
+}
+
+}  // namespace
 
 void addCleanup(Commands& commands) {
   Command& command =
@@ -19,12 +29,7 @@ void addCleanup(Commands& commands) {
     const auto traces = cleanUp(command.cluster(), {keepResources, force, dryRun}, notices);
     const auto text = [&](const json::Value& items, const Terminal& /*terminal*/) {
       std::string lines;
-      for (const auto& it : items.items()) {
-        const auto outcome = it["problem"] ? "Left" : dryRun ? "Would remove" : "Removed";
-        lines += printable(fmt::format("{} {} {} of {}{}{}", outcome, it["kind"].text(), it["name"].text(),
-                                       it["object"].text(), it["problem"] ? ": " : "", it["problem"].text())) +
-                 "\n";
-      }
+      for (const auto& trace : items.items()) lines += printable(describeTrace(trace, dryRun)) + "\n";
       return lines;
     };
     show(api::answerText(api::eachOf(traces), notices),

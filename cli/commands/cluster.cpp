@@ -8,7 +8,7 @@ void addCluster(Commands& commands) {
   command.addSelector("nodes");
   const std::string& resource = command.text("-r,--resource", "In the table, only this resource; or all");
   const auto text = [&](const json::Value& items, const Terminal& terminal) {
-    Table table = supplyTable("", items, resource, terminal);
+    Table table = allocatableTable("", items, resource, terminal);
     const json::Value total = items.items().front();
     std::vector<std::string> waiting;
     for (const auto& [name, amount] : total["pendingRequests"].members())
@@ -19,7 +19,7 @@ void addCluster(Commands& commands) {
     }
     return render(table, terminal);
   };
-  command.serve("/api/v1/cluster", Command::Scope::Nodes, {text, {"nodes pods pending", "resources", kSupplyFigures}});
+  command.serve("/api/v1/cluster", Command::Scope::Nodes, {text, {"nodes pods pending", "resources", kNodeFigures}});
 }
 
 }  // namespace allot::cli

@@ -80,8 +80,12 @@ Command& Commands::add(const std::string& name, const std::string& description, 
 
 int Commands::run(int argc, const char* const* argv) {
   log::setLevel("error");  // What the libraries would log is in the answer's warnings.
-  const std::array<const char*, 2> help{argv[0], "--help"};
-  if (!(argc > 1 ? flags_.parse(argc, argv) : flags_.parse(2, help.data()))) return argc > 1 ? kExitYes : kExitBadInput;
+  if (argc <= 1) {
+    const std::array<const char*, 2> help{argv[0], "--help"};
+    flags_.parse(2, help.data());
+    return kExitBadInput;
+  }
+  if (!flags_.parse(argc, argv)) return kExitYes;  // It has printed the help or the version.
   for (const Command& command : commands_) {
     if (command.run && command.flags.chosen()) return command.run();
   }

@@ -28,8 +28,8 @@ class Command {
   bool isPast() const { return query.contains("at"); }
 
   enum class Scope {
-    Nodes,       ///< -n narrows it, and nothing else does.
-    Pods,        ///< Held to a kubeconfig's namespace, as in kubectl.
+    Nodes,       ///< Only -n narrows it to a namespace.
+    Pods,        ///< Without -n or -A, it shows the kubeconfig's namespace, as kubectl does.
     Aggregator,  ///< Like Nodes, but only an aggregator can answer.
   };
   /// Makes it a plain view of `path`, with --at and --watch.
@@ -54,7 +54,7 @@ class Command {
 class Commands {
  public:
   Commands();
-  /// Below `parent`, or with none at the top.
+  /// Adds a subcommand of `parent`, or a top-level command if that is null.
   Command& add(const std::string& name, const std::string& description, const std::vector<std::string>& aliases = {},
                Command* parent = nullptr);
   int run(int argc, const char* const* argv);
@@ -65,7 +65,7 @@ class Commands {
   std::list<Command> commands_;
 };
 
-/// By the answer's `fits`.
+/// Yes if the answer's `fits` is true, and otherwise no.
 ExitCode exitCodeOf(const std::string& body);
 
 void addNodes(Commands& commands);

@@ -6,7 +6,8 @@ namespace {
 
 std::string signedAmount(std::string_view resource, const json::Value& change) {
   const int64_t amount = change.integer().value_or(0);
-  return amount == 0 ? "0" : (amount > 0 ? "+" : "-") + display(resource, Amount(std::abs(amount)));
+  if (amount == 0) return "0";
+  return (amount > 0 ? "+" : "-") + display(resource, Amount(std::abs(amount)));
 }
 
 std::string changeTable(const json::Value& items, const Terminal& terminal) {
@@ -27,14 +28,14 @@ std::string changeTable(const json::Value& items, const Terminal& terminal) {
 }
 
 std::string total(const json::Value& answer, const Terminal& terminal) {
-  const auto course = [&](std::string_view resource) {
+  const auto fromTo = [&](std::string_view resource) {
     const auto at = [&](std::string_view side) {
       return display(resource, Amount(answer["total"]["resources"][resource][side].integer().value_or(0)));
     };
     return fmt::format("from {} to {}", at("before"), at("after"));
   };
   return wrap(fmt::format("Since {} UTC, requested CPU went {}, and memory {}.", shortTime(answer["since"]),
-                          course(kCpu), course(kMemory)),
+                          fromTo(kCpu), fromTo(kMemory)),
               "", terminal);
 }
 

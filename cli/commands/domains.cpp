@@ -6,15 +6,19 @@
 namespace allot::cli {
 namespace {
 
+std::string modeOf(const json::Value& domain) {
+  const std::string exclusive = domain["exclusive"].boolean() ? ",exclusive" : "";
+  if (domain["volcano"].boolean()) return "volcano" + exclusive;
+  return (domain["enforce"].boolean() ? "enforced" : "observed") + exclusive;
+}
+
 std::string domainTable(const json::Value& items, const Terminal& terminal) {
   using enum Column::Kind;
   Table table{{{"DOMAIN", Name}, {"SCHEDULERS", Name}, {"MODE"}, {"PODS", Number}, {"PENDING", Number}}};
   addPoolColumns(table);
   for (const auto& it : items.items()) {
-    const std::string mode = it["volcano"].boolean() ? "volcano" : it["enforce"].boolean() ? "enforced" : "observed";
-    std::vector<Cell> row{textCell(it["name"]), join(it["schedulerNames"].strings(), ","),
-                          mode + (it["exclusive"].boolean() ? ",exclusive" : ""), textCell(it["pods"]),
-                          textCell(it["pending"])};
+    std::vector<Cell> row{textCell(it["name"]), join(it["schedulerNames"].strings(), ","), modeOf(it),
+                          textCell(it["pods"]), textCell(it["pending"])};
     addPoolCells(std::ssize(it["nodes"].items()), it["resources"], row);
     table.rows.push_back(std::move(row));
   }
@@ -33,6 +37,7 @@ std::vector<std::string> expressionsOf(const json::Value& domain, std::string_vi
   return expressions;
 }
 
+/// A kube-scheduler profile that keeps a scheduler on its own domains' nodes, and off those of exclusive others.
 std::string profileOf(const std::string& scheduler, const std::vector<json::Value>& domains) {
   std::vector<std::vector<std::string>> terms;
   std::vector<std::string> keepOff;
@@ -100,7 +105,7 @@ void addDomains(Commands& commands) {
                        "In place of the table, the matching kube-scheduler profiles, or volcano flags");
   command.serve("/api/v1/domains", Command::Scope::Nodes,
                 {[printer](const json::Value& items, const Terminal& terminal) { return (*printer)(items, terminal); },
-                 {"name exclusive enforce volcano pods pending", "resources", kSupplyFigures},
+                 {"name exclusive enforce volcano pods pending", "resources", kNodeFigures},
                  "No scheduler domains."});
 }
 

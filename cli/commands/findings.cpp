@@ -6,16 +6,18 @@
 namespace allot::cli {
 namespace {
 
-/// A run of findings with the same advice gives it once.
+Tone toneOf(Severity severity) {
+  if (severity == Severity::Critical) return Tone::Bad;
+  return severity == Severity::Warning ? Tone::Warning : Tone::Dim;
+}
+
+/// When consecutive findings have the same advice, it is printed once, after the last of them.
 std::string findingList(const json::Value& items, const Terminal& terminal) {
   const auto findings = items.items();
   std::string text;
   for (size_t i = 0; i < findings.size(); ++i) {
     const json::Value& it = findings[i];
-    const Severity severity = parseSeverity(it["severity"].text());
-    const Tone tone = severity == Severity::Critical  ? Tone::Bad
-                      : severity == Severity::Warning ? Tone::Warning
-                                                      : Tone::Dim;
+    const Tone tone = toneOf(parseSeverity(it["severity"].text()));
     text += fmt::format("{}  {}  {}", paint({it["severity"].text(), tone}, terminal),
                         paint({it["type"].text(), Tone::Bold}, terminal), printable(it["object"].text()));
     if (it["closed"]) text += fmt::format("  ({} to {} UTC)", shortTime(it["opened"]), shortTime(it["closed"]));
@@ -27,10 +29,10 @@ std::string findingList(const json::Value& items, const Terminal& terminal) {
   return text;
 }
 
-bool anyOpenFrom(const std::string& body, Severity least) {
+bool hasOpenFinding(const std::string& body, Severity minSeverity) {
   json::Parser parser;
   return std::ranges::any_of(parser.parse(body)["items"].items(), [&](const json::Value& it) {
-    return !it["closed"] && parseSeverity(it["severity"].text()) >= least;
+    return !it["closed"] && parseSeverity(it["severity"].text()) >= minSeverity;
   });
 }
 
@@ -46,13 +48,13 @@ void addFindings(Commands& commands) {
   const std::string& failOn = command.text("--fail-on", "Exit 1 where a listed, open finding is at least this severe");
   command.addAt();
   command.run = [&] {
-    const auto least =
+    const auto minSeverity =
         failOn.empty() ? std::nullopt : std::optional(within("--fail-on", [&] { return parseSeverity(failOn); }));
     const std::string body =
         Source(command.options, command.isPast()).send({.target = command.target("/api/v1/findings")});
     show(body, {findingList, {"type severity object container message advice opened closed"}, "No findings."},
          command.options.output);
-    return least && anyOpenFrom(body, *least) ? kExitNo : kExitYes;
+    return minSeverity && hasOpenFinding(body, *minSeverity) ? kExitNo : kExitYes;
   };
 }
 

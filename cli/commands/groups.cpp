@@ -5,16 +5,19 @@
 namespace allot::cli {
 namespace {
 
+constexpr size_t kCpuUsedColumn = 5;
+constexpr size_t kMemoryUsedColumn = 8;
+
 std::string groupTable(const json::Value& items, const Terminal& terminal) {
   using enum Column::Kind;
   Table table{{{"NAMESPACE", Name}, {"WORKLOAD", Name}, {"PODS", Number}}};
-  addDemandColumns(table);
+  addRequestColumns(table);
   for (const auto& group : items.items()) {
     const std::string workload = group["kind"] ? lowercase(group["kind"].text()) + "/" + group["name"].string() : "";
     std::vector<Cell> row{textCell(group["namespace"]), workload, textCell(group["pods"])};
-    addDemandCells(group["resources"], row, table);
+    addRequestCells(group["resources"], row, table);
     if (group["unmeasured"].integer() > 0 && group["resources"]["memory"]["used"]) {
-      for (const size_t used : {5, 8}) row[used].text += "?";
+      for (const size_t used : {kCpuUsedColumn, kMemoryUsedColumn}) row[used].text += "?";
       table.notes.emplace_back("? Leaves out pods whose use is not known.");
     }
     table.rows.push_back(std::move(row));
@@ -34,7 +37,7 @@ void addNamespaces(Commands& commands) {
   Command& command = commands.add("namespaces", "The sums of each namespace", {"namespace", "ns"});
   addFilters(command);
   command.serve("/api/v1/namespaces", Command::Scope::Nodes,
-                {groupTable, {"name pods pending", "resources", kDemandFigures}, "No pods."});
+                {groupTable, {"name pods pending", "resources", kPodFigures}, "No pods."});
 }
 
 void addWorkloads(Commands& commands) {
@@ -43,7 +46,7 @@ void addWorkloads(Commands& commands) {
   command.parameter("NAME,--workload", "workload", "Only this one: KIND/NAME or NAME");
   addFilters(command);
   command.serve("/api/v1/workloads", Command::Scope::Pods,
-                {groupTable, {"namespace kind name pods pending", "resources", kDemandFigures}, "No workloads."});
+                {groupTable, {"namespace kind name pods pending", "resources", kPodFigures}, "No workloads."});
 }
 
 }  // namespace allot::cli

@@ -43,6 +43,20 @@ void setSubject(http::Query& query, const std::string& subject) {
   }
 }
 
+/// If the answer in `body` has too many points for a screen, gives `query` a longer step, and returns true.
+bool coarsenToFitScreen(const std::string& body, http::Query& query) {
+  json::Parser parser;
+  const auto points = parser.parse(body)["items"].items();
+  if (std::ssize(points) <= kTableRows) return false;
+
+  const Duration minStep = (*points.back()["time"].time() - *points.front()["time"].time()) / kTableRows;
+  const std::vector<Duration> steps{2s, 5s, 10s, 30s, 1min, 2min, 5min, 15min, 30min, 1h, 3h, 6h, 24h};
+  const auto step = std::ranges::lower_bound(steps, minStep);
+  query["step"] = formatDuration(step == steps.end() ? steps.back() : *step);
+  query["from"] = points.front()["time"].string();
+  return true;
+}
+
 }  // namespace
 
 void addHistory(Commands& commands) {
@@ -61,17 +75,9 @@ void addHistory(Commands& commands) {
   command.run = [&command, view] {
     Source source(command.options, true);
     std::string body = source.send({.target = command.target("/api/v1/history")});
-    if (command.options.output == Output::Table && !command.query.contains("step")) {  // A table should fit a screen.
-      json::Parser parser;
-      const auto points = parser.parse(body)["items"].items();
-      if (std::ssize(points) > kTableRows) {
-        const Duration least = (*points.back()["time"].time() - *points.front()["time"].time()) / kTableRows;
-        const std::vector<Duration> steps{2s, 5s, 10s, 30s, 1min, 2min, 5min, 15min, 30min, 1h, 3h, 6h, 24h};
-        command.query["step"] =
-            formatDuration(*std::find_if(steps.begin(), steps.end() - 1, [&](Duration step) { return step >= least; }));
-        command.query["from"] = points.front()["time"].string();
-        body = source.send({.target = command.target("/api/v1/history")});
-      }
+    const bool mayChooseStep = command.options.output == Output::Table && !command.query.contains("step");
+    if (mayChooseStep && coarsenToFitScreen(body, command.query)) {
+      body = source.send({.target = command.target("/api/v1/history")});
     }
     show(body, view, command.options.output);
     return kExitYes;

@@ -10,11 +10,11 @@ void addNodes(Commands& commands) {
   const std::string& resource = command.text("-r,--resource", "In the table, only this resource; or all");
   command.addPaging();
   const auto text = [&](const json::Value& items, const Terminal& terminal) {
-    return render(supplyTable(command.query.contains("groupBy") ? "GROUP" : "NODE", items, resource, terminal),
+    return render(allocatableTable(command.query.contains("groupBy") ? "GROUP" : "NODE", items, resource, terminal),
                   terminal);
   };
   command.serve("/api/v1/nodes", Command::Scope::Nodes,
-                {text, {"name pods stale usedSource", "resources", kSupplyFigures}, "No nodes."});
+                {text, {"name pods stale usedSource", "resources", kNodeFigures}, "No nodes."});
 }
 
 }  // namespace allot::cli

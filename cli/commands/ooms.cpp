@@ -19,11 +19,12 @@ std::string victimOf(const json::Value& it) {
 }
 
 std::string causeText(const json::Value& kill) {
-  const std::string_view kind = kill["kind"].text(), scope = kill["scope"].text();
-  if (kind != "oom-kill") return std::string(kind);
+  if (kill["kind"].text() != "oom-kill") return kill["kind"].string();
+  const std::string doubt = kill["inferred"].boolean() ? "?" : "";
+  const std::string_view scope = kill["scope"].text();
+  if (scope == "node") return "node's memory" + doubt;
   const std::string limit = kill["limit"] ? " " + amountCell(kMemory, kill["limit"]).text : "";
-  return (scope == "node" ? "node's memory" : (scope == "own" ? "own limit" : "parent limit") + limit) +
-         (kill["inferred"].boolean() ? "?" : "");
+  return (scope == "own" ? "own limit" : "parent limit") + limit + doubt;
 }
 
 std::vector<Cell> rowOf(const json::Value& kill) {
@@ -45,7 +46,7 @@ std::string sparkline(const std::vector<json::Value>& samples, double top) {
   return line;
 }
 
-/// The flight recorder.
+/// What the flight recorder kept: the victim's last minute, and the node's largest users.
 std::string recordingOf(const json::Value& kill, const Terminal& terminal) {
   std::string text;
   if (kill["message"]) text += wrap(kill["message"].text(), "  ", terminal);
@@ -79,14 +80,19 @@ std::string killTable(const json::Value& items, bool details, const Terminal& te
   return details ? text : render(table, terminal);
 }
 
-/// Each kill after those in `listed`, once, through restarts of the aggregator. As JSON, one object a line.
+/// Prints each kill that comes after those in `listed` once, and reconnects if the aggregator restarts. As JSON, each
+/// kill is an object on its own line.
 [[noreturn]] void follow(Command& command, Source& source, const std::string& listed, bool details) {
   json::Parser parser;
   const auto showKill = [&](const json::Value& kill) {
-    const Output output = command.options.output;
-    print(output == Output::Json  ? kill.dump() + "\n"
-          : output == Output::Csv ? csvRows(kCsv, kill)
-                                  : lineOf(kill, details, Terminal::detect()));
+    switch (command.options.output) {
+      case Output::Json:
+        return print(kill.dump() + "\n");
+      case Output::Csv:
+        return print(csvRows(kCsv, kill));
+      case Output::Table:
+        return print(lineOf(kill, details, Terminal::detect()));
+    }
   };
   const json::Value answer = parser.parse(listed);
   if (command.options.output == Output::Json) std::ranges::for_each(answer["items"].items(), showKill);

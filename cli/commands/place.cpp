@@ -8,29 +8,33 @@ namespace {
 
 using enum Column::Kind;
 
-/// Like pods on one node share a row.
-void addRows(Table& table, const json::Value& workload, const std::string& name) {
-  const auto addGrouped = [&](const char* list, const char* action, Tone tone) {
-    std::vector<std::pair<std::string, std::string>> order;
-    std::map<std::pair<std::string, std::string>, int64_t> counts;
-    for (const auto& spot : workload[list].items()) {
-      const std::pair key(spot["subset"].string(), spot["node"].string());
-      if (counts[key]++ == 0) order.push_back(key);
-      if (spot["reasons"])
-        table.notes.push_back(fmt::format("{} stays Pending{}: {}.", name,
-                                          key.first.empty() ? "" : " in subset " + key.first,
-                                          reasonsText(spot["reasons"])));
-    }
-    for (const auto& key : order)
-      table.rows.push_back({name, {action, tone}, std::to_string(counts[key]), key.first, key.second});
-  };
-  const size_t before = table.rows.size();
-  for (const auto& spot : workload["remove"].items()) {
-    table.rows.push_back(
-        {name, {"remove", Tone::Warning}, "1", spot["subset"].text(), spot["node"].text(), spot["pod"].text()});
+/// Adds a row for each subset and node in the workload's list `action`, with the number of its pods there.
+void addCountedRows(Table& table, const json::Value& workload, const std::string& name, const char* action, Tone tone) {
+  using SubsetAndNode = std::pair<std::string, std::string>;
+  std::vector<SubsetAndNode> inOrder;
+  std::map<SubsetAndNode, int64_t> counts;
+  for (const auto& pod : workload[action].items()) {
+    const std::string subset = pod["subset"].string();
+    const SubsetAndNode key(subset, pod["node"].string());
+    if (!counts.contains(key)) inOrder.push_back(key);
+    ++counts[key];
+    if (!pod["reasons"]) continue;
+    const std::string where = subset.empty() ? "" : " in subset " + subset;
+    table.notes.push_back(fmt::format("{} stays Pending{}: {}.", name, where, reasonsText(pod["reasons"])));
   }
-  addGrouped("add", "add", Tone::Good);
-  addGrouped("pending", "pending", Tone::Bad);
+  for (const SubsetAndNode& key : inOrder) {
+    table.rows.push_back({name, {action, tone}, std::to_string(counts[key]), key.first, key.second});
+  }
+}
+
+void addRows(Table& table, const json::Value& workload, const std::string& name) {
+  const size_t before = table.rows.size();
+  for (const auto& pod : workload["remove"].items()) {
+    table.rows.push_back(
+        {name, {"remove", Tone::Warning}, "1", pod["subset"].text(), pod["node"].text(), pod["pod"].text()});
+  }
+  addCountedRows(table, workload, name, "add", Tone::Good);
+  addCountedRows(table, workload, name, "pending", Tone::Bad);
   if (table.rows.size() == before) table.rows.push_back({name, {"no change", Tone::Dim}, "0"});
   if (workload["max"])
     table.notes.push_back(fmt::format("{}: {} more fit. Then: {}.", name, *workload["max"].integer(),
@@ -66,15 +70,15 @@ std::string placementCsv(const json::Value& items) {
     std::string head = csvRows({"namespace kind name"}, workload);
     head.pop_back();
     for (const auto* action : {"remove", "add", "pending"}) {
-      for (const auto& spot : workload[action].items())
-        text += fmt::format("{},{},{}", head, action, csvRows({"pod node subset"}, spot));
+      for (const auto& pod : workload[action].items())
+        text += fmt::format("{},{},{}", head, action, csvRows({"pod node subset"}, pod));
     }
   }
   return text;
 }
 
-/// A `--like` that is a file goes along with the workloads, and is named by its node.
-void addPattern(http::Query& query, std::vector<ManifestFile>& files) {
+/// If `--like` names a file, that file is sent along with the workloads, and the query names the Node in it.
+void addTemplateNode(http::Query& query, std::vector<ManifestFile>& files) {
   if (!query.contains("like") || !exists(query["like"])) return;
   ManifestFile file = std::move(readManifestFiles({query["like"]}).at(0));
   const auto& objects = file.documents.objects;
@@ -104,7 +108,7 @@ void addPlace(Commands& commands) {
         if (const std::string error = errorIn(manifest); !error.empty()) refuse("{}: {}", file.name, error);
       }
     }
-    addPattern(command.query, files);
+    addTemplateNode(command.query, files);
     if (max) command.query["max"] = "true";
     const std::string body = Source(command.options, command.isPast())
                                  .send({"POST",
@@ -114,7 +118,8 @@ void addPlace(Commands& commands) {
     const auto verdict = [&](const json::Value& answer, const Terminal& terminal) {
       return verdictOf(answer, command.query.contains("like") && !max, terminal);
     };
-    show(body, {.text = placementTable, .whenEmpty = "No pod would move.", .closing = verdict, .ownCsv = placementCsv},
+    show(body,
+         {.text = placementTable, .whenEmpty = "No pod would move.", .footer = verdict, .customCsv = placementCsv},
          command.options.output);
     return exitCodeOf(body);
   };

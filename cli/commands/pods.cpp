@@ -6,7 +6,7 @@ namespace {
 
 using enum Column::Kind;
 
-Cell placeOf(const json::Value& pod) {
+Cell nodeCell(const json::Value& pod) {
   const std::string_view phase = pod["phase"].text();
   if (phase == "Succeeded" || phase == "Failed") return {fmt::format("<{}>", phase), Tone::Dim};
   if (!pod["node"]) return {pod["planned"].boolean() ? "<planned>" : "<none>", Tone::Dim};
@@ -15,12 +15,12 @@ Cell placeOf(const json::Value& pod) {
 
 Table podTable(const json::Value& items, bool oneNamespace) {
   Table table{{{"NAMESPACE", Name}, {"POD", Name}, {"NODE", Name}, {"QOS"}}};
-  addDemandColumns(table);
+  addRequestColumns(table);
   for (const auto& pod : items.items()) {
-    std::vector<Cell> row{oneNamespace ? Cell() : textCell(pod["namespace"]), textCell(pod["name"]), placeOf(pod),
+    std::vector<Cell> row{oneNamespace ? Cell() : textCell(pod["namespace"]), textCell(pod["name"]), nodeCell(pod),
                           textCell(pod["qos"])};
     const size_t cpu = row.size(), memory = cpu + 3;
-    addDemandCells(pod["resources"], row, table);
+    addRequestCells(pod["resources"], row, table);
     for (const auto& [resource, cell] : {std::pair(kCpu, cpu), std::pair(kMemory, memory)}) {
       if (pod["setByInitContainer"][resource]) {
         row[cell].text += "*";
@@ -39,14 +39,14 @@ Table podTable(const json::Value& items, bool oneNamespace) {
 
 Table containerTable(const json::Value& items, bool oneNamespace) {
   Table table{{{"NAMESPACE", Name}, {"POD", Name}, {"CONTAINER", Name}}};
-  addDemandColumns(table);
+  addRequestColumns(table);
   table.columns.push_back({"CONTENDED", Number});
   for (const auto& pod : items.items()) {
     for (const auto& container : pod["containers"].items()) {
       const std::string_view type = container["type"].text();
       std::vector<Cell> row{oneNamespace ? Cell() : textCell(pod["namespace"]), textCell(pod["name"]),
                             container["name"].string() + (type == "app" ? "" : fmt::format(" ({})", type))};
-      addDemandCells(container["resources"], row, table);
+      addRequestCells(container["resources"], row, table);
       if (container["cpuUnderContention"]) {
         row.push_back(amountCell(kCpu, container["cpuUnderContention"]));
         table.notes.emplace_back("CONTENDED is the CPU that it gets when everything on its node is busy.");
@@ -72,7 +72,7 @@ void addPods(Commands& commands) {
     return render(containers ? containerTable(items, oneNamespace) : podTable(items, oneNamespace), terminal);
   };
   command.serve("/api/v1/pods", Command::Scope::Pods,
-                {text, {"namespace name node phase qos workload usedSource", "resources", kDemandFigures}, "No pods."});
+                {text, {"namespace name node phase qos workload usedSource", "resources", kPodFigures}, "No pods."});
 }
 
 }  // namespace allot::cli

@@ -4,7 +4,7 @@
 namespace allot::cli {
 namespace {
 
-/// "500m > 120m", with a "+" where it may need more.
+/// Such as "500m -> 120m", with a "+" if the container may need more than that.
 Cell changeCell(std::string_view resource, const json::Value& sizing, std::string_view present,
                 std::string_view advised) {
   const std::string now = sizing[present] ? amountCell(resource, sizing[present]).text : "none";
@@ -56,13 +56,13 @@ std::string total(const json::Value& answer, const Terminal& terminal) {
       parts.push_back(fmt::format("{} {} of {}", freed > 0 ? "free" : "take",
                                   display(resource, Amount(std::abs(freed))), resource == kCpu ? "CPU" : "memory"));
   }
-  return parts.empty()
-             ? ""
-             : "\n" + wrap(fmt::format("Together these would {}. --patch prints the commands.", join(parts, " and ")),
-                           "", terminal);
+  if (parts.empty()) return "";
+  const std::string sentence =
+      fmt::format("Together these would {}. --patch prints the commands.", join(parts, " and "));
+  return "\n" + wrap(sentence, "", terminal);
 }
 
-std::string forShell(std::string_view text) {
+std::string shellQuoted(std::string_view text) {
   const bool plain = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-./") == std::string_view::npos;
   std::string quoted;
   for (const char c : printable(text)) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
@@ -79,8 +79,9 @@ std::string patchCommands(const json::Value& items) {
       text += printable(line) + "\n";
       continue;
     }
-    text += fmt::format("kubectl patch -n {} {}{} -p {}\n", forShell(item["namespace"].text()), forShell(nameOf(item)),
-                        item["kind"].text() == "Pod" ? " --subresource resize" : "", forShell(item["patch"].dump()));
+    text += fmt::format("kubectl patch -n {} {}{} -p {}\n", shellQuoted(item["namespace"].text()),
+                        shellQuoted(nameOf(item)), item["kind"].text() == "Pod" ? " --subresource resize" : "",
+                        shellQuoted(item["patch"].dump()));
   }
   return text;
 }

@@ -9,6 +9,11 @@ namespace {
 constexpr std::string_view kPath = "/api/v1/extendedresources";
 constexpr CsvLayout kCsv{"resource name quantity", "nodes", "node state wanted applied allocatable requested error"};
 
+Cell stateCell(std::string_view state) {
+  if (state == "ready") return {state, Tone::Good};
+  return {state, state == "failed" ? Tone::Bad : Tone::Warning};
+}
+
 std::string resourceTable(const json::Value& items, const Terminal& terminal) {
   using enum Column::Kind;
   Table table{{{"RESOURCE", Name},
@@ -26,8 +31,7 @@ std::string resourceTable(const json::Value& items, const Terminal& terminal) {
       std::vector<Cell> row{resource, textCell(node["node"])};
       for (const auto* figure : {"wanted", "applied", "allocatable", "requested"})
         row.push_back(amountCell(resource, node[figure]));
-      const std::string_view state = node["state"].text();
-      row.emplace_back(state, state == "ready" ? Tone::Good : state == "failed" ? Tone::Bad : Tone::Warning);
+      row.push_back(stateCell(node["state"].text()));
       table.rows.push_back(std::move(row));
       if (node["error"])
         table.notes.push_back(fmt::format("{} on {}: {}", resource, node["node"].text(), node["error"].text()));
@@ -95,10 +99,10 @@ void addResource(Commands& commands) {
   });
 
   Command& remove = commands.add("remove", "Take a resource off the nodes", {"rm", "delete"}, &parent);
-  const std::string& doomed = remove.text("RESOURCE", "A resource, or the name of one registration");
+  const std::string& toRemove = remove.text("RESOURCE", "A resource, or the name of one registration");
   addChange(remove, [&] {
-    if (doomed.empty()) refuse("give the resource to remove");
-    return http::Request{"DELETE", fmt::format("{}/{}", kPath, http::escape(doomed))};
+    if (toRemove.empty()) refuse("give the resource to remove");
+    return http::Request{"DELETE", fmt::format("{}/{}", kPath, http::escape(toRemove))};
   });
 
   Command& list = commands.add("list", "Wanted, applied, allocatable and requested on each node", {"ls"}, &parent);

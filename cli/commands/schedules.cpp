@@ -25,34 +25,48 @@ std::vector<Cell> rowOf(const json::Value& it) {
 
 std::string plannedTable(const json::Value& items, const Terminal& terminal) {
   Table table = firingTable({{"NOTE", Name}});
-  for (const auto& it : items.items())
-    table.rows.emplace_back(rowOf(it)).emplace_back((it["skipped"].boolean() ? "skipped: " : "") +
-                                                    it["reason"].string());
+  for (const auto& firing : items.items()) {
+    std::vector<Cell> row = rowOf(firing);
+    row.emplace_back((firing["skipped"].boolean() ? "skipped: " : "") + firing["reason"].string());
+    table.rows.push_back(std::move(row));
+  }
   return render(table, terminal);
+}
+
+Cell verdictCell(std::string_view verdict) {
+  if (verdict == "fits") return {verdict, Tone::Good};
+  if (verdict == "unknown") return {verdict, Tone::Dim};
+  if (verdict == "cant-fit") return {"can't fit", Tone::Bad};
+  return {"needs new nodes", Tone::Warning};
+}
+
+/// How a note names a firing.
+std::string jobOf(const json::Value& firing) {
+  return fmt::format("{}/{}, job {}", firing["namespace"].text(), firing["name"].text(), firing["job"].text());
+}
+
+std::string shortfallNote(const json::Value& firing) {
+  std::string note = fmt::format("{}: {} of {} won't fit: {}.", jobOf(firing), firing["pending"].scalar(),
+                                 firing["replicas"].scalar(), reasonsText(firing["reasons"]));
+  if (const auto nodes = firing["nodesNeeded"].integer()) {
+    note += fmt::format(" It takes {} like {}.", counted(*nodes, "more node"), firing["like"].text());
+  }
+  return note;
 }
 
 std::string forecastTable(const json::Value& items, const Terminal& terminal) {
   Table table = firingTable({{"VERDICT"}, {"SUBSETS", Name}});
-  for (const auto& it : items.items()) {
-    const std::string_view verdict = it["verdict"].text();
+  for (const auto& firing : items.items()) {
+    const std::string_view verdict = firing["verdict"].text();
     std::vector<std::string> subsets;
-    for (const auto& [name, pods] : it["subsets"].members())
+    for (const auto& [name, pods] : firing["subsets"].members()) {
       subsets.push_back(fmt::format("{}={}", name, pods.scalar()));
-    auto& row = table.rows.emplace_back(rowOf(it));
-    if (verdict == "fits" || verdict == "unknown") {
-      row.emplace_back(verdict, verdict == "fits" ? Tone::Good : Tone::Dim);
-    } else {
-      row.emplace_back(verdict == "cant-fit" ? "can't fit" : "needs new nodes",
-                       verdict == "cant-fit" ? Tone::Bad : Tone::Warning);
-      const std::string nodes = it["nodesNeeded"]
-                                    ? fmt::format(" It takes {} like {}.",
-                                                  counted(*it["nodesNeeded"].integer(), "more node"), it["like"].text())
-                                    : "";
-      table.notes.push_back(fmt::format("{}, job {}: {} of {} won't fit: {}.{}", row[1].text, row[2].text,
-                                        it["pending"].scalar(), it["replicas"].scalar(), reasonsText(it["reasons"]),
-                                        nodes));
     }
+    std::vector<Cell> row = rowOf(firing);
+    row.push_back(verdictCell(verdict));
     row.emplace_back(join(subsets, ","));
+    table.rows.push_back(std::move(row));
+    if (verdict != "fits" && verdict != "unknown") table.notes.push_back(shortfallNote(firing));
   }
   return render(table, terminal);
 }
@@ -63,12 +77,12 @@ std::string pastTable(const json::Value& items, const Terminal& terminal) {
     const bool failed = it["result"].text() == "Failed";
     auto& row = table.rows.emplace_back(rowOf(it));
     row.insert(row.end(), {{it["result"].text(), failed ? Tone::Bad : Tone::Plain}, it["reason"].text()});
-    if (failed) table.notes.push_back(fmt::format("{}, job {}: {}", row[1].text, row[2].text, it["message"].text()));
+    if (failed) table.notes.push_back(jobOf(it) + ": " + it["message"].string());
   }
   return render(table, terminal);
 }
 
-void addFuture(Command& command, const std::string& usual) {
+void addFutureRange(Command& command, const std::string& usual) {
   command.parameter("NAME,--name", "name", "Only this schedule");
   command.parameter("--from", "from", "From this time on: RFC 3339, a date, or so long from now [now]");
   command.parameter("--until", "until", "Before this time, or for so long [" + usual + "]");
@@ -79,7 +93,7 @@ void addFuture(Command& command, const std::string& usual) {
 
 void addCron(Commands& commands) {
   Command& command = commands.add("cron", "Each coming firing and skip of the schedules; changes nothing");
-  addFuture(command, "24h");
+  addFutureRange(command, "24h");
   command.parameter("--limit", "limit", "At most so many [10000]");
   command.parameter("--continue", "continue", "Go on from the page before");
   command.serve("/api/v1/schedule", Command::Scope::Nodes,
@@ -90,7 +104,7 @@ void addCron(Commands& commands) {
 
 void addForecast(Commands& commands) {
   Command& command = commands.add("forecast", "Whether the pods of each coming firing will fit");
-  addFuture(command, "7d");
+  addFutureRange(command, "7d");
   command.addAt();
   command.run = [&] {
     const std::string body =

@@ -3,6 +3,9 @@
 namespace allot::cli {
 namespace {
 
+constexpr size_t kCpuUsedColumn = 3;
+constexpr size_t kMemoryUsedColumn = 5;
+
 Cell hoursCell(const json::Value& hours) {
   return hours ? Cell(fmt::format("{:.2f}", *hours.number())) : Cell("-", Tone::Dim);
 }
@@ -28,7 +31,7 @@ std::string usageTable(const json::Value& items, const Terminal& terminal) {
                           hoursCell(item["usedGiBHours"]),
                           join(others, ", ")};
     if (item["usedCoreHours"] && *item["measuredPodHours"].number() < 0.9 * *item["podHours"].number()) {
-      for (const size_t used : {3, 5}) row[used].text += "?";
+      for (const size_t used : {kCpuUsedColumn, kMemoryUsedColumn}) row[used].text += "?";
       table.notes.emplace_back("? Use was measured for less than nine tenths of the time.");
     }
     table.rows.push_back(std::move(row));

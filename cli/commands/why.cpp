@@ -59,14 +59,14 @@ void addWhy(Commands& commands) {
     if (pod.empty()) refuse("give the pod, as NAMESPACE/NAME");
     Source source(command.options, command.isPast());
     const size_t slash = pod.find('/');
-    std::string ns =
-        slash == std::string::npos || pod.starts_with("pod/") ? source.podNamespace() : pod.substr(0, slash);
+    const std::string name = slash == std::string::npos ? pod : pod.substr(slash + 1);
+    // As in kubectl, "pod/NAME" gives the kind, and not a namespace.
+    const bool hasNamespace = slash != std::string::npos && !pod.starts_with("pod/");
+    std::string ns = hasNamespace ? pod.substr(0, slash) : source.podNamespace();
     if (ns.empty()) ns = "default";
-    const std::string body =
-        source.send({.target = http::makeTarget(fmt::format("/api/v1/namespaces/{}/pods/{}/why", http::escape(ns),
-                                                            http::escape(pod.substr(slash + 1))),
-                                                command.query)});
-    show(body, {.text = nodeTable, .closing = conclusion, .ownCsv = nodeCsv}, command.options.output);
+    const std::string path = fmt::format("/api/v1/namespaces/{}/pods/{}/why", http::escape(ns), http::escape(name));
+    const std::string body = source.send({.target = http::makeTarget(path, command.query)});
+    show(body, {.text = nodeTable, .footer = conclusion, .customCsv = nodeCsv}, command.options.output);
     return exitCodeOf(body);
   };
 }

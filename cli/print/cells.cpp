@@ -16,7 +16,8 @@ std::optional<double> ratio(const json::Value& part, const json::Value& whole) {
 }
 
 Tone toneFor(std::optional<double> share) {
-  return share >= 0.9 ? Tone::Bad : share >= 0.75 ? Tone::Warning : Tone::Plain;
+  if (share >= 0.9) return Tone::Bad;
+  return share >= 0.75 ? Tone::Warning : Tone::Plain;
 }
 
 Cell withShare(Cell cell, const json::Value& part, const json::Value& whole) {
@@ -25,18 +26,28 @@ Cell withShare(Cell cell, const json::Value& part, const json::Value& whole) {
   return cell;
 }
 
+/// A minor resource, such as ephemeral storage, gets a row only once something requests it.
+bool isShownByDefault(std::string_view resource, const json::Value& figures) {
+  if (resource == kCpu || resource == kMemory || resource == kPods) return true;
+  if (figures["requested"].number() > 0) return true;
+  const bool isExtendedOrHugePages = contains(resource, "/") || resource.starts_with("hugepages-");
+  return isExtendedOrHugePages && figures["allocatable"].number() > 0;
+}
+
+/// CPU and memory come first, and pods last.
+int rankOf(std::string_view resource) {
+  if (resource == kCpu) return 0;
+  if (resource == kMemory) return 1;
+  return resource == kPods ? 3 : 2;
+}
+
 std::vector<std::string_view> shownResources(const json::Value& resources, const std::string& only) {
   std::vector<std::string_view> names;
   for (const auto& [name, figures] : resources.members()) {
-    const bool major = name == kCpu || name == kMemory || name == kPods;
-    const bool present = figures["requested"].number() > 0 ||
-                         (contains(name, "/") && figures["allocatable"].number() > 0) ||
-                         (name.starts_with("hugepages-") && figures["allocatable"].number() > 0);
-    if (only.empty() ? major || present : only == "all" || only == name) names.push_back(name);
+    const bool shown = only.empty() ? isShownByDefault(name, figures) : only == "all" || only == name;
+    if (shown) names.push_back(name);
   }
-  std::ranges::stable_sort(names, {}, [](std::string_view name) {
-    return name == kCpu ? 0 : name == kMemory ? 1 : name == kPods ? 3 : 2;
-  });
+  std::ranges::stable_sort(names, {}, rankOf);
   return names;
 }
 
@@ -82,17 +93,23 @@ Cell barCell(const json::Value& figures, const json::Value& whole) {
   };
   const Tone tone = toneFor(std::max(used, requested));
   Cell bar("", tone == Tone::Plain ? Tone::Good : tone);
-  for (int i = 0; i < kWidth; ++i) bar.text += i < blocks(used) ? "█" : i < blocks(requested) ? "▒" : "·";
+  for (int i = 0; i < kWidth; ++i) {
+    if (i < blocks(used)) {
+      bar.text += "█";
+    } else {
+      bar.text += i < blocks(requested) ? "▒" : "·";
+    }
+  }
   return bar;
 }
 
-void addDemandColumns(Table& table) {
+void addRequestColumns(Table& table) {
   for (const auto* title : {"CPU REQ", "LIMIT", "USED", "MEM REQ", "LIMIT", "USED"})
     table.columns.push_back({title, Number});
   table.columns.push_back({"ALSO REQUESTS", Name});
 }
 
-void addDemandCells(const json::Value& resources, std::vector<Cell>& row, Table& table) {
+void addRequestCells(const json::Value& resources, std::vector<Cell>& row, Table& table) {
   for (const auto resource : {kCpu, kMemory}) {
     const json::Value figures = resources[resource];
     row.insert(row.end(), {amountCell(resource, figures["requested"]), limitCell(resource, figures, table),
@@ -120,8 +137,8 @@ void addPoolCells(int64_t nodes, const json::Value& resources, std::vector<Cell>
   }
 }
 
-Table supplyTable(const std::string& title, const json::Value& items, const std::string& only,
-                  const Terminal& terminal) {
+Table allocatableTable(const std::string& title, const json::Value& items, const std::string& only,
+                       const Terminal& terminal) {
   Table table{{{title, Name},
                {"RESOURCE", Name},
                {"ALLOC", Number},
@@ -166,6 +183,9 @@ std::string reasonsText(const json::Value& reasons) {
   return join(parts, ", ");
 }
 
-std::string shortTime(const json::Value& time) { return time.string().substr(0, 19).replace(10, 1, " "); }
+std::string shortTime(const json::Value& time) {
+  const std::string_view text = time.text();  // Such as 2026-03-01T09:00:00.123Z.
+  return fmt::format("{} {}", text.substr(0, 10), text.substr(11, 8));
+}
 
 }  // namespace allot::cli

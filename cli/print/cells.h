@@ -9,24 +9,24 @@ namespace allot::cli {
 Cell amountCell(std::string_view resource, const json::Value& amount);
 /// Text; "-" where it is null.
 Cell textCell(const json::Value& text);
-/// Of a resource's figures: with a "+" where some containers have no limit. Adds the note that explains that.
+/// A resource's limits. If some containers have none, the cell gets a "+", and the table a note that explains it.
 Cell limitCell(std::string_view resource, const json::Value& figures, Table& table);
-/// Of a resource's figures, coloured by how near it is to the limit.
+/// A resource's usage, coloured by how near it is to the limit.
 Cell usedCell(std::string_view resource, const json::Value& figures);
-/// Ten characters: used in full blocks, requested but not used in light ones, of `whole`.
+/// A bar of ten characters that stands for `whole`. Full blocks are used, and light ones are requested but not used.
 Cell barCell(const json::Value& figures, const json::Value& whole);
 
 /// Requested, limit and used, of CPU and of memory, and whatever else is requested.
-void addDemandColumns(Table& table);
-void addDemandCells(const json::Value& resources, std::vector<Cell>& row, Table& table);
+void addRequestColumns(Table& table);
+void addRequestCells(const json::Value& resources, std::vector<Cell>& row, Table& table);
 
 /// The nodes of a subset or domain, and their requested and allocatable CPU and memory.
 void addPoolColumns(Table& table);
 void addPoolCells(int64_t nodes, const json::Value& resources, std::vector<Cell>& row);
 
 /// A row for each resource of a node, or of a sum of nodes. With `only` empty, idle minor resources are left out.
-Table supplyTable(const std::string& title, const json::Value& items, const std::string& only,
-                  const Terminal& terminal);
+Table allocatableTable(const std::string& title, const json::Value& items, const std::string& only,
+                       const Terminal& terminal);
 
 /// "3 Insufficient cpu, 1 Too many pods".
 std::string reasonsText(const json::Value& reasons);

@@ -41,7 +41,10 @@ std::string csvRows(const CsvLayout& layout, const json::Value& item) {
   const json::Value nested = item[layout.nested];
   if (nested.type() == json::Value::Type::Array) {
     for (const auto& element : nested.items()) addRow(common, element);
-    if (rows.empty()) addRow(common, item["no element"]);
+    if (rows.empty()) {  // An item without elements still gets a row, whose nested fields are empty.
+      common.resize(common.size() + split(layout.nestedFields, ' ').size());
+      rows = join(common, ",") + "\n";
+    }
     return rows;
   }
   for (const auto& [key, member] : nested.members()) {

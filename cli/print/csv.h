@@ -17,8 +17,8 @@ struct CsvLayout {
   std::string_view nestedFields;
 };
 
-constexpr std::string_view kDemandFigures = "requested limits unbounded used peak";
-constexpr std::string_view kSupplyFigures = "capacity allocatable requested limits unbounded used peak free";
+constexpr std::string_view kPodFigures = "requested limits unbounded used peak";
+constexpr std::string_view kNodeFigures = "capacity allocatable requested limits unbounded used peak free";
 
 /// Text that a spreadsheet would run as a formula gets a ' in front.
 std::string csvField(std::string_view raw);

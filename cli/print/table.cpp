@@ -27,44 +27,61 @@ size_t offsetOf(std::string_view text, size_t index) {
   return offset;
 }
 
-/// The end of a name is what tells pods and nodes apart, so the middle goes.
+/// Cuts out the middle, because the end of a name is what tells pods and nodes apart.
 std::string shorten(const std::string& text, size_t width) {
   const size_t length = widthOf(text), head = (width - 1) / 2;
   if (length <= width) return text;
   return text.substr(0, offsetOf(text, head)) + "…" + text.substr(offsetOf(text, length - (width - 1 - head)));
 }
 
-/// 0 for a column that is left out.
-std::vector<size_t> chooseWidths(const Table& table, const Terminal& terminal) {
-  std::vector<size_t> widths(table.columns.size());
+/// The width of each column. It is 0 for a column that is left out.
+using Widths = std::vector<size_t>;
+
+Widths naturalWidths(const Table& table) {
+  Widths widths(table.columns.size());
   for (const auto& row : table.rows) {
     for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], widthOf(printable(row[i].text)));
   }
   for (size_t i = 0; i < widths.size(); ++i) {
     if (widths[i] > 0) widths[i] = std::max(widths[i], widthOf(table.columns[i].title));
-    if (!terminal.width && table.columns[i].kind == Column::Kind::Bar) widths[i] = 0;
   }
-  const auto fits = [&] {
-    size_t total = 0;
-    for (const size_t width : widths) total += width > 0 ? width + kGap : 0;
-    return !terminal.width || total <= *terminal.width + kGap;
-  };
-  const auto shrinkNamesTo = [&](size_t least) {
-    while (!fits()) {
-      size_t* widest = &least;
-      for (size_t i = 0; i < widths.size(); ++i) {
-        if (table.columns[i].kind == Column::Kind::Name && widths[i] > *widest) widest = &widths[i];
-      }
-      if (widest == &least) return;
-      --*widest;
-    }
-  };
-  const std::vector<size_t> full = widths;
-  shrinkNamesTo(kComfortableName);
-  if (fits()) return widths;
-  for (size_t i = 0; i < widths.size(); ++i) widths[i] = table.columns[i].kind == Column::Kind::Bar ? 0 : full[i];
-  shrinkNamesTo(kShortestName);
   return widths;
+}
+
+Widths withoutBars(const Table& table, Widths widths) {
+  for (size_t i = 0; i < widths.size(); ++i) {
+    if (table.columns[i].kind == Column::Kind::Bar) widths[i] = 0;
+  }
+  return widths;
+}
+
+bool fitsIn(const Widths& widths, size_t available) {
+  size_t total = 0;
+  for (const size_t width : widths) total += width > 0 ? width + kGap : 0;
+  return total <= available + kGap;  // The last column needs no gap.
+}
+
+/// Narrows the widest column of names until the table fits, or until none is wider than `minWidth`.
+Widths withShorterNames(const Table& table, Widths widths, size_t available, size_t minWidth) {
+  while (!fitsIn(widths, available)) {
+    std::optional<size_t> widest;
+    for (size_t i = 0; i < widths.size(); ++i) {
+      if (table.columns[i].kind != Column::Kind::Name || widths[i] <= minWidth) continue;
+      if (!widest || widths[i] > widths[*widest]) widest = i;
+    }
+    if (!widest) break;
+    --widths[*widest];
+  }
+  return widths;
+}
+
+/// On a narrow terminal, long names are shortened first. If that is not enough, the bars go, and names may get shorter.
+Widths chooseWidths(const Table& table, const Terminal& terminal) {
+  const Widths natural = naturalWidths(table);
+  if (!terminal.width) return withoutBars(table, natural);
+  Widths widths = withShorterNames(table, natural, *terminal.width, kComfortableName);
+  if (fitsIn(widths, *terminal.width)) return widths;
+  return withShorterNames(table, withoutBars(table, natural), *terminal.width, kShortestName);
 }
 
 std::string renderRow(const Table& table, const std::vector<Cell>& row, const std::vector<size_t>& widths,
@@ -94,7 +111,7 @@ Terminal Terminal::detect() {
 }
 
 std::string paint(const Cell& cell, const Terminal& terminal) {
-  constexpr std::array kCodes{0, 2, 1, 32, 33, 31};
+  constexpr std::array kCodes{0, 2, 1, 32, 33, 31};  // ANSI codes, in the order of Tone.
   std::string text = printable(cell.text);
   if (!terminal.colour || cell.tone == Tone::Plain || text.empty()) return text;
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes.at(static_cast<size_t>(cell.tone)), text);
@@ -122,7 +139,9 @@ std::string render(const Table& table, const Terminal& terminal) {
   for (const auto& row : table.rows) text += renderRow(table, row, widths, terminal);
   std::set<std::string_view> shown;
   for (const auto& note : table.notes) {
-    if (shown.insert(note).second) text += (shown.size() == 1 ? "\n" : "") + wrap(note, "", terminal);
+    if (shown.empty()) text += "\n";
+    const bool isNew = shown.insert(note).second;
+    if (isNew) text += wrap(note, "", terminal);
   }
   return text;
 }

@@ -16,7 +16,7 @@ struct ManifestFile {
 
 /// Reads files, folders and "-" here first, so that an error names its file.
 std::vector<ManifestFile> readManifestFiles(const std::vector<std::string>& paths);
-/// As one text.
+/// All files as one stream of YAML documents.
 std::string joinFiles(const std::vector<ManifestFile>& files);
 
 }  // namespace allot::cli

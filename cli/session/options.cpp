@@ -15,8 +15,10 @@ void declareOptions(Flags& flags, Options& options) {
   flags.text("-n,--namespace", options.ns, "Only this namespace");
   flags.toggle("-A,--all-namespaces", options.allNamespaces, "All namespaces, not only the context's");
   const auto setOutput = [&options](const std::string& name) {
-    if (name != "table" && name != "json" && name != "csv") refuse("{} must be table, json or csv", quote(name));
-    options.output = name == "json" ? Output::Json : name == "csv" ? Output::Csv : Output::Table;
+    static const ByName<Output> kOutputs{{"table", Output::Table}, {"json", Output::Json}, {"csv", Output::Csv}};
+    const Output* output = lookup(kOutputs, name);
+    if (output == nullptr) refuse("{} must be table, json or csv", quote(name));
+    options.output = *output;
   };
   flags.parsed("-o,--output", setOutput, "table, json or csv", "table");
 }

@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+
 #include "aggregator/api/router/router.h"
 #include "aggregator/api/service.h"
 #include "aggregator/cluster/files/files.h"
@@ -24,7 +27,9 @@ class ProgressLine {
 
   void show(std::string_view text) {
     if (isatty(STDERR_FILENO) == 0 || now() < next_) return;
-    fmt::print(stderr, "\r\x1b[KReading {}", printable(text.substr(text.size() > 70 ? text.size() - 70 : 0)));
+    constexpr size_t kMaxLength = 70;
+    if (text.size() > kMaxLength) text.remove_prefix(text.size() - kMaxLength);
+    fmt::print(stderr, "\r\x1b[KReading {}", printable(text));
     next_ = now() + 100ms;
     shown_ = true;
   }
@@ -48,22 +53,24 @@ Credentials withEnvironment(Credentials given) {
 
 Source::Source(const Options& options, bool needsAggregator) : options_(options) {
   const bool namesCluster = !options.kube.kubeconfig.empty() || !options.kube.context.empty();
-  if (int{!options.files.empty()} + int{!options.server.empty()} + int{namesCluster} > 1) {
-    refuse("give only one of --server, -f, and --kubeconfig or --context");
-  }
-  if (needsAggregator && (namesCluster || !options.files.empty()))
-    refuse("only an aggregator knows that: give --server");
-  if (!options.files.empty()) return;
-  std::string url = options.server.empty() && !namesCluster ? environment("ALLOT_SERVER") : options.server;
+  const bool namesFiles = !options.files.empty();
+  const std::array named{namesCluster, namesFiles, !options.server.empty()};
+  if (std::ranges::count(named, true) > 1) refuse("give only one of --server, -f, and --kubeconfig or --context");
+  if (needsAggregator && (namesCluster || namesFiles)) refuse("only an aggregator knows that: give --server");
+  if (namesFiles) return;
+
+  std::string url = options.server;
+  if (url.empty() && !namesCluster) url = environment("ALLOT_SERVER");
   if (url.empty() && !needsAggregator) config_ = kube::findConfig(options.kube);
   if (config_) return;
   if (namesCluster) refuse("--context: there is no kubeconfig");
-  guessed_ = url.empty();
-  link_.emplace(within("--server", [&] { return http::parseOrigin(guessed_ ? kLocalServer : url); }),
-                withEnvironment(options.credentials));
-  if (link_->exposesToken())
+
+  usesDefaultServer_ = url.empty();
+  if (usesDefaultServer_) url = kLocalServer;
+  endpoint_.emplace(within("--server", [&] { return http::parseOrigin(url); }), withEnvironment(options.credentials));
+  if (endpoint_->exposesToken())
     fmt::print(stderr, "warning: {} is plain HTTP, so the token crosses the network unencrypted\n",
-               link_->server().url());
+               endpoint_->server().url());
 }
 
 Source::~Source() = default;
@@ -78,24 +85,28 @@ void Source::load(const std::string& onlyNamespace) {
   service_ = std::make_unique<api::Service>(cluster ? Origin::Cluster : Origin::Files, std::nullopt, cluster);
   ProgressLine line;
   const Progress progress = [&](std::string_view text) { line.show(text); };
-  cluster ? listCluster(cluster, onlyNamespace, service_->caches, progress)
-          : loadFiles(options_.files, service_->caches, progress);
+  if (cluster) {
+    listCluster(cluster, onlyNamespace, service_->caches, progress);
+  } else {
+    loadFiles(options_.files, service_->caches, progress);
+  }
   recordListedKills(service_->caches, service_->db);
 }
 
 std::string Source::send(http::Request request, const std::string& onlyNamespace) {
   http::Response response;
-  if (link_) {
+  if (endpoint_) {
     try {
-      response = link_->prepare(request).send(request, 2min);
+      response = endpoint_->prepare(request).send(request, 2min);
     } catch (const Error& error) {
-      if (!guessed_) throw;
+      if (!usesDefaultServer_) throw;
       throw error.withMessage(
           fmt::format("{}; start an aggregator here, or give --server, -f or --kubeconfig", error.what()));
     }
     if (response.ok() && !response.body.starts_with("{\"items\":"))
-      fail(Fault::Unreachable, "{} is not an aggregator", link_->server().url());
+      fail(Fault::Unreachable, "{} is not an aggregator", endpoint_->server().url());
   } else {
+    // Files are read once. A cluster is listed for each request, so that --watch sees it change.
     if (!service_ || config_) load(onlyNamespace);
     response = api::handle(*service_, request);
   }
@@ -104,12 +115,12 @@ std::string Source::send(http::Request request, const std::string& onlyNamespace
 }
 
 void Source::stream(http::Request request, const std::function<bool(std::string_view)>& onLine) {
-  const http::Response response = link_->prepare(request).stream(request, http::kClientTimeout, onLine);
+  const http::Response response = endpoint_->prepare(request).stream(request, http::kClientTimeout, onLine);
   if (!response.ok()) throw http::errorOf(response);
 }
 
 void Source::download(http::Request request, const std::function<void(std::string_view)>& onPiece) {
-  const http::Response response = link_->prepare(request).download(request, 30min, onPiece);
+  const http::Response response = endpoint_->prepare(request).download(request, 30min, onPiece);
   if (!response.ok()) throw http::errorOf(response);
 }
 

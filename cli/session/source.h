@@ -10,11 +10,11 @@ namespace allot::cli {
 
 /// Where answers come from: an aggregator, or the same routes run in this process on files or on a cluster.
 ///
-/// The first of these that is given counts: -f, --server, --kubeconfig or --context, ALLOT_SERVER, a kubeconfig at
-/// hand, and last the aggregator on this host.
+/// The first of these that is given counts: -f, --server, --kubeconfig or --context, ALLOT_SERVER, the default
+/// kubeconfig, and last the aggregator on this host.
 class Source {
  public:
-  /// With `needsAggregator`, a kubeconfig that is merely at hand is passed over.
+  /// With `needsAggregator`, the default kubeconfig is not used.
   Source(const Options& options, bool needsAggregator);
   ~Source();
 
@@ -33,8 +33,8 @@ class Source {
   void load(const std::string& onlyNamespace);
 
   const Options& options_;
-  std::optional<Endpoint> link_;
-  bool guessed_ = false;
+  std::optional<Endpoint> endpoint_;
+  bool usesDefaultServer_ = false;
   std::optional<kube::Config> config_;
   std::unique_ptr<api::Service> service_;
 };

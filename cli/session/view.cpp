@@ -18,8 +18,8 @@ void show(const std::string& body, const View& view, Output output) {
   if (output == Output::Json) return print(body);
   json::Parser parser;
   const json::Value answer = parser.parse(body), items = answer["items"];
-  if (output == Output::Csv && view.ownCsv) {
-    print(view.ownCsv(items));
+  if (output == Output::Csv && view.customCsv) {
+    print(view.customCsv(items));
   } else if (output == Output::Csv) {
     std::string text = csvHeader(view.csv);
     for (const auto& item : items.items()) text += csvRows(view.csv, item);
@@ -29,13 +29,14 @@ void show(const std::string& body, const View& view, Output output) {
   } else {
     print(view.text(items, Terminal::detect()));
   }
-  if (output == Output::Table && view.closing) print(view.closing(answer, Terminal::detect()));
+  if (output == Output::Table && view.footer) print(view.footer(answer, Terminal::detect()));
   for (const auto& warning : answer["warnings"].strings()) fmt::print(stderr, "warning: {}\n", printable(warning));
   if (answer["continue"])
     fmt::print(stderr, "There are more: add --continue={}\n", "'" + printable(answer["continue"].text()) + "'");
 }
 
 void watch(const std::function<std::string()>& fetch, const View& view, Output output) {
+  constexpr std::string_view kClearScreen = "\x1b[H\x1b[J";
   const bool redraws = output == Output::Table && Terminal::detect().width;
   for (bool first = true;; first = false, std::this_thread::sleep_for(2s)) {
     std::string body;
@@ -46,7 +47,11 @@ void watch(const std::function<std::string()>& fetch, const View& view, Output o
       fmt::print(stderr, "warning: {}\n", printable(error.what()));
       continue;
     }
-    print(redraws ? "\x1b[H\x1b[J" : first || output != Output::Table ? "" : "\n");
+    if (redraws) {
+      print(kClearScreen);
+    } else if (!first && output == Output::Table) {
+      print("\n");
+    }
     show(body, view, output);
   }
 }
