@@ -3,17 +3,13 @@
 
 #include "aggregator/api/history/routes.h"
 #include "aggregator/api/service.h"
+#include "core/findings/checks/list.h"
 #include "core/model/notice_codes.h"
 
 namespace allot::api {
 namespace {
 
 constexpr int64_t kMaxClosed = 10'000;
-
-/// The types whose message and evidence tell of nothing but one namespace's own containers. A limited caller sees no
-/// others.
-constexpr std::string_view kTypesForLimitedCallers[] = {"missing-limits",    "missing-requests", "crash-loop",
-                                                        "memory-near-limit", "cpu-throttling",   "drift"};
 
 struct FindingsRequest : Request {
   using Request::Request;
@@ -30,7 +26,9 @@ struct FindingsRequest : Request {
 std::vector<history::Episode> openNow(const Call& call, Notices& notices) {
   const Snapshot snapshot = call.snapshot();
   notices = snapshot.notices;
-  return call.service.findings.update(snapshot);
+  std::vector<history::Episode> episodes = call.service.findings.update(snapshot);
+  for (Notice& skipped : call.service.findings.notices()) notices.push_back(std::move(skipped));
+  return episodes;
 }
 
 std::vector<history::Episode> openAt(const Call& call, Time at, Notices& notices) {
@@ -67,7 +65,7 @@ bool isAskedFor(const history::Episode& episode, const FindingsRequest& request)
 }
 
 bool isVisibleTo(const Caller& caller, const Finding& finding) {
-  return !caller.limited || std::ranges::count(kTypesForLimitedCallers, finding.type) > 0;
+  return !caller.limited || isVisibleInOwnNamespace(finding.type);
 }
 
 void writeEpisode(json::Writer& out, const history::Episode& episode) {
