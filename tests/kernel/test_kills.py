@@ -64,7 +64,9 @@ def test_each_kill_of_a_mix_is_one_record(host, figure):
 
     host.make(case("group", 3), memory=LIMIT, group=host.v2)
     for _ in range(3):
-        host.sh(host.inside("/mix/group", f"sleep 3 & sleep 3 & {HOG}; wait"), check=False)
+        # The two bystanders must still be there when the kill comes, however slow the guest is.
+        script = f"sleep 600 & a=$!; sleep 600 & b=$!; {HOG}; kill $a $b; wait"
+        host.sh(host.inside("/mix/group", script), check=False)
     for name in ("burst-a", "burst-b"):
         host.make(case(name, 15), memory=LIMIT)
     loop = f"for i in $(seq 15); do {HOG}; done; true"
