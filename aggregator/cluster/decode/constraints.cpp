@@ -9,6 +9,7 @@ namespace allot {
 namespace {
 
 constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+/// How many distinct results each thread keeps for sharing.
 constexpr size_t kMaxShared = 4096;
 
 PodAffinityTerm readPodTerm(const json::Value& term) {
@@ -24,15 +25,16 @@ void addHostPorts(const json::Value& container, bool hostNetwork, Constraints& c
   for (const auto& port : container["ports"].items()) {
     int64_t number = port["hostPort"].integer().value_or(0);
     if (number == 0 && hostNetwork) number = port["containerPort"].integer().value_or(0);
-    const std::string_view ip = port["hostIP"].text(), protocol = port["protocol"].text();
+    const std::string_view ip = port["hostIP"].text();
+    const std::string_view protocol = port["protocol"].text();
     if (number > 0)
       constraints.hostPorts.push_back(
           {std::string(ip == "0.0.0.0" ? "" : ip), std::string(protocol.empty() ? "TCP" : protocol), number});
   }
 }
 
-/// What containers and volumes bring, which seldom is anything.
-Constraints readParticulars(const json::Value& spec) {
+/// The constraints that come from host ports, Volcano's flags and claims. Most pods have none of them.
+Constraints readContainersAndVolumes(const json::Value& spec) {
   Constraints constraints;
   const bool hostNetwork = spec["hostNetwork"].boolean();
   for (const auto& container : spec["containers"].items()) {
@@ -42,13 +44,13 @@ Constraints readParticulars(const json::Value& spec) {
   for (const auto& container : spec["initContainers"].items()) {
     if (container["restartPolicy"].text() == "Always") addHostPorts(container, hostNetwork, constraints);
   }
-  const auto claims = [](const json::Value& volume) { return volume["persistentVolumeClaim"] || volume["ephemeral"]; };
-  if (std::ranges::any_of(spec["volumes"].items(), claims)) constraints.unmodelled.emplace_back("volumes");
+  const auto isClaim = [](const json::Value& volume) { return volume["persistentVolumeClaim"] || volume["ephemeral"]; };
+  if (std::ranges::any_of(spec["volumes"].items(), isClaim)) constraints.unmodelled.emplace_back("volumes");
   if (!spec["resourceClaims"].items().empty()) constraints.unmodelled.emplace_back("resource claims");
   return constraints;
 }
 
-void addRules(const json::Value& spec, Constraints& constraints) {
+void addSchedulingRules(const json::Value& spec, Constraints& constraints) {
   if (const auto name = spec["schedulerName"].text(); !name.empty()) constraints.schedulerName = name;
   constraints.nodeSelector = spec["nodeSelector"].stringMap();
   constraints.tolerations = readTolerations(spec["tolerations"]);
@@ -89,18 +91,19 @@ std::optional<Selector> readLabelSelector(const json::Value& value) {
 }
 
 std::vector<Toleration> readTolerations(const json::Value& list) {
-  constexpr std::array<std::string_view, 2> kWays{"Equal", "Exists"};
+  constexpr std::array<std::string_view, 2> kOperators{"Equal", "Exists"};
   std::vector<Toleration> tolerations;
-  for (const auto& it : list.items()) {
-    if (!it["operator"].text().empty()) readEnum<int>(it["operator"], kWays);
-    tolerations.push_back({it["key"].string(), it["operator"].string(), it["value"].string(), it["effect"].string(),
-                           it["tolerationSeconds"].integer()});
+  for (const auto& toleration : list.items()) {
+    if (!toleration["operator"].text().empty()) readEnum<int>(toleration["operator"], kOperators);
+    tolerations.push_back({toleration["key"].string(), toleration["operator"].string(), toleration["value"].string(),
+                           toleration["effect"].string(), toleration["tolerationSeconds"].integer()});
   }
   return tolerations;
 }
 
 ConstraintsPtr readConstraints(const json::Value& spec) {
-  Constraints constraints = readParticulars(spec);
+  Constraints constraints = readContainersAndVolumes(spec);
+  // Pods whose scheduling fields have the same text share one result, so those fields are decoded only once.
   std::string signature = join(constraints.unmodelled, ",");
   for (const auto* key : {"schedulerName", "nodeSelector", "tolerations", "affinity", "topologySpreadConstraints"}) {
     signature += '|';
@@ -110,11 +113,11 @@ ConstraintsPtr readConstraints(const json::Value& spec) {
   const bool shareable = constraints.hostPorts.empty() && !constraints.volcano;
   if (const ConstraintsPtr* known = lookup(shared, signature); known != nullptr && shareable) return *known;
 
-  addRules(spec, constraints);
-  ConstraintsPtr made = std::make_shared<const Constraints>(std::move(constraints));
+  addSchedulingRules(spec, constraints);
+  ConstraintsPtr result = std::make_shared<const Constraints>(std::move(constraints));
   if (shared.size() >= kMaxShared) shared.clear();
-  if (shareable) shared[signature] = made;
-  return made;
+  if (shareable) shared[signature] = result;
+  return result;
 }
 
 }  // namespace allot
