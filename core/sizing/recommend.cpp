@@ -65,7 +65,7 @@ void sizeMemory(const DailyUsage& usage, Sizing& memory) {
 bool hasSamples(const DailyUsage& usage) { return usage.cpu.total() > 0 && usage.memory.total() > 0; }
 
 /// A Guaranteed pod stays so only while its requests equal its limits.
-void size(const DailyUsage& usage, Qos qos, Sizing& cpu, Sizing& memory) {
+void sizeContainer(const DailyUsage& usage, Qos qos, Sizing& cpu, Sizing& memory) {
   sizeCpu(usage, cpu);
   sizeMemory(usage, memory);
   if (qos != Qos::Guaranteed) return;
@@ -83,7 +83,7 @@ std::optional<BackTest> backTest(const UsageHistory& history, Qos qos) {
 
   Sizing cpu;
   Sizing memory;
-  size(earlier, qos, cpu, memory);
+  sizeContainer(earlier, qos, cpu, memory);
   const Amount highestMemory = std::max(heldOut.memoryPeak, heldOut.killedAt.value_or(Amount()));
   return BackTest{.heldOut = heldOut.observed,
                   .cpuAboveRequest = *heldOut.cpu.shareAbove(*cpu.recommendedRequest),
@@ -137,7 +137,7 @@ Recommendation recommendFor(const Container& container, Qos qos, const UsageHist
     recommendation.notes.push_back(std::move(*reason));
   } else {
     recommendation.ready = true;
-    size(total, qos, recommendation.cpu, recommendation.memory);
+    sizeContainer(total, qos, recommendation.cpu, recommendation.memory);
     recommendation.backTest = backTest(history, qos);
   }
   noteLimitsReached(total, recommendation.notes);

@@ -8,8 +8,8 @@
 namespace allot::test {
 namespace {
 
-constexpr std::optional<Amount> kUnknown;
-constexpr std::optional<Amount> kUnlimited;
+constexpr std::optional<Amount> kUnknown = std::nullopt;
+constexpr std::optional<Amount> kUnlimited = std::nullopt;
 
 PodPtr changed(const PodPtr& original, void (*change)(Pod&)) {
   Pod copy = *original;

@@ -68,7 +68,7 @@ ObjectPtr domain(const std::string& name, const Names& pools) {
   return named(name, std::move(made), "");
 }
 
-PodPtr withConstraints(const char* name, const char* node, Constraints constraints) {
+PodPtr withConstraints(const char* name, const char* node, const Constraints& constraints) {
   return edited(pod(name, asking("limits: {cpu: 1, memory: 1Gi}")), [&](Pod& it) {
     it.node = node;
     it.constraints = std::make_shared<Constraints>(constraints);

@@ -281,7 +281,7 @@ TEST(Drift, ReportsOnlyWhatTheKubeletWouldNotHaveSet) {
       {"the linear weight", "requests: {cpu: 1}", {.cpuWeight = 39}, {}},
       {"the logarithmic weight", "requests: {cpu: 1}", {.cpuWeight = 100}, {}},
       {"neither weight", "requests: {cpu: 1}", {.cpuWeight = 70}, {"cpuWeight"}},
-      {"a memory limit rounded to pages", "limits: {memory: 129M}", {.memoryLimit = Bytes(31494 * 4096)}, {}},
+      {"a memory limit rounded to pages", "limits: {memory: 129M}", {.memoryLimit = Bytes(128'999'424)}, {}},
       {"one that is a page off", "limits: {memory: 1Gi}", {.memoryLimit = Bytes(kGi + 4096)}, memory},
       {"a memory limit was lifted", "limits: {memory: 1Gi}", {}, memory},
       {"one was added", "", {.memoryLimit = Bytes(kGi)}, memory},

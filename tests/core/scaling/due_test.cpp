@@ -14,7 +14,7 @@ const Time kStart = at("2027-01-01");  // A Friday.
 const Job kUp = job("up", "0 0 8 * * *", 9);
 const Job kDown = job("down", "0 0 20 * * *", 1);
 const Cron kSaturdays = parseExcludedDays("* * * * * 6");
-constexpr std::optional<int64_t> kNothing;
+constexpr std::optional<int64_t> kNothing = std::nullopt;
 
 TrackedSchedule track(Schedule schedule, ScheduleProgress progress = {}, Time start = kStart) {
   return trackSchedule(std::make_shared<Schedule>(std::move(schedule)), findZone(""), std::move(progress), start);
