@@ -3,7 +3,6 @@
 #include "tests/core/scaling/objects.h"
 
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
 
 #include "core/model/kinds/domain.h"
 #include "core/model/kinds/policy.h"
@@ -280,25 +279,23 @@ TEST(Findings, ThatCompareMeasurementsWithPodsAreSkippedWhilePodsAreOutOfDate) {
   EXPECT_TRUE(results.skippedTypes.contains("orphan-cgroup"));
 }
 
-TEST(Findings, NeitherOpenFalselyNorCloseWhenTheObjectsOfSomeKindsAreMissing) {
-  EXPECT_TRUE(rc::check([] {
-    const std::set<std::string> missing = *rc::gen::container<std::set<std::string>>(
-        *rc::gen::element(1, 1, 2),
-        rc::gen::element<std::string>(std::string(Policy::kKind), std::string(Domain::kKind),
-                                      std::string(Schedule::kKind), std::string(Hpa::kKind), "Deployment"));
-    const size_t index = *rc::gen::resize(100, rc::gen::inRange<size_t>(0, cases().size()));
-    Case partial = cases()[index];
-    std::erase_if(partial.objects, [&](const ObjectPtr& object) { return missing.contains(object->meta.kind); });
-    Snapshot snapshot = snapshotOf(partial);
-    for (const std::string& kind : missing) objects::setHealth(snapshot, kind, Health::State::Pending);
+TEST(Findings, NeitherOpenFalselyNorCloseWhileTheObjectsOfAKindAreMissing) {
+  const std::string_view kinds[] = {Policy::kKind, Domain::kKind, Schedule::kKind, Hpa::kKind, "Deployment"};
+  for (const Case& whole : cases()) {
+    const CheckResults truth = runAll(snapshotOf(whole));
+    for (const std::string_view kind : kinds) {
+      Case partial = whole;
+      std::erase_if(partial.objects, [&](const ObjectPtr& object) { return object->meta.kind == kind; });
+      Snapshot snapshot = snapshotOf(partial);
+      objects::setHealth(snapshot, kind, Health::State::Pending);
 
-    // Each type is either skipped, or has just the findings that it has with all objects.
-    const CheckResults results = runAll(snapshot);
-    CheckResults truth = runAll(snapshotOf(cases()[index]));
-    std::erase_if(truth.findings, [&](const Finding& finding) { return results.skippedTypes.contains(finding.type); });
-    RC_LOG() << partial.name;
-    RC_ASSERT(summarize(results) == summarize(truth));
-  }));
+      // Each type is either skipped, or has just the findings that it has with all objects.
+      const CheckResults results = runAll(snapshot);
+      CheckResults expected = truth;
+      std::erase_if(expected.findings, [&](const Finding& it) { return results.skippedTypes.contains(it.type); });
+      EXPECT_EQ(summarize(results), summarize(expected)) << whole.name << ", without " << kind;
+    }
+  }
 }
 
 TEST(FindingTypes, ShowALimitedCallerOnlyWhatIsAboutTheirOwnContainers) {

@@ -62,6 +62,23 @@ TEST(Findings, OfSpecs) {
   }
 }
 
+TEST(Overcommit, IsReportedJustWhereTheLimitsExceedCapacity) {
+  EXPECT_TRUE(rc::check([] {
+    std::vector<PodPtr> pods;
+    int64_t sum = 0;
+    for (const char* name : {"a", "b", "c"}) {
+      const int64_t gibibytes = *rc::gen::resize(100, rc::gen::inRange(0, 6));  // A limit of 0 is none.
+      pods.push_back(pod(name, asking(fmt::format("limits: {{memory: {}Gi}}", gibibytes))));
+      sum += gibibytes;
+    }
+    const std::vector<Finding> found = ofType("memory-overcommit", runAll(cluster(pods)));
+    RC_ASSERT(found.empty() == (sum <= 8));
+    for (const Finding& finding : found) {
+      RC_ASSERT(std::get<double>(finding.evidence.at("overcommit")) == static_cast<double>(sum) / 8);
+    }
+  }));
+}
+
 TEST(FullButIdle, OpensAt85And35PercentAndClosesPast80And50) {
   struct Case {
     const char* name;

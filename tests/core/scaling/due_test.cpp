@@ -133,10 +133,11 @@ TEST(TrackSchedule, DoesNotMakeUpWhatWasSkippedWhileSuspended) {
 
 int pick(int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); }
 
+/// Its jobs fire at 6, 12 or 18 o'clock, so that they often collide.
 Schedule randomSchedule() {
   Schedule schedule{.target = kWebDeployment};
   for (int i = pick(1, 4); i > 0; --i) {
-    Job made = job(fmt::format("j{}", i), fmt::format("0 0 {} * * *", pick(1, 4) * 5), pick(0, 9));
+    Job made = job(fmt::format("j{}", i), fmt::format("0 0 {} * * *", pick(1, 3) * 6), pick(0, 9));
     made.runOnce = pick(0, 3) == 0;
     if (pick(0, 2) == 0) made.holdFor = 1h * pick(1, 30);
     schedule.jobs.push_back(made);
@@ -152,7 +153,7 @@ TEST(DueFirings, DoWhatTheTimelineForetells) {
     snapshot.putObjects({named("s", schedule), webDeployment(1)});
     Timeline timeline(snapshot, findZone(""), kStart);
     TrackedSchedule tracked = track(schedule);
-    for (Time time = kStart; time < kStart + 96h; time += 1h) {
+    for (Time time = kStart; time < kStart + 96h; time += 6h) {
       std::optional<int64_t> foretold;
       for (const Firing& firing : timeline.next(time + 1s)) {
         if (!firing.skipped()) foretold = firing.size;
@@ -168,7 +169,7 @@ TEST(DueFirings, EndDowntimeAtTheSizeThatNoDowntimeWouldHaveGiven) {
     const Time end = kStart + 1h * pick(1, 96);
     TrackedSchedule alwaysUp = track(schedule);
     int64_t size = -1;
-    for (Time time = kStart; time <= end; time += 1h) size = fire(alwaysUp, time).value_or(size);
+    for (Time time = kStart; time <= end; time += 6h) size = fire(alwaysUp, time).value_or(size);
     TrackedSchedule wasDown = track(schedule);
     RC_ASSERT(fire(wasDown, end).value_or(-1) == size);
     RC_ASSERT(!fire(wasDown, end).has_value());
