@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "aggregator/api/router/router.h"
 #include "aggregator/api/service.h"
 #include "tests/aggregator/store/scratch_folder.h"
 
