@@ -23,6 +23,15 @@ def defined(header, pattern):
     return set(re.findall(pattern, (ROOT / header).read_text()))
 
 
+def error_reasons():
+    """Each is given to an Error as `{.reason = ...}`, either as a literal or as a constant."""
+    paths = [path for folder in ("aggregator", "core", "shared") for path in (ROOT / folder).rglob("*")]
+    source = "".join(path.read_text() for path in paths if path.suffix in (".h", ".cpp"))
+    constants = dict(re.findall(r'constexpr \S+ (k\w+)(?: = |\{)"([a-z-]+)"', source))
+    given = " ".join(re.findall(r"throw Error\([^;]*?\{\.reason = ([^,}]+)", source))
+    return set(re.findall(r'"([a-z-]+)"', given)) | {constants[name] for name in re.findall(r"\bk[A-Z]\w+", given)}
+
+
 @pytest.fixture
 def cluster(tmp_path):
     """It has something to warn of on most routes."""
@@ -55,8 +64,7 @@ def codes_of(answer):
 def test_the_reference_lists_every_code():
     assert documented("Notices") == defined("core/model/notice_codes.h", r'NoticeCode k\w+\{\s*"([^"]+)"')
     assert documented("Reasons") == defined("core/model/reason.h", r'string_view k\w+ =\s*"([^"]+)"')
-    errors = defined("shared/model/report.h", r'`error.reason`.*\n(?:///.*\n)*.* = "([^"]+)"')
-    assert documented("Errors") == errors | defined("shared/json/value.h", r'kBrokenJson = "([^"]+)"')
+    assert documented("Errors") == error_reasons()
 
 
 def test_each_warning_of_a_route_has_its_notice(aggregator):
