@@ -64,8 +64,8 @@ Notices blindSpots(const Snapshot& snapshot, const std::string& onlyNode) {
   }
   Notices notices = snapshot.notices;
   for (const auto& [reason, nodes] : nodesByReason) {
-    notices.push_back(
-        {notice::kAgentBlindSpot, ObjectRef{"Node", "", nodes.front()}, firstAndOthers(nodes) + ": " + reason});
+    notices.push_back({notice::kAgentBlindSpot, ObjectRef{"Node", "", nodes.front()},
+                       fmt::format("{}: {}", firstAndOthers(nodes), reason)});
   }
   return notices;
 }

@@ -28,13 +28,26 @@ struct PodsRequest : WorkloadsRequest {
   bool onlyPending = given.flag("pending");
 };
 
-std::vector<const Pod*> selectPods(const Snapshot& snapshot, const NamespacesRequest& request,
-                                   std::string_view workload = {}) {
+bool selects(const NamespacesRequest& request, const Pod& pod) {
+  return (request.node.empty() || pod.node == request.node) && matches(request.selector, pod.labels);
+}
+
+bool selects(const WorkloadsRequest& request, const Pod& pod) {
+  if (!history::isWorkload(pod.owner.kind, pod.owner.name, request.workload)) return false;
+  return selects(static_cast<const NamespacesRequest&>(request), pod);
+}
+
+bool selects(const PodsRequest& request, const Pod& pod) {
+  if (!request.pod.empty() && pod.name != request.pod) return false;
+  if (request.onlyPending && (!pod.node.empty() || pod.finished())) return false;
+  return selects(static_cast<const WorkloadsRequest&>(request), pod) && request.search.finds(pod.name);
+}
+
+template <class AnyRequest>
+std::vector<const Pod*> selectPods(const Snapshot& snapshot, const AnyRequest& request) {
   std::vector<const Pod*> pods;
   for (const PodPtr& pod : request.ns.empty() ? snapshot.pods() : snapshot.podsIn(request.ns)) {
-    if (!request.node.empty() && pod->node != request.node) continue;
-    if (!history::isWorkload(pod->owner.kind, pod->owner.name, workload)) continue;
-    if (matches(request.selector, pod->labels)) pods.push_back(pod.get());
+    if (selects(request, *pod)) pods.push_back(pod.get());
   }
   return pods;
 }
@@ -103,10 +116,7 @@ http::Response getPods(const Call& call, const PodsRequest& request) {
   const Parts parts = request.onlyPending ? Parts::Nothing : Parts::Cgroups;
   const Snapshot snapshot = call.snapshot(request.at, {parts, request.node, request.ns, request.workload, request.pod});
   std::vector<Row> rows;
-  for (const Pod* pod : selectPods(snapshot, request, request.workload)) {
-    if (!request.pod.empty() && pod->name != request.pod) continue;
-    if (request.onlyPending && (!pod->node.empty() || pod->finished())) continue;
-    if (!request.search.finds(pod->name)) continue;
+  for (const Pod* pod : selectPods(snapshot, request)) {
     const MeasuredUsage measured = usageOf(snapshot, *pod);
     rows.push_back(
         {pod->ns + " " + pod->name, 1, summaryOf(*pod, measured.usage),
@@ -122,7 +132,7 @@ http::Response getNamespaces(const Call& call, const NamespacesRequest& request)
 
 http::Response getWorkloads(const Call& call, const WorkloadsRequest& request) {
   const Snapshot snapshot = call.snapshot(request.at, {Parts::Pods, request.node, request.ns, request.workload});
-  const std::vector<const Pod*> pods = selectPods(snapshot, request, request.workload);
+  const std::vector<const Pod*> pods = selectPods(snapshot, request);
   return answerGroups(call, request, byWorkload(snapshot, pods), snapshot.notices);
 }
 

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cstdio>
 #include <fstream>
 
 #include "aggregator/api/router/router.h"
@@ -104,6 +105,13 @@ TEST_F(LimitedViewTest, NoticesAreFilteredByCodeAndObject) {
   }
 }
 
+TEST_F(LimitedViewTest, AnOutageIsToldWithoutItsCause) {
+  Service unlisted(Origin::Cluster, std::nullopt, nullptr);
+  const http::Request request{.target = "/api/v1/firings?namespace=shop"};
+  EXPECT_THAT(handle(unlisted, request, kTenant).body, HasSubstr(R"("code":"out-of-date","object":null)"));
+  EXPECT_THAT(get(kTenant, request.target), Not(HasSubstr("out-of-date")));
+}
+
 TEST_F(LimitedViewTest, NoViewShowsWhatIsHidden) {
   reportKill();
   service_.caches.notices.set("test", {notice::kClockSkew, ObjectRef{"Node", "", "hidden-node"}, "a hidden clock"});
@@ -120,8 +128,9 @@ TEST_F(LimitedViewTest, NoViewShowsWhatIsHidden) {
 TEST_F(LimitedViewTest, ARouteWithoutOneRefuses) {
   for (const Route& route : allRoutes()) {
     if (route.access.limitedView) continue;
-    EXPECT_EQ(handle(service_, {std::string(route.method), std::string(route.path)}, kTenant).status, 403)
-        << route.path;
+    std::string path(route.path);
+    std::erase_if(path, [](char c) { return c == '{' || c == '}'; });
+    EXPECT_EQ(handle(service_, {std::string(route.method), path}, kTenant).status, 403) << path;
   }
 }
 
