@@ -9,7 +9,7 @@ void Call::awaitCluster() const { service.caches.awaitListed(3s); }
 
 Snapshot Call::snapshot(std::optional<Time> at) const { return snapshot(at, {}); }
 
-Snapshot Call::snapshot(std::optional<Time> at, const history::Wanted& wanted) const {
+Snapshot Call::snapshot(std::optional<Time> at, const history::UsageScope& wanted) const {
   if (!at) {
     awaitCluster();
     return service.caches.snapshot();
@@ -24,7 +24,7 @@ Snapshot Call::snapshot(std::optional<Time> at, const history::Wanted& wanted) c
   return service.past.at(*at, wanted, present);
 }
 
-Snapshot Call::snapshotOfNodes(std::optional<Time> at, const history::Wanted& wanted) const {
+Snapshot Call::snapshotOfNodes(std::optional<Time> at, const history::UsageScope& wanted) const {
   if (at) return snapshot(at, wanted);
   awaitCluster();
   return service.caches.snapshotOfNodes();

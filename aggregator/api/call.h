@@ -12,7 +12,7 @@
 namespace allot {
 struct Snapshot;
 namespace history {
-struct Wanted;
+struct UsageScope;
 }
 }  // namespace allot
 
@@ -33,9 +33,9 @@ struct Call {
   /// The cluster now, or as it was `at` a past moment. A past snapshot has no usage.
   Snapshot snapshot(std::optional<Time> at = std::nullopt) const;
   /// The same, but a past snapshot has the `wanted` usage, which takes time to read from history.
-  Snapshot snapshot(std::optional<Time> at, const history::Wanted& wanted) const;
+  Snapshot snapshot(std::optional<Time> at, const history::UsageScope& wanted) const;
   /// The same, but perhaps without the list of all pods, which makes it quicker.
-  Snapshot snapshotOfNodes(std::optional<Time> at, const history::Wanted& wanted) const;
+  Snapshot snapshotOfNodes(std::optional<Time> at, const history::UsageScope& wanted) const;
 
   /// An answer whose items are streamed. A limited caller gets only those `notices` whose codes allow it.
   http::Response answer(const WriteJson& items, Notices notices, const WriteJson& moreMembers = {}) const;

@@ -37,8 +37,8 @@ struct Service {
   history::HistoryFile db;
   history::Archive archive;
   SpecRecorder specs;
-  Past past;
-  Keeping keeping;
+  PastSnapshots past;
+  HistoryLimits historyLimits;
   remote::Store remote;
   FindingTracker findings;
   Registry registry;

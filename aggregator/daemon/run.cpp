@@ -29,7 +29,7 @@ void run(const Settings& settings) {
                        settings.db, cluster);
   access::Gate gate(service, settings.access);
   service.caches.assume(settings.timeZone, settings.nodesAutoscale);
-  service.keeping = settings.keeping;
+  service.historyLimits = settings.historyLimits;
   service.remote = settings.remote;
   restore(service.caches, service.db);
   if (!settings.files.empty()) {
@@ -52,7 +52,8 @@ void run(const Settings& settings) {
       }
     });
   }
-  const Recorder recorder(service.caches, service.db, service.findings, service.specs, service.past, settings.keeping);
+  const Recorder recorder(service.caches, service.db, service.findings, service.specs, service.past,
+                          settings.historyLimits);
   const Enforcer enforcer(service, settings);
   const http::Server server({.address = settings.listen,
                              .workers = api::kWorkers,

@@ -12,12 +12,12 @@ namespace allot::aggregator {
 namespace {
 
 void declareHistory(Flags& flags, Settings& settings) {
-  flags.duration("--retention", settings.keeping.retention, 1min, "How long history is kept");
+  flags.duration("--retention", settings.historyLimits.retention, 1min, "How long history is kept");
   flags.parsed(
       "--max-disk",
       [&](const std::string& text) {
-        settings.keeping.maxDisk = Bytes(Quantity::parse(text).amount(kMemory).value);
-        if (settings.keeping.maxDisk < Bytes(1 << 20)) refuse("{} is less than the least, 1Mi", quote(text));
+        settings.historyLimits.maxDisk = Bytes(Quantity::parse(text).amount(kMemory).value);
+        if (settings.historyLimits.maxDisk < Bytes(1 << 20)) refuse("{} is less than the least, 1Mi", quote(text));
       },
       "The history file's largest size, such as 20Gi; the oldest detail goes first");
   remote::Store& store = settings.remote;

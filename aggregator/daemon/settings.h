@@ -19,7 +19,7 @@ struct Settings {
   std::string db;
   std::vector<std::string> files;
   std::optional<kube::Config> cluster;
-  Keeping keeping;
+  HistoryLimits historyLimits;
   remote::Store remote;
   bool emitEvents = false;
   bool enforcePlacement = false, enforceDomains = false, enforceScaling = false, replaceWaitingPods = false;

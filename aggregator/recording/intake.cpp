@@ -17,6 +17,7 @@ constexpr Duration kTolerableSkew = 30s;
 constexpr size_t kFewAgents = 100;
 constexpr Duration kTimePerAgent = 2ms;
 
+/// Spreads the reports of a large cluster over most of an interval. Each node always gets the same delay.
 Duration sendDelayOf(const std::string& node, Duration interval, size_t agents) {
   const Duration spread = std::min(interval * 9 / 10, kTimePerAgent * static_cast<int64_t>(agents));
   if (agents <= kFewAgents || spread <= 0s) return 0s;

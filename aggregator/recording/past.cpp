@@ -35,7 +35,7 @@ void addGaps(history::Database& db, Time from, Time until, Notices& warnings) {
                         fmt::format("and {} like that", counted(static_cast<int64_t>(added - kMaxGaps), "more gap"))});
 }
 
-Snapshot Past::at(Time time, const history::Wanted& wanted, const Snapshot& present) {
+Snapshot PastSnapshots::at(Time time, const history::UsageScope& scope, const Snapshot& present) {
   const std::lock_guard lock(mutex_);
   Snapshot snapshot;
   db_.read([&](history::Database& db) {
@@ -52,12 +52,12 @@ Snapshot Past::at(Time time, const history::Wanted& wanted, const Snapshot& pres
     }
     used_ = now();
     snapshot = *kept_;
-    history::readUseAt(db, wanted, snapshot);
+    history::readUseAt(db, scope, snapshot);
   });
   return snapshot;
 }
 
-void Past::forgetIfUnused() {
+void PastSnapshots::forgetIfUnused() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (lock && std::chrono::abs(now() - used_) > 1min) kept_.reset();
 }

@@ -5,12 +5,12 @@
 namespace allot {
 
 /// Puts past moments together from history. One at a time, since each is as large as the cluster. Thread-safe.
-class Past {
+class PastSnapshots {
  public:
-  explicit Past(history::Database& db) : db_(db) {}
+  explicit PastSnapshots(history::Database& db) : db_(db) {}
 
-  /// `present` lends it the settings. Throws where history doesn't reach back to `time`.
-  Snapshot at(Time time, const history::Wanted& wanted, const Snapshot& present);
+  /// Its settings are taken from `present`. Throws where history doesn't reach back to `time`.
+  Snapshot at(Time time, const history::UsageScope& scope, const Snapshot& present);
   /// The last moment's objects are kept for a minute, for the other views of it.
   void forgetIfUnused();
 

@@ -34,9 +34,9 @@ std::jthread every(Duration period, const char* what, std::function<void(const s
 
 }  // namespace
 
-Recorder::Recorder(Caches& caches, history::Database& db, FindingTracker& findings, SpecRecorder& specs, Past& past,
-                   Keeping keeping) {
-  const auto kills = std::make_shared<StatusKillRecorder>(caches, db, keeping.retention);
+Recorder::Recorder(Caches& caches, history::Database& db, FindingTracker& findings, SpecRecorder& specs,
+                   PastSnapshots& past, HistoryLimits historyLimits) {
+  const auto kills = std::make_shared<StatusKillRecorder>(caches, db, historyLimits.retention);
   threads_.push_back(every(100ms, "recording kills",
                            [&caches, kills](const auto&) { kills->record(caches.pods.takeKilled(), now()); }));
   const auto allocations = std::make_shared<AllocationRecorder>(db);
@@ -53,7 +53,7 @@ Recorder::Recorder(Caches& caches, history::Database& db, FindingTracker& findin
   }));
   threads_.push_back(every(
       1s, "keeping history",
-      [upkeep = std::make_shared<Upkeep>(caches, db, keeping)](const auto& stop) { upkeep->run(stop); }, 0));
+      [upkeep = std::make_shared<Upkeep>(caches, db, historyLimits)](const auto& stop) { upkeep->run(stop); }, 0));
 }
 
 Recorder::~Recorder() {

@@ -9,12 +9,12 @@
 
 namespace allot {
 
-/// Keeps history up with the state, on threads of its own: kills in pod status, specs, findings and upkeep.
+/// Keeps history up to date with the caches, on threads of its own: kills in pod status, specs, findings and upkeep.
 /// Its arguments must outlive it.
 class Recorder {
  public:
-  Recorder(Caches& caches, history::Database& db, FindingTracker& findings, SpecRecorder& specs, Past& past,
-           Keeping keeping);
+  Recorder(Caches& caches, history::Database& db, FindingTracker& findings, SpecRecorder& specs, PastSnapshots& past,
+           HistoryLimits historyLimits);
   ~Recorder();
 
  private:

@@ -1,5 +1,8 @@
 #include "aggregator/recording/samples.h"
 
+#include <algorithm>
+#include <unordered_map>
+
 #include "aggregator/store/series/observations.h"
 #include "core/accounting/pods.h"
 

@@ -1,5 +1,6 @@
 #include "aggregator/recording/specs.h"
 
+#include <algorithm>
 #include <map>
 
 #include "aggregator/cluster/cache/kind_cache.h"
@@ -71,7 +72,7 @@ void SpecRecorder::gone(std::string_view source, const std::string& key) {
 }
 
 void SpecRecorder::noteStored(const Snapshot& snapshot) {
-  const std::lock_guard turn(storing_);
+  const std::lock_guard oneAtATime(storing_);
   std::string registrations;
   for (const Registration& it : snapshot.all<Registration>().seenSoFar()) {
     if (it.meta.store == Store::Database && !it.removed) registrations += objectOf(it);
@@ -135,7 +136,7 @@ size_t SpecRecorder::waiting() {
 }
 
 void SpecRecorder::flush() {
-  const std::lock_guard turn(flushing_);
+  const std::lock_guard oneAtATime(flushing_);
   std::unique_lock lock(mutex_);
   while (!waiting_.empty()) {
     const auto end = waiting_.begin() + static_cast<int64_t>(std::min(waiting_.size(), kBatch));

@@ -8,8 +8,8 @@
 
 namespace allot {
 
-FindingTracker::FindingTracker(history::Database& db, bool patient, size_t maxUnsaved)
-    : db_(db), patient_(patient), maxUnsaved_(maxUnsaved) {
+FindingTracker::FindingTracker(history::Database& db, bool followsOverTime, size_t maxUnsaved)
+    : db_(db), followsOverTime_(followsOverTime), maxUnsaved_(maxUnsaved) {
   db_.read([&](history::Database& reader) {
     for (auto& episode : history::openEpisodes(reader)) {
       const std::string key = keyOf(episode.finding.type, episode.finding.subject);
@@ -52,7 +52,7 @@ void FindingTracker::noteFound(Finding finding, const std::string& key, Time tim
   Tracked& tracked = tracked_.try_emplace(key, Tracked{.firstObserved = finding.observed}).first->second;
   tracked.lastFound = time;
   if (tracked.open && tracked.episode.finding.severity != finding.severity) tracked.unsaved = true;
-  const bool confirmed = !patient_ || finding.observed - tracked.firstObserved >= finding.timeout;
+  const bool confirmed = !followsOverTime_ || finding.observed - tracked.firstObserved >= finding.timeout;
   if (!tracked.open && confirmed) {
     tracked.open = true;
     tracked.unsaved = true;
@@ -96,7 +96,7 @@ std::vector<history::Episode> FindingTracker::update(const Snapshot& snapshot) {
         noteFound(std::move(finding), key, snapshot.time);
       }
       closeMissing(found, results, snapshot);
-      if (patient_) save();
+      if (followsOverTime_) save();
     }
   }
   return open();

@@ -15,9 +15,10 @@ class FindingTracker {
  public:
   static constexpr Duration kLinger = 30s;
 
-  /// Goes on with the findings that the last run left open. Without `patient`, each opens at first sight.
-  /// While the disk is full, it holds on to at most `maxUnsaved` closed findings that never reached the file.
-  FindingTracker(history::Database& db, bool patient, size_t maxUnsaved = 10'000);
+  /// Goes on with the findings that the last run left open. Without `followsOverTime`, each opens at first sight and
+  /// none is saved. While the disk is full, it holds on to at most `maxUnsaved` closed findings that never reached the
+  /// file.
+  FindingTracker(history::Database& db, bool followsOverTime, size_t maxUnsaved = 10'000);
 
   /// The open findings after a look at `snapshot`.
   std::vector<history::Episode> update(const Snapshot& snapshot);
@@ -42,7 +43,7 @@ class FindingTracker {
   void save();
 
   history::Database& db_;
-  const bool patient_;
+  const bool followsOverTime_;
   const size_t maxUnsaved_;
   std::mutex mutex_;
   ByName<Tracked> tracked_;

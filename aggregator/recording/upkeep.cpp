@@ -13,18 +13,18 @@ void Upkeep::enforceLimits(const std::stop_token& stop) {
     last = now();
     return true;
   };
-  if (due(pruned_, std::min<Duration>(keeping_.retention / 20, 10min)))
-    history::prune(db_, now(), keeping_.retention, stop);
+  if (due(pruned_, std::min<Duration>(limits_.retention / 20, 10min)))
+    history::prune(db_, now(), limits_.retention, stop);
   if (!due(fitted_, 1s)) return;
   // Each hour's journal reuses the free pages of the last, so the file shrinks only once it is more than half empty.
   const history::Database::Size size = db_.size();
   if ((size.file - size.used) / size.file > 0.5) history::shrink(db_, Bytes(size.used.value / 100), stop);
-  if (!keeping_.maxDisk) return;
-  const bool fits = size.file <= *keeping_.maxDisk || history::fitInto(db_, now(), *keeping_.maxDisk, stop);
+  if (!limits_.maxDisk) return;
+  const bool fits = size.file <= *limits_.maxDisk || history::fitInto(db_, now(), *limits_.maxDisk, stop);
   if (fits) return caches_.notices.clear("max-disk");
   caches_.notices.set("max-disk", {notice::kOverMaxDisk, std::nullopt,
                                    fmt::format("the last hour of history alone is more than --max-disk, {}",
-                                               display(*keeping_.maxDisk))});
+                                               display(*limits_.maxDisk))});
 }
 
 /// The hours that are due and have got no newer frame since the last round. An hour that a backlog is still filling

@@ -8,7 +8,8 @@
 
 namespace allot {
 
-struct Keeping {
+/// The flags --retention and --max-disk.
+struct HistoryLimits {
   Duration retention = 24h * 30;
   std::optional<Bytes> maxDisk;
 };
@@ -16,7 +17,8 @@ struct Keeping {
 /// Seals the hours that are over, and holds the file to its age and size. For one thread.
 class Upkeep {
  public:
-  Upkeep(Caches& caches, history::Database& db, Keeping keeping) : caches_(caches), db_(db), keeping_(keeping) {}
+  Upkeep(Caches& caches, history::Database& db, HistoryLimits historyLimits)
+      : caches_(caches), db_(db), limits_(historyLimits) {}
   /// Does what is due, resting in between so that reports go on.
   void run(const std::stop_token& stop);
 
@@ -26,7 +28,7 @@ class Upkeep {
 
   Caches& caches_;
   history::Database& db_;
-  Keeping keeping_;
+  HistoryLimits limits_;
   Time pruned_, fitted_;
   std::set<std::pair<int64_t, Time>> newestFrames_;  ///< Of each node and hour that was due in the last round.
 };

@@ -13,8 +13,8 @@ http::Response getStorage(const Call& call) {
   Service& service = call.service;
   StorageMessage storage{.full = service.db.full(),
                          .format = history::kFormat,
-                         .maxSize = service.keeping.maxDisk,
-                         .retention = service.keeping.retention};
+                         .maxSize = service.historyLimits.maxDisk,
+                         .retention = service.historyLimits.retention};
   service.db.read([&](history::Database& db) {
     const history::Database::Size size = db.sizeWithin();
     storage.fileSize = size.file;

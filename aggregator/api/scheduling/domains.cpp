@@ -60,12 +60,12 @@ http::Response answerDomains(const Call& call, const Snapshot& snapshot,
 bool isDomainObject(const Meta& meta) { return meta.kind == kDomains.kind; }
 
 http::Response getDomains(const Call& call, const DomainsRequest& request) {
-  return answerDomains(call, call.snapshot(request.at, {history::Wanted::Parts::Nodes}),
+  return answerDomains(call, call.snapshot(request.at, {history::UsageScope::Parts::Nodes}),
                        [](const Meta& /*meta*/) { return true; });
 }
 
 http::Response getDomainObjects(const Call& call, const DomainsRequest& request) {
-  return answerDomains(call, call.snapshot(request.at, {history::Wanted::Parts::Nodes}), isDomainObject);
+  return answerDomains(call, call.snapshot(request.at, {history::UsageScope::Parts::Nodes}), isDomainObject);
 }
 
 http::Response putDomain(const Call& call, const ObjectRequest& request) {

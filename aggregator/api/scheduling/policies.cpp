@@ -47,7 +47,7 @@ http::Response answerPolicies(const Call& call, const Snapshot& snapshot, std::s
 }
 
 http::Response getPolicies(const Call& call, const ObjectListRequest& request) {
-  return answerPolicies(call, call.snapshot(request.at, {history::Wanted::Parts::Nodes}), request.ns, "");
+  return answerPolicies(call, call.snapshot(request.at, {history::UsageScope::Parts::Nodes}), request.ns, "");
 }
 
 http::Response putPolicy(const Call& call, const ObjectRequest& request) {

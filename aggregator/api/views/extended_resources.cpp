@@ -70,7 +70,7 @@ Registration readRegistration(std::string body, const std::string& nameInPath) {
 }
 
 http::Response getResources(const Call& call, const ListRequest& request) {
-  const Snapshot snapshot = call.snapshot(request.at, {history::Wanted::Parts::Nodes});
+  const Snapshot snapshot = call.snapshot(request.at, {history::UsageScope::Parts::Nodes});
   return answerResources(call, snapshot, request.resource, snapshot.notices);
 }
 

@@ -8,7 +8,7 @@
 namespace allot::api {
 namespace {
 
-using Parts = history::Wanted::Parts;
+using Parts = history::UsageScope::Parts;
 
 /// What the routes of this file share.
 struct NodeRequest : Request {
@@ -22,7 +22,7 @@ struct ClusterRequest : NodeRequest {
   using NodeRequest::NodeRequest;
   std::string ns = given.text("namespace");  ///< Only this namespace's pods are added up.
 
-  history::Wanted wantedUsage() const {
+  history::UsageScope wantedUsage() const {
     return {.parts = ns.empty() ? Parts::Nodes : Parts::Pods, .node = node, .ns = ns};
   }
 };

@@ -5,7 +5,7 @@
 namespace allot::api {
 namespace {
 
-using Parts = history::Wanted::Parts;
+using Parts = history::UsageScope::Parts;
 
 struct NamespacesRequest : Request {
   using Request::Request;

@@ -178,8 +178,10 @@ void writeMembers(json::Writer& out, const Value& object, const Fields& fields) 
 
 void writeField(json::Writer& out, const Value& value, const Field& field) {
   const Value::Type type = value.type();
-  if (field.whole) {
-    type == Value::Type::String ? out.value(value.text()) : out.raw(value.dump());
+  if (field.whole && type == Value::Type::String) {
+    out.value(value.text());  // This is quicker than `dump`.
+  } else if (field.whole) {
+    out.raw(value.dump());
   } else if (type == Value::Type::Array) {
     out.array([&] {
       for (const Value& item : value.items()) {

@@ -1,5 +1,6 @@
 #include "aggregator/store/maintenance/migrations.h"
 
+#include <algorithm>
 #include <map>
 
 #include "aggregator/cluster/decode/stored_fields.h"
@@ -10,6 +11,7 @@
 #include "aggregator/store/series/series.h"
 #include "aggregator/store/series/tiers.h"
 #include "aggregator/store/sqlite/digest.h"
+#include "shared/base/error.h"
 #include "shared/json/value.h"
 
 namespace allot::history {

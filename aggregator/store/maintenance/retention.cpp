@@ -1,5 +1,7 @@
 #include "aggregator/store/maintenance/retention.h"
 
+#include <algorithm>
+
 #include "aggregator/store/series/archive.h"
 #include "aggregator/store/series/journal.h"
 #include "aggregator/store/series/outbox.h"

@@ -8,7 +8,7 @@
 namespace allot::history {
 namespace {
 
-EvidenceValue readFact(const json::Value& value) {
+EvidenceValue readEvidenceValue(const json::Value& value) {
   switch (value.type()) {
     case json::Value::Type::Boolean:
       return value.boolean();
@@ -17,6 +17,7 @@ EvidenceValue readFact(const json::Value& value) {
     case json::Value::Type::Array:
       return value.strings();
     default:
+      // A number is an amount unless it has a fraction, and null is an unknown amount.
       if (value && !parseInteger(value.dump())) return *value.number();
       return unitOf<Amount>(value.integer());
   }
@@ -25,7 +26,7 @@ EvidenceValue readFact(const json::Value& value) {
 std::string encodeEvidence(const ByName<EvidenceValue>& evidence) {
   return json::objectText([&](json::Writer& out) {
     for (const auto& entry : evidence)
-      std::visit([&](const auto& fact) { out.field(entry.first, fact); }, entry.second);
+      std::visit([&](const auto& value) { out.field(entry.first, value); }, entry.second);
   });
 }
 
@@ -39,7 +40,7 @@ std::vector<Episode> readAll(Rows rows) {
                     .message = rows.string(6),
                     .advice = rows.string(7)};
     for (const auto& [name, value] : parser.parse(rows.text(8)).members())
-      finding.evidence[std::string(name)] = readFact(value);
+      finding.evidence[std::string(name)] = readEvidenceValue(value);
     all.push_back({std::move(finding), rows.time(9), rows.optionalTime(10)});
   }
   return all;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "shared/base/error.h"
 #include "shared/json/value.h"

@@ -1,6 +1,8 @@
 #include "aggregator/store/series/archive.h"
 
 #include <algorithm>
+#include <exception>
+#include <utility>
 
 #include "aggregator/store/series/journal.h"
 #include "aggregator/store/series/outbox.h"

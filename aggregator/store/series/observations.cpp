@@ -87,27 +87,27 @@ Slice sampleOf(Time time, const CgroupReport& cgroup) {
   return sample;
 }
 
-void readUseAt(Database& db, const Wanted& wanted, Snapshot& snapshot) {
-  using enum Wanted::Parts;
-  if (wanted.parts == Nothing) return;
+void readUseAt(Database& db, const UsageScope& scope, Snapshot& snapshot) {
+  using enum UsageScope::Parts;
+  if (scope.parts == Nothing) return;
   const Time time = snapshot.time;
   const Duration step = resolutionOf(readHorizons(db), time).step;
   if (step > 1ms)
     snapshot.notices.push_back({notice::kHistoryCoarse, std::nullopt,
                                 fmt::format("use at that time is the mean of {}", formatDuration(step))});
   std::vector<Series> parts;
-  if (wanted.parts != Nodes)
-    parts = findSeries(db, {.node = wanted.node,
-                            .ns = wanted.ns,
-                            .workload = wanted.workload,
-                            .pod = wanted.pod,
+  if (scope.parts != Nodes)
+    parts = findSeries(db, {.node = scope.node,
+                            .ns = scope.ns,
+                            .workload = scope.workload,
+                            .pod = scope.pod,
                             .from = time - kLookBack,
                             .until = time + 1ms});
-  if (wanted.parts == Pods)
+  if (scope.parts == Pods)
     std::erase_if(parts, [](const Series& it) { return it.level != Level::Pod && !it.outside && !it.cgroup.empty(); });
 
   auto metrics = std::make_shared<ClusterMetrics>(ClusterMetrics{.time = time});
-  for (const Series& node : findSeries(db, {Level::Node, wanted.node})) {
+  for (const Series& node : findSeries(db, {Level::Node, scope.node})) {
     // The last minute nearly always has a sample, and is quicker to read.
     auto last = lastBefore(db, node, time + 1ms, 1min);
     if (!last) last = lastBefore(db, node, time + 1ms, kLookBack);
@@ -115,7 +115,7 @@ void readUseAt(Database& db, const Wanted& wanted, Snapshot& snapshot) {
     const Time seen = std::min(time, last->time + step - 1ms);
     const std::span<const Series> own(std::ranges::lower_bound(parts, node.nodeId, {}, &Series::nodeId),
                                       std::ranges::upper_bound(parts, node.nodeId, {}, &Series::nodeId));
-    const Depth depth = wanted.parts == Cgroups ? Depth::Settings : Depth::Use;
+    const Depth depth = scope.parts == Cgroups ? Depth::Settings : Depth::Use;
     if (!last->get(Column::Interval)) {  // The sample is from metrics.k8s.io.
       if (time - seen >= 1min) continue;
       metrics->nodes[node.node] = last->usage();

@@ -10,15 +10,15 @@ namespace allot::history {
 Slice sampleOf(Time time, const Measurement& node);
 Slice sampleOf(Time time, const CgroupReport& cgroup);
 
-/// Which of a moment's use is wanted. Each series that is read costs about 50 µs.
-struct Wanted {
+/// How much of a past moment's use to read. Each series that is read costs about 50 µs.
+struct UsageScope {
   enum class Parts { Nothing, Nodes, Pods, Cgroups };
   Parts parts = Parts::Nothing;
   std::string node, ns, workload, pod;
 };
 
 /// Sets the observations and metrics of `snapshot` to those at its time.
-void readUseAt(Database& db, const Wanted& wanted, Snapshot& snapshot);
+void readUseAt(Database& db, const UsageScope& scope, Snapshot& snapshot);
 
 /// Each node's last measurement. One that is stale at `present` comes without its cgroups.
 ByName<std::shared_ptr<const Observation>> lastObservations(Database& db, Time present);

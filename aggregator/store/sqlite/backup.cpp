@@ -38,10 +38,10 @@ void copyHistory(const std::string& source, const std::string& target) {
 }
 
 void checkCopy(const std::string& path) {
-  const auto tidy = [](const std::string* file) {
+  const auto removeSideFiles = [](const std::string* file) {
     for (const char* ending : {"-wal", "-shm"}) std::remove((*file + ending).c_str());
   };
-  const std::unique_ptr<const std::string, decltype(tidy)> afterwards(&path, tidy);
+  const std::unique_ptr<const std::string, decltype(removeSideFiles)> afterwards(&path, removeSideFiles);
   Database db(path, Database::ReadOnly{});
   Rows row = db.query("PRAGMA quick_check(1)");
   if (!row.next() || row.text(0) != "ok") fail(Fault::Unreachable, "the copy is damaged: {}", row.text(0));

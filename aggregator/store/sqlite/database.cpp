@@ -117,7 +117,7 @@ void Database::transact(const std::function<void()>& work) {
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     if (dynamic_cast<const DiskFull*>(&error) != nullptr) {
       lastFull_ = now();
-      sqlite3_wal_checkpoint(connection_.get(), nullptr);  // The log's room can then be used again.
+      sqlite3_wal_checkpoint(connection_.get(), nullptr);  // Then the space of the log can be reused.
     }
     throw;
   }
@@ -140,7 +140,7 @@ void Database::read(const std::function<void(Database&)>& work) {
     if (reader && idleReaders_.size() < kIdleReaders) idleReaders_.push_back(std::move(reader));
     poolChanged_.notify_all();
   };
-  const std::unique_ptr<Database, decltype(giveBack)> turn(this, giveBack);
+  const std::unique_ptr<Database, decltype(giveBack)> giveBackOnExit(this, giveBack);
   try {
     if (!reader) reader = std::make_unique<Database>(path_, ReadOnly{});
   } catch (const Error& error) {
@@ -169,10 +169,10 @@ std::function<std::string()> Database::freeze() {
   const std::lock_guard lock(mutex_);
   if (sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_FULL, nullptr, nullptr) != SQLITE_OK)
     failWith(connection_.get());
-  // No checkpoint writes past what a reader sees, and this one sees just what the file holds.
+  // This reader sees exactly what the file holds now. While it is open, no checkpoint can change the file.
   reader->run("BEGIN");
   return [this, reader, wasFull = full(), size = reader->sizeWithin().file.value, done = int64_t{0}]() mutable {
-    if (!wasFull && full()) throw DiskFull();  // The log that it holds up has filled the disk.
+    if (!wasFull && full()) throw DiskFull();  // The log, which grows during a backup, has filled the disk.
     std::string piece(std::min<int64_t>(size - done, kMebibyte), '\0');
     if (pread(lock_.get(), piece.data(), piece.size(), done) != std::ssize(piece))
       fail(Fault::Unreachable, "reading the history file: {}", systemError());

@@ -2,8 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <boost/pfr/core.hpp>
 #include <set>
+#include <tuple>
 
 #include "aggregator/cluster/decode/kinds.h"
 #include "aggregator/cluster/decode/volcano.h"

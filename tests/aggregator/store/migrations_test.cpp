@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <set>
 
 #include "aggregator/store/maintenance/history_file.h"
@@ -14,6 +15,7 @@
 #include "aggregator/store/records/specs.h"
 #include "aggregator/store/series/journal.h"
 #include "aggregator/store/series/series.h"
+#include "shared/base/error.h"
 #include "tests/aggregator/store/scratch_folder.h"
 
 namespace allot::history {

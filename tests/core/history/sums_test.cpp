@@ -2,6 +2,8 @@
 #include <rapidcheck.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "core/history/changes.h"
 #include "core/history/points.h"
