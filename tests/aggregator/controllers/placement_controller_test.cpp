@@ -92,7 +92,7 @@ TEST(PlacementController, ReleasesGatedPodsIntoTheirSubsets) {
     placement.run(2s);
     EXPECT_EQ(placement.subsets(), each.subsets);
     EXPECT_EQ(placement.replica.journal.decisions["web-002"], each.lastDecision);
-    EXPECT_EQ(placement.cluster.eventReasons().size(), 3);
+    EXPECT_EQ(placement.cluster.eventReasons().size(), 3U);
     EXPECT_GE(std::ranges::count(placement.cluster.eventReasons(), each.lastEvent), 1);
     EXPECT_TRUE(placement.keepsUp());
   }
