@@ -167,7 +167,8 @@ def test_a_firing_in_an_api_outage_is_retried(enforce):
 
 
 def test_without_enforce_it_only_records(crds, aggregator):
-    create(idle("web", 1), schedule("web", job("j", soon(4), 3)))
+    # Creating an object of a CRD that was just installed takes seconds, so a fixed time could pass before it exists.
+    create(idle("web", 1), schedule("web", job("j", "* * * * * *", 3, runOnce=True)))
     (firing,) = eventually(lambda: aggregator.items("firings"))
     assert (firing["result"], firing["replicasBefore"], firing["replicas"]) == ("DryRun", 1, 3)
     assert replicas("web") == 1 and "status" not in get("cronhpa", "web")
