@@ -8,8 +8,10 @@ allot_folder(store/series aggregator_store_sqlite core_history)
 allot_folder(store/records aggregator_store_series core_findings core_scaling shared_json)
 allot_folder(store/reader aggregator_store_records)
 allot_folder(store/maintenance aggregator_store_records aggregator_cluster_decode)
-allot_folder(store/remote aggregator_store_records aggregator_cluster_cache shared_program ${SNAPPY})
-allot_folder(recording aggregator_store_maintenance aggregator_store_reader aggregator_cluster_files core_findings_checks)
+allot_folder(store/remote aggregator_runtime_loop aggregator_store_records aggregator_cluster_cache shared_program
+             ${SNAPPY})
+allot_folder(recording aggregator_runtime_loop aggregator_store_maintenance aggregator_store_reader
+             aggregator_cluster_files core_findings_checks)
 
 allot_folder(runtime/loop shared_base)
 allot_folder(runtime aggregator_runtime_loop aggregator_store_records aggregator_cluster_cache shared_kube)

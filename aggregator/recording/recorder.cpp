@@ -1,12 +1,11 @@
 #include "aggregator/recording/recorder.h"
 
-#include <algorithm>
+#include <functional>
+#include <utility>
 
 #include "aggregator/recording/allocations.h"
 #include "aggregator/recording/status_kills.h"
-#include "shared/base/error.h"
-#include "shared/base/log.h"
-#include "shared/base/wait.h"
+#include "aggregator/runtime/loop/loop.h"
 
 namespace allot {
 namespace {
@@ -17,19 +16,11 @@ constexpr Duration kForgetHostsAfter = 24h;
 /// `restFactor` times as long as the round took.
 std::jthread every(Duration period, const char* what, std::function<void(const std::stop_token&)> work,
                    int restFactor = 9) {
-  return std::jthread([=, work = std::move(work)](const std::stop_token& stop) {
-    std::string lastFailure;
-    for (Duration rest{}; sleepFor(rest, stop);) {
-      const auto began = std::chrono::steady_clock::now();
-      try {
-        work(stop);
-        lastFailure.clear();
-      } catch (const std::exception& error) {
-        if (std::exchange(lastFailure, error.what()) != error.what()) log::warning("{}: {}", what, error.what());
-      }
-      rest = std::max(period, restFactor * std::chrono::round<Duration>(std::chrono::steady_clock::now() - began));
-    }
-  });
+  return runtime::startLoop({.activity = what, .restFactor = restFactor},
+                            [period, work = std::move(work)](const std::stop_token& stop) {
+                              work(stop);
+                              return period;
+                            });
 }
 
 }  // namespace

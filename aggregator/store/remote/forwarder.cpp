@@ -8,7 +8,7 @@
 #include "aggregator/store/series/tiers.h"
 #include "core/model/notice_codes.h"
 #include "shared/base/log.h"
-#include "shared/base/wait.h"
+#include "aggregator/runtime/loop/loop.h"
 
 namespace allot::remote {
 namespace {
@@ -168,25 +168,21 @@ class Forwarder {
 }  // namespace
 
 std::jthread forward(const Store& store, history::Database& db, Caches& caches) {
-  return std::jthread([&](const std::stop_token& stop) {
-    std::optional<Forwarder> forwarder;
-    Backoff backoff(5s);
-    std::string lastFailure;
-    for (Duration rest{}; sleepFor(rest, stop);) {
-      try {
-        if (!forwarder) forwarder.emplace(store, db, stop);
-        const bool frames = forwarder->sendFrames(), specs = forwarder->sendSpecs();
-        rest = frames || specs ? 0s : 1s;
-        backoff.reset();
-        if (!std::exchange(lastFailure, "").empty()) caches.notices.clear("remote");
-      } catch (const Error& error) {
-        const std::string text = fmt::format("history is waiting for {}: {}", store.write->url(), error.what());
-        if (std::exchange(lastFailure, text) != text && !stop.stop_requested()) log::warning("{}", text);
-        caches.notices.set("remote", {notice::kRemoteWriteFailing, std::nullopt, text});
-        rest = backoff.next();
-      }
+  const auto forwarder = std::make_shared<std::optional<Forwarder>>();
+  const auto step = [&store, &db, &caches, forwarder](const std::stop_token& stop) -> Duration {
+    try {
+      if (!*forwarder) forwarder->emplace(store, db, stop);
+      const bool sentFrames = (*forwarder)->sendFrames();
+      const bool sentSpecs = (*forwarder)->sendSpecs();
+      caches.notices.clear("remote");
+      return sentFrames || sentSpecs ? 0s : 1s;
+    } catch (const Error& error) {
+      const std::string text = fmt::format("history is waiting for {}: {}", store.write->url(), error.what());
+      caches.notices.set("remote", {notice::kRemoteWriteFailing, std::nullopt, text});
+      throw;
     }
-  });
+  };
+  return runtime::startLoop({.activity = "history is waiting for " + store.write->url()}, step);
 }
 
 }  // namespace allot::remote
