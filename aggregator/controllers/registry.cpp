@@ -37,8 +37,7 @@ void checkAgainstRequests(const Snapshot& before, Registry::Outcome& outcome, bo
   found.resize(std::min<size_t>(found.size(), 3));
   const std::string text = fmt::format("{} would fall below what is requested on {}: {}", outcome.resource,
                                        counted(nodes, "node"), join(found, "; "));
-  if (!force)
-    throw Error(Fault::Conflict, text + ". Use --force to do it anyway", {.reason = std::string(notice::kBelowRequests.name)});
+  if (!force) throw Error(Fault::Conflict, text, {.reason = std::string(notice::kBelowRequests.name)});
   outcome.warnings.push_back({notice::kBelowRequests, std::nullopt, text});
 }
 

@@ -91,6 +91,7 @@ std::vector<history::Episode> FindingTracker::update(const Snapshot& snapshot) {
       std::set<std::string> found;
       CheckResults results = find(snapshot);
       notices_ = results.notices();
+      skippedTypes_ = results.skippedTypes;
       for (Finding& finding : results.findings) {
         const std::string& key = *found.insert(keyOf(finding.type, finding.subject)).first;
         noteFound(std::move(finding), key, snapshot.time);
@@ -135,9 +136,9 @@ std::vector<history::Episode> FindingTracker::open() {
   return episodes;
 }
 
-Notices FindingTracker::notices() {
+Notices FindingTracker::notices(std::string_view type) {
   const std::lock_guard lock(mutex_);
-  return notices_;
+  return type.empty() || skippedTypes_.contains(type) ? notices_ : Notices();
 }
 
 }  // namespace allot

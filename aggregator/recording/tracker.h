@@ -24,8 +24,9 @@ class FindingTracker {
   std::vector<history::Episode> update(const Snapshot& snapshot);
   /// As of the last update.
   std::vector<history::Episode> open();
-  /// Says which types of findings the last update could neither open nor close.
-  Notices notices();
+  /// Says which types of findings the last update could neither open nor close. If a `type` is given, it says so only
+  /// if that is one of them.
+  Notices notices(std::string_view type = {});
 
  private:
   struct Tracked {
@@ -52,6 +53,7 @@ class FindingTracker {
   std::deque<history::Episode> closedUnstored_;
   Time updated_;
   Notices notices_;
+  std::set<std::string, std::less<>> skippedTypes_;
   /// The results of the costly checks, and what they were made from.
   struct CostlyChecks {
     CheckResults results;

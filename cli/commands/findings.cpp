@@ -1,7 +1,6 @@
-#include <algorithm>
-
 #include "cli/commands/command.h"
 #include "core/findings/finding.h"
+#include "core/model/notice_codes.h"
 
 namespace allot::cli {
 namespace {
@@ -29,11 +28,16 @@ std::string findingList(const json::Value& items, const Terminal& terminal) {
   return text;
 }
 
-bool hasOpenFinding(const std::string& body, Severity minSeverity) {
+ExitCode exitCodeFor(const std::string& body, Severity minSeverity) {
   json::Parser parser;
-  return std::ranges::any_of(parser.parse(body)["items"].items(), [&](const json::Value& it) {
-    return !it["closed"] && parseSeverity(it["severity"].text()) >= minSeverity;
-  });
+  const json::Value answer = parser.parse(body);
+  for (const json::Value& finding : answer["items"].items()) {
+    if (!finding["closed"] && parseSeverity(finding["severity"].text()) >= minSeverity) return kExitNo;
+  }
+  for (const json::Value& notice : answer["notices"].items()) {
+    if (notice["code"].text() == notice::kChecksSkipped.name) return kExitCantTell;
+  }
+  return kExitYes;
 }
 
 }  // namespace
@@ -54,7 +58,7 @@ void addFindings(Commands& commands) {
         Source(command.options, command.isPast()).send({.target = command.target("/api/v1/findings")});
     show(body, {findingList, {"type severity object container message advice opened closed"}, "No findings."},
          command.options.output);
-    return minSeverity && hasOpenFinding(body, *minSeverity) ? kExitNo : kExitYes;
+    return minSeverity ? exitCodeFor(body, *minSeverity) : kExitYes;
   };
 }
 

@@ -1,4 +1,5 @@
 #include "cli/commands/command.h"
+#include "core/model/notice_codes.h"
 #include "core/model/selector.h"
 #include "shared/json/writer.h"
 #include "shared/model/extended.h"
@@ -71,8 +72,13 @@ void addChange(Command& command, const std::function<http::Request()>& request) 
   command.run = [&command, &force, &dryRun, request] {
     http::Request change = request();
     change.target = http::makeTarget(change.target, {{"force", force ? "true" : ""}, {"dryRun", dryRun ? "true" : ""}});
-    show(Source(command.options, false).send(change), {dryRun ? patchList : resourceTable, kCsv, "No node has it."},
-         command.options.output);
+    try {
+      show(Source(command.options, false).send(change), {dryRun ? patchList : resourceTable, kCsv, "No node has it."},
+           command.options.output);
+    } catch (const Error& error) {
+      if (error.cause().reason != notice::kBelowRequests.name) throw;
+      throw error.withMessage(fmt::format("{}. Use --force to do it anyway", error.what()));
+    }
     return kExitYes;
   };
 }

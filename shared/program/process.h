@@ -8,7 +8,7 @@
 
 namespace allot {
 
-enum ExitCode : int { kExitYes = 0, kExitNo = 1, kExitBadInput = 2, kExitUnreachable = 3 };
+enum ExitCode : int { kExitYes = 0, kExitNo = 1, kExitBadInput = 2, kExitUnreachable = 3, kExitCantTell = 4 };
 
 /// Runs `body`. A failure becomes a line on standard error and the exit code for its kind.
 int runProgram(std::string_view name, const std::function<int()>& body);

@@ -96,6 +96,16 @@ def test_one_odd_object_is_a_warning(api, config, programs):
     eventually(lambda: names(aggregator) == "abcde" and not aggregator.get("nodes")["warnings"])
 
 
+@pytest.mark.parametrize(
+    "status, only, code",
+    [(404, [], 0), (500, [], 4), (500, ["--type", "policy-conflict"], 4), (500, ["--type", "drift"], 0)],
+)
+def test_findings_are_no_all_clear_while_a_check_is_skipped(status, only, code, api, config):
+    api.fault = lambda path, query: path.endswith("/resourcepolicies") and (status, {})
+    done = run("allot", "findings", "--kubeconfig", config, "--fail-on", "critical", *only)
+    assert done.returncode == code, done.stderr
+
+
 def test_no_empty_answer_before_the_first_list(api, config, programs):
     api.fault = lambda path, query: (403, {})
     aggregator = programs.aggregator("--kubeconfig", config)

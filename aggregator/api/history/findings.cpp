@@ -23,11 +23,11 @@ struct FindingsRequest : Request {
   std::optional<Time> at = given.at();
 };
 
-std::vector<history::Episode> openNow(const Call& call, Notices& notices) {
+std::vector<history::Episode> openNow(const Call& call, std::string_view type, Notices& notices) {
   const Snapshot snapshot = call.snapshot();
   notices = snapshot.notices;
   std::vector<history::Episode> episodes = call.service.findings.update(snapshot);
-  for (Notice& skipped : call.service.findings.notices()) notices.push_back(std::move(skipped));
+  for (Notice& skipped : call.service.findings.notices(type)) notices.push_back(std::move(skipped));
   return episodes;
 }
 
@@ -90,7 +90,8 @@ void writeEpisode(json::Writer& out, const history::Episode& episode) {
 http::Response getFindings(const Call& call, const FindingsRequest& request) {
   Notices notices;
   // This runs even for state=closed, because it closes the findings that have just ended.
-  std::vector<history::Episode> episodes = request.at ? openAt(call, *request.at, notices) : openNow(call, notices);
+  std::vector<history::Episode> episodes =
+      request.at ? openAt(call, *request.at, notices) : openNow(call, request.type, notices);
   if (request.state == "closed") episodes.clear();
   if (request.state == "closed" || request.state == "all") addClosed(call, request, episodes, notices);
 
