@@ -2,7 +2,7 @@ import pytest
 
 from harness.api_server import ApiServer
 from harness.objects import container, node, pod
-from harness.programs import MI, allot, by, eventually
+from harness.programs import MI, allot, by, eventually, run
 
 
 def running(name, cpu="100m", version="10"):
