@@ -1,8 +1,8 @@
 #pragma once
 
 #include "aggregator/cluster/decode/kinds.h"
-#include "shared/kube/client.h"
 #include "core/model/kinds/registration.h"
+#include "shared/kube/client.h"
 
 namespace allot {
 

@@ -54,10 +54,10 @@ void Enforcer::startElection() {
 
 void Enforcer::startDryRun() {
   const auto scaler = std::make_shared<DryRunScaler>(now(), [this] { return service_.caches.snapshot(); });
-  dryRunRunner_.emplace(runtime::ControllerSpec{.activity = "recording dry runs of schedules",
-                                                .controller = scaler,
-                                                .snapshot = &Caches::snapshotOfObjects},
-                        runtime::Environment{.caches = &service_.caches, .journal = &journal_});
+  dryRunRunner_.emplace(
+      runtime::ControllerSpec{
+          .activity = "recording dry runs of schedules", .controller = scaler, .snapshot = &Caches::snapshotOfObjects},
+      runtime::Environment{.caches = &service_.caches, .journal = &journal_});
 }
 
 void Enforcer::followElection() {

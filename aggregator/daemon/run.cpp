@@ -17,8 +17,8 @@ namespace allot::aggregator {
 
 /// Enough for three times Kubernetes' largest cluster, while the database and the watches keep some descriptors.
 static size_t maxConnections() {
-  constexpr size_t kMost = 16'384, kReserved = 256;
-  return std::clamp(openFileLimit(), 2 * kReserved, kMost + kReserved) - kReserved;
+  constexpr size_t kMax = 16'384, kReserved = 256;
+  return std::clamp(openFileLimit(), 2 * kReserved, kMax + kReserved) - kReserved;
 }
 
 void run(const Settings& settings) {

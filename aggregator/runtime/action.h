@@ -46,7 +46,7 @@ struct Action {
   Verb verb = Verb::Get;
   std::string path;
   Precondition when;
-  std::string body;  ///< As JSON, without the precondition.
+  std::string body;        ///< As JSON, without the precondition.
   Duration timeout = 10s;  ///< For the executor. A person's own request gets the client's usual time.
   /// Where this is set, the executor finds out whether a 403 came from RBAC or from admission.
   std::optional<Permission> needs;

@@ -4,7 +4,8 @@
 
 namespace allot::runtime {
 
-ApiServerClient::ApiServerClient(std::shared_ptr<kube::Cluster> cluster, std::stop_token abort, kube::Client::RetryAfter retryAfter)
+ApiServerClient::ApiServerClient(std::shared_ptr<kube::Cluster> cluster, std::stop_token abort,
+                                 kube::Client::RetryAfter retryAfter)
     : cluster_(std::move(cluster)), abort_(std::move(abort)), retryAfter_(retryAfter) {}
 
 http::Response ApiServerClient::send(const http::Request& request, Duration timeout) {

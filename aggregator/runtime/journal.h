@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "aggregator/store/records/decisions.h"
-#include "aggregator/store/records/kills.h"
 #include "aggregator/store/records/firings.h"
+#include "aggregator/store/records/kills.h"
 
 namespace allot::runtime {
 

@@ -49,8 +49,6 @@ Result classify(const Action& action, http::Response response) {
   return result;
 }
 
-Result sendNow(kube::Client& client, const Action& action) {
-  return classify(action, client.send(requestFor(action)));
-}
+Result sendNow(kube::Client& client, const Action& action) { return classify(action, client.send(requestFor(action))); }
 
 }  // namespace allot::runtime

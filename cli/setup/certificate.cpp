@@ -4,15 +4,15 @@
 #include <sys/stat.h>
 
 #include <array>
+#include <utility>
 
+#include "aggregator/runtime/result.h"
 #include "cli/setup/webhooks.h"
 #include "cli/setup/x509.h"
 #include "shared/base/error.h"
 #include "shared/base/file.h"
-#include "shared/json/value.h"
 #include "shared/json/typed.h"
-#include "aggregator/runtime/result.h"
-#include <utility>
+#include "shared/json/value.h"
 
 namespace allot::cli {
 namespace {
@@ -55,8 +55,10 @@ struct ConfigMapPatch {
 void to_json(json::Tree& out, const ConfigMapPatch& patch) { out["data"]["ca.crt"] = patch.authority; }
 
 template <class Patch>
-void applyPatch(kube::Client& client, const std::string& path, const Patch& patch, const runtime::Precondition& when = {}) {
-  runtime::sendNow(client, {.verb = runtime::Verb::StrategicMergePatch, .path = path, .when = when, .body = json::encode(patch)})
+void applyPatch(kube::Client& client, const std::string& path, const Patch& patch,
+                const runtime::Precondition& when = {}) {
+  runtime::sendNow(
+      client, {.verb = runtime::Verb::StrategicMergePatch, .path = path, .when = when, .body = json::encode(patch)})
       .throwIfFailed();
 }
 
@@ -100,9 +102,11 @@ bool certifyCluster(kube::Client& client, const CertificateHome& home, const std
   }
   // Pods wait for the ConfigMap, so once they run the webhook is trusted too.
   if (!home.webhook.empty()) {
-    applyPatch(client, fmt::format("{}/{}", kWebhookConfigurations, http::escape(home.webhook)), WebhookPatch{fresh.authority});
+    applyPatch(client, fmt::format("{}/{}", kWebhookConfigurations, http::escape(home.webhook)),
+               WebhookPatch{fresh.authority});
   }
-  if (!home.configMap.empty()) applyPatch(client, pathOf("configmaps", home.configMap), ConfigMapPatch{fresh.authority});
+  if (!home.configMap.empty())
+    applyPatch(client, pathOf("configmaps", home.configMap), ConfigMapPatch{fresh.authority});
   return fresh != old;
 }
 

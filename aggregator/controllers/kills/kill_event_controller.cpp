@@ -117,7 +117,8 @@ runtime::Reconciled KillEventController::handleResults(const std::vector<runtime
     if (result.ok()) next.records.announcedKills.push_back(sent_[i]);
     // An announced kill backs off too. If a full disk keeps it from being marked, it is not sent again and again.
     const int tries = tried_.retryLater(result.key, now.steady);
-    if (!result.ok() && tries == 1 && !std::exchange(logged, true)) log::warning("writing Events: {}", result.message());
+    if (!result.ok() && tries == 1 && !std::exchange(logged, true))
+      log::warning("writing Events: {}", result.message());
   }
   return next;
 }

@@ -2,11 +2,11 @@
 
 #include <optional>
 
+#include "aggregator/cluster/decode/constraints.h"
 #include "aggregator/cluster/decode/scheduling.h"
 #include "shared/http/url.h"
 #include "shared/json/typed.h"
 #include "shared/kube/config.h"
-#include "aggregator/cluster/decode/constraints.h"
 
 namespace allot {
 
@@ -89,7 +89,8 @@ std::string pathOf(const Pod& pod) {
 
 /// The second annotation is how we later tell our cost from one that the user has set.
 Labels costAnnotations(int64_t cost) {
-  return {{std::string(kDeletionCostAnnotation), std::to_string(cost)}, {std::string(kOwnDeletionCostAnnotation), std::to_string(cost)}};
+  return {{std::string(kDeletionCostAnnotation), std::to_string(cost)},
+          {std::string(kOwnDeletionCostAnnotation), std::to_string(cost)}};
 }
 
 runtime::Action mergePatch(const Pod& pod, const PodPatch& patch) {

@@ -1,6 +1,7 @@
 #include "aggregator/controllers/placement/placement_controller.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "aggregator/cluster/decode/decode.h"
@@ -10,7 +11,6 @@
 #include "core/model/kinds/domain.h"
 #include "shared/base/log.h"
 #include "shared/json/value.h"
-#include <set>
 
 namespace allot {
 namespace {
@@ -209,7 +209,8 @@ Reconciled PlacementController::handlePatchResults(const std::vector<Result>& re
         logOnce(result);
         break;
       case Outcome::Denied:
-        if (failed_.retryLater(pod.uid, now.steady) == 1) events.push_back(refusalEvent(pod, result.message(), now.wall));
+        if (failed_.retryLater(pod.uid, now.steady) == 1)
+          events.push_back(refusalEvent(pod, result.message(), now.wall));
         logOnce(result);
         break;
       case Outcome::Refused:

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,6 @@
 #include "aggregator/runtime/controller.h"
 #include "aggregator/runtime/loop/work_queue.h"
 #include "core/placement/enforcement.h"
-#include <optional>
 
 namespace allot {
 
@@ -81,7 +81,7 @@ class PlacementController : public runtime::Controller {
   /// By UID, pods that the API server refuses one by one, such as those that an admission rule protects.
   runtime::WorkQueue refused_{{.first = 30s, .max = 30s}};
   runtime::WorkQueue unreadable_{{.first = 250ms, .max = 5s}};
-  ByName<std::string> holdMessages_;  ///< By UID, what each held pod was last told.
+  ByName<std::string> holdMessages_;             ///< By UID, what each held pod was last told.
   ByName<runtime::SteadyTime> passedOverUntil_;  ///< By subset, those whose `provisionTimeout` has run out.
   ByName<ReplacementRound> replacementRounds_;   ///< By workload.
   std::optional<std::string> lastLoggedCause_;

@@ -26,10 +26,10 @@ runtime::Reconciled DryRunScaler::reconcile(const Snapshot& snapshot, runtime::I
 }
 
 TrackedSchedule DryRunScaler::startTracking(const SchedulePtr& schedule, const Zone& zone, const TrackedSchedule* known,
-                                      Time now) const {
+                                            Time now) const {
   const Time created = std::max(started_, intervalStartOf(*schedule, started_));
   TrackedSchedule tracked = known != nullptr ? trackSchedule(schedule, zone, known->progress, now)
-                                       : trackSchedule(schedule, zone, schedule->progress, created);
+                                             : trackSchedule(schedule, zone, schedule->progress, created);
   for (auto& job : tracked.progress.jobs) job.second.since = std::max(job.second.since, started_);
   return tracked;
 }
@@ -44,7 +44,8 @@ void DryRunScaler::simulate(const Snapshot& snapshot, Firing& firing) {
   firing.before.replicas = targets.replicasOf(schedule.meta.ns, *workload);
   if (schedule.target.kind == Hpa::kKind)
     firing.before.hpa = targets.findHpa(schedule.meta.ns, schedule.target.name)->bounds;
-  std::optional<Headroom>* headroom = schedule.keepHeadroom ? &timetable_.scheduleOf(firing).progress.headroom : nullptr;
+  std::optional<Headroom>* headroom =
+      schedule.keepHeadroom ? &timetable_.scheduleOf(firing).progress.headroom : nullptr;
   firing.after = scaleTo(firing.before, firing.size, headroom);
 }
 

@@ -18,7 +18,8 @@ class DryRunScaler : public runtime::Controller {
   runtime::Reconciled reconcile(const Snapshot& snapshot, runtime::Instant now) override;
 
  private:
-  TrackedSchedule startTracking(const SchedulePtr& schedule, const Zone& zone, const TrackedSchedule* known, Time now) const;
+  TrackedSchedule startTracking(const SchedulePtr& schedule, const Zone& zone, const TrackedSchedule* known,
+                                Time now) const;
   void simulate(const Snapshot& snapshot, Firing& firing);
 
   const Time started_;

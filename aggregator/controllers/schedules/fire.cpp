@@ -24,8 +24,7 @@ Progress progressOf(const Apply& apply, const FiringIntent& intent, const LiveTa
     if (target.scale.hpa != intent.after.hpa) return Progress::Complete;
   }
   const bool movesReplicas = intent.after.replicas != intent.before.replicas;
-  if (!movesReplicas || replicasWereWritten(apply, target, intent))
-    return Progress::Complete;
+  if (!movesReplicas || replicasWereWritten(apply, target, intent)) return Progress::Complete;
   return movesBounds ? Progress::HpaWritten : Progress::Nothing;
 }
 

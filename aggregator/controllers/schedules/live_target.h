@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <string>
 
+#include "aggregator/controllers/schedules/firing_intent.h"
 #include "aggregator/runtime/controller.h"
 #include "core/scaling/scale.h"
-#include "aggregator/controllers/schedules/firing_intent.h"
 
 namespace allot {
 

@@ -1,12 +1,12 @@
 #include "aggregator/controllers/schedules/schedule_controller.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "aggregator/cluster/decode/kinds.h"
 #include "aggregator/controllers/schedules/fire.h"
 #include "aggregator/controllers/schedules/schedule_status.h"
 #include "shared/base/log.h"
-#include <optional>
 
 namespace allot {
 namespace {
@@ -93,14 +93,14 @@ void ScheduleController::sync(const Snapshot& snapshot, const Index<Schedule>& s
   unsaved_.forgetIf(isGone);
 }
 
-TrackedSchedule ScheduleController::startTracking(const SchedulePtr& schedule, const Zone& zone, const TrackedSchedule* known,
-                                            Time now) {
+TrackedSchedule ScheduleController::startTracking(const SchedulePtr& schedule, const Zone& zone,
+                                                  const TrackedSchedule* known, Time now) {
   const Meta& meta = schedule->meta;
   if (known == nullptr) statuses_.insert_or_assign(meta.qualifiedName(), StoredStatus(meta.status));
   // What we know ourselves is never behind what the watch shows.
-  TrackedSchedule tracked = known != nullptr
-                          ? trackSchedule(schedule, zone, known->progress, schedule->edited.value_or(now))
-                          : trackSchedule(schedule, zone, schedule->progress, schedule->edited.value_or(meta.created));
+  TrackedSchedule tracked =
+      known != nullptr ? trackSchedule(schedule, zone, known->progress, schedule->edited.value_or(now))
+                       : trackSchedule(schedule, zone, schedule->progress, schedule->edited.value_or(meta.created));
   if (statusOf(tracked) != meta.status) unsaved_.add(meta.qualifiedName());
   return tracked;
 }

@@ -39,7 +39,8 @@ class Timetable {
     Firing* winner();
   };
   /// Starts to track a schedule that is new or edited. `known` is null for a new one.
-  using Track = std::function<TrackedSchedule(const SchedulePtr& schedule, const Zone& zone, const TrackedSchedule* known)>;
+  using Track =
+      std::function<TrackedSchedule(const SchedulePtr& schedule, const Zone& zone, const TrackedSchedule* known)>;
 
   /// Tracks `schedules`, which are the snapshot's. Returns whether any was added, edited or removed.
   bool sync(const Snapshot& snapshot, const Index<Schedule>& schedules, const Track& track);

@@ -1,5 +1,6 @@
 #include "aggregator/store/remote/forwarder.h"
 
+#include "aggregator/runtime/loop/loop.h"
 #include "aggregator/store/records/allocations.h"
 #include "aggregator/store/records/runs.h"
 #include "aggregator/store/remote/write_request.h"
@@ -8,7 +9,6 @@
 #include "aggregator/store/series/tiers.h"
 #include "core/model/notice_codes.h"
 #include "shared/base/log.h"
-#include "aggregator/runtime/loop/loop.h"
 
 namespace allot::remote {
 namespace {

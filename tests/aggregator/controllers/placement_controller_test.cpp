@@ -31,8 +31,8 @@ struct Placement {
   explicit Placement(const std::string& subsets, int pods, PlacementController::Options options = {})
       : controller(std::in_place, options, progress) {
     for (const std::string pool : {"a", "b"}) {
-      cluster.put(kNodeResource.path("", pool),
-                  "{metadata: {labels: {pool: " + pool + "}}, status: {allocatable: {cpu: 64, memory: 64Gi, pods: 500}}}");
+      cluster.put(kNodeResource.path("", pool), "{metadata: {labels: {pool: " + pool +
+                                                    "}}, status: {allocatable: {cpu: 64, memory: 64Gi, pods: 500}}}");
     }
     if (!subsets.empty()) addPolicy("web", subsets);
     for (int i = 0; i < pods; ++i) addGatedPod();
@@ -104,8 +104,9 @@ TEST(PlacementController, NarrowsAPodToItsSubset) {
   placement.run(1s);
   EXPECT_EQ(placement.cluster.field(podPath(0), "/spec/schedulingGates"), R"([{"name":"theirs"}])");
   EXPECT_EQ(placement.cluster.field(podPath(0), "/spec/tolerations/0/key"), "spot");
-  EXPECT_EQ(placement.cluster.field(podPath(0), "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution"),
-            R"({"nodeSelectorTerms":[{"matchExpressions":[{"key":"pool","operator":"In","values":["a"]}]}]})");
+  EXPECT_EQ(
+      placement.cluster.field(podPath(0), "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution"),
+      R"({"nodeSelectorTerms":[{"matchExpressions":[{"key":"pool","operator":"In","values":["a"]}]}]})");
 }
 
 TEST(PlacementController, GivesNoPlaceAwayTwice) {
@@ -114,7 +115,8 @@ TEST(PlacementController, GivesNoPlaceAwayTwice) {
     std::function<void(Placement&)> trouble;
   } cases[] = {
       {"the watch lags", [](Placement& /*placement*/) {}},
-      {"a pod has changed", [](Placement& placement) { placement.cluster.merge(podPath(0), "{metadata: {labels: {edited: x}}}"); }},
+      {"a pod has changed",
+       [](Placement& placement) { placement.cluster.merge(podPath(0), "{metadata: {labels: {edited: x}}}"); }},
       {"every answer is lost",
        [](Placement& placement) {
          placement.cluster.afterWrite = [](const http::Request& /*request*/) { fail(Fault::Unreachable, "lost"); };
@@ -214,7 +216,8 @@ TEST(PlacementController, ReplacesAWaitingPodOnlyWhenItMay) {
   };
   for (const auto& each : cases) {
     SCOPED_TRACE(each.name);
-    Placement placement(subset("c", "provisionTimeout: 1m") + ", " + subset("b"), 1, {.replaceWaitingPods = each.switchedOn});
+    Placement placement(subset("c", "provisionTimeout: 1m") + ", " + subset("b"), 1,
+                        {.replaceWaitingPods = each.switchedOn});
     placement.run(1s);
     ASSERT_EQ(placement.subsets(), "c");
     placement.cluster.merge(podPath(0), each.change);
@@ -230,7 +233,8 @@ TEST(PolicyStatusController, AFailingStatusHoldsUpNoOther) {
     const char* name;
     int status;
     int tries;
-  } cases[] = {{"forbidden", 403, 5}, {"invalid", 422, 5}, {"the server fails", 500, 5}, {"no status subresource", 404, 1}};
+  } cases[] = {
+      {"forbidden", 403, 5}, {"invalid", 422, 5}, {"the server fails", 500, 5}, {"no status subresource", 404, 1}};
   for (const auto& each : cases) {
     SCOPED_TRACE(each.name);
     Placement placement(kTwoInA, 3);
@@ -248,7 +252,8 @@ TEST(PolicyStatusController, AFailingStatusHoldsUpNoOther) {
 
 TEST(Webhook, PatchesOnlyWhatItMust) {
   const std::string gate = R"({"name":"allot.dev/placement"})";
-  const std::string terms = R"({"nodeSelectorTerms":[{"matchExpressions":[{"key":"pool","operator":"In","values":["a"]}]}]})";
+  const std::string terms =
+      R"({"nodeSelectorTerms":[{"matchExpressions":[{"key":"pool","operator":"In","values":["a"]}]}]})";
   const std::string toStockScheduler =
       R"({"op":"add","path":"/spec/schedulerName","value":"default-scheduler"},)"
       R"({"op":"add","path":"/metadata/annotations","value":{"allot.dev/scheduler-name":"batch"}},)";
@@ -268,16 +273,20 @@ TEST(Webhook, PatchesOnlyWhatItMust) {
       {"another pod", "other", "", ""},
       {"while switched off", "web", "schedulerName: batch", "", false},
       {"a domain's pod", "other", "schedulerName: batch",
-       "[" + toStockScheduler + R"({"op":"add","path":"/spec/affinity","value":{"nodeAffinity":{")" + required + "\":" + terms + "}}}]"},
+       "[" + toStockScheduler + R"({"op":"add","path":"/spec/affinity","value":{"nodeAffinity":{")" + required +
+           "\":" + terms + "}}}]"},
       {"one with a node affinity", "other", "schedulerName: batch, affinity: {nodeAffinity: {}}",
-       "[" + toStockScheduler + R"({"op":"add","path":"/spec/affinity/nodeAffinity/)" + required + R"(","value":)" + terms + "}]"},
+       "[" + toStockScheduler + R"({"op":"add","path":"/spec/affinity/nodeAffinity/)" + required + R"(","value":)" +
+           terms + "}]"},
   };
   Placement placement(kTwoInA, 0);
-  placement.cluster.put(kDomains.path("", "batch"), "{spec: {schedulerNames: [batch], nodeSelector: ['pool:a'], enforce: true}}");
+  placement.cluster.put(kDomains.path("", "batch"),
+                        "{spec: {schedulerNames: [batch], nodeSelector: ['pool:a'], enforce: true}}");
   for (const auto& each : cases) {
     SCOPED_TRACE(each.name);
     const std::string review = fromYaml(
-        "{request: {uid: u, kind: {kind: Pod}, operation: CREATE, namespace: default, object: {metadata: {name: p, labels: {app: " +
+        "{request: {uid: u, kind: {kind: Pod}, operation: CREATE, namespace: default, object: {metadata: {name: p, "
+        "labels: {app: " +
             each.app + "}}, spec: {containers: [{name: c}], " + each.spec + "}}}}",
         [](const json::Value& value) { return value.dump(); });
     const WebhookOptions options{.gatePods = each.switchedOn, .enforceDomains = each.switchedOn};

@@ -42,7 +42,9 @@ struct Scaling {
   void run(Duration duration) { replica->run(*controller, duration); }
   void rescale(int replicas) { cluster.merge(kDeployment, fmt::format("{{spec: {{replicas: {}}}}}", replicas)); }
   std::string replicas() const { return cluster.field(kDeployment, "/spec/replicas"); }
-  std::string bounds() const { return cluster.field(kHpa, "/spec/minReplicas") + "/" + cluster.field(kHpa, "/spec/maxReplicas"); }
+  std::string bounds() const {
+    return cluster.field(kHpa, "/spec/minReplicas") + "/" + cluster.field(kHpa, "/spec/maxReplicas");
+  }
   const Strings& firings() const { return replica->journal.firings; }
 
   void expectConcludedStatus() const {
@@ -74,15 +76,56 @@ TEST(ScheduleController, FiresWhatIsDue) {
   } cases[] = {
       {"a Deployment", kToDeployment, kUp, 0s, "10", "1/5", {"up Succeed 2->10"}, {"Succeed"}},
       {"an HPA", kToHpa, kUp, 0s, "10", "10/10", {"up Succeed 2->10"}, {"Succeed"}},
-      {"an HPA with headroom", kToHpa + ", keepHeadroom: true", kUp, 0s, "10", "10/14", {"up Succeed 2->10"}, {"Succeed"}},
+      {"an HPA with headroom",
+       kToHpa + ", keepHeadroom: true",
+       kUp,
+       0s,
+       "10",
+       "10/14",
+       {"up Succeed 2->10"},
+       {"Succeed"}},
       {"not yet due", kToDeployment, "{name: up, schedule: '0 0 9 * * *', targetSize: 10}", 0s, "2", "1/5", {}, {}},
-      {"from before the schedule was made", kToDeployment, "{name: up, schedule: '0 0 8 * * *', targetSize: 10}", 0s, "2", "1/5", {}, {}},
+      {"from before the schedule was made",
+       kToDeployment,
+       "{name: up, schedule: '0 0 8 * * *', targetSize: 10}",
+       0s,
+       "2",
+       "1/5",
+       {},
+       {}},
       {"suspended", kToDeployment + ", suspend: true", kUp, 0s, "2", "1/5", {"up Skipped ?->?"}, {}},
-      {"a missing target", "scaleTargetRef: {kind: Deployment, name: none}", kUp, 0s, "2", "1/5", {"up Failed ?->?"}, {"Failed"}},
-      {"an invalid spec", kToDeployment, "{name: up, schedule: '0 99 * * * *', targetSize: 1}", 0s, "2", "1/5", {}, {"Failed"}},
-      {"only the latest of those missed", kToDeployment, kUp + ", {name: down, schedule: '0 0 9 * * *', targetSize: 3}", 1h, "3", "1/5",
-       {"up Skipped ?->?", "down Succeed 2->3"}, {"Succeed"}},
-      {"missed by more than its deadline", kToDeployment + ", startingDeadlineSeconds: 60", kUp, 1h, "2", "1/5", {"up Skipped ?->?"}, {}},
+      {"a missing target",
+       "scaleTargetRef: {kind: Deployment, name: none}",
+       kUp,
+       0s,
+       "2",
+       "1/5",
+       {"up Failed ?->?"},
+       {"Failed"}},
+      {"an invalid spec",
+       kToDeployment,
+       "{name: up, schedule: '0 99 * * * *', targetSize: 1}",
+       0s,
+       "2",
+       "1/5",
+       {},
+       {"Failed"}},
+      {"only the latest of those missed",
+       kToDeployment,
+       kUp + ", {name: down, schedule: '0 0 9 * * *', targetSize: 3}",
+       1h,
+       "3",
+       "1/5",
+       {"up Skipped ?->?", "down Succeed 2->3"},
+       {"Succeed"}},
+      {"missed by more than its deadline",
+       kToDeployment + ", startingDeadlineSeconds: 60",
+       kUp,
+       1h,
+       "2",
+       "1/5",
+       {"up Skipped ?->?"},
+       {}},
   };
   for (const auto& each : cases) {
     SCOPED_TRACE(each.name);
@@ -151,7 +194,9 @@ TEST(ScheduleController, MakesAFiringOnceWhenItsLeaderDies) {
     scaling.rescale(4);
     scaling.cluster.remembersHistory = false;
   };
-  const auto restoreBounds = [](Scaling& scaling) { scaling.cluster.merge(kHpa, "{spec: {minReplicas: 1, maxReplicas: 5}}"); };
+  const auto restoreBounds = [](Scaling& scaling) {
+    scaling.cluster.merge(kHpa, "{spec: {minReplicas: 1, maxReplicas: 5}}");
+  };
   const struct {
     const char* name;
     std::string target;

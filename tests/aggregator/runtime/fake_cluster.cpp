@@ -24,7 +24,8 @@ std::string lastPartOf(const std::string& path) { return path.substr(path.rfind(
 
 std::string versionOf(const Tree& object) { return object.value(Tree::json_pointer("/metadata/resourceVersion"), ""); }
 
-/// Null where the patch doesn't apply. Unlike the library, Kubernetes lets a test for null pass where the member is missing.
+/// Null where the patch doesn't apply. Unlike the library, Kubernetes lets a test for null pass where the member is
+/// missing.
 Tree applyJsonPatch(Tree object, const Tree& patch) {
   if (!object.contains("status")) object["status"] = nullptr;
   try {
@@ -129,7 +130,8 @@ http::Response FakeCluster::send(const http::Request& request, Duration /*timeou
     return response;
   }
   if (target.query.contains("watch")) {
-    return remembersHistory ? state_->replay(target) : http::Response{.body = R"({"type":"ERROR","object":{"code":410}})"};
+    return remembersHistory ? state_->replay(target)
+                            : http::Response{.body = R"({"type":"ERROR","object":{"code":410}})"};
   }
   if (last == "events") return state_->list(path);
   const Tree* object = lookup(state_->objects, path);

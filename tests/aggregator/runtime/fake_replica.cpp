@@ -15,14 +15,16 @@ void FakeJournal::write(const runtime::JournalEntries& entries) {
   for (const auto& decision : entries.decisions) decisions[decision.pod] = decision.action;
   for (const auto& decision : entries.withdrawnDecisions) decisions.erase(decision.pod);
   for (const history::FiringRecord& record : entries.firings) {
-    firings.push_back(fmt::format("{} {} {}->{}", record.job, record.result, sizeOf(record.replicasBefore), sizeOf(record.after.replicas)));
+    firings.push_back(fmt::format("{} {} {}->{}", record.job, record.result, sizeOf(record.replicasBefore),
+                                  sizeOf(record.after.replicas)));
   }
   for (const int64_t sequence : entries.announcedKills)
     std::erase_if(kills, [&](const history::StoredKill& stored) { return stored.sequence == sequence; });
 }
 
 bool FakeJournal::hasSucceeded(const Firing& firing) {
-  return std::ranges::any_of(firings, [&](const std::string& row) { return row.starts_with(firing.job->name + " Succeed"); });
+  return std::ranges::any_of(firings,
+                             [&](const std::string& row) { return row.starts_with(firing.job->name + " Succeed"); });
 }
 
 std::vector<history::StoredKill> FakeJournal::unannouncedKills(Time from) {
@@ -35,7 +37,11 @@ std::vector<history::StoredKill> FakeJournal::unannouncedKills(Time from) {
 }
 
 FakeReplica::FakeReplica(FakeCluster& cluster, FakeClock& clock)
-    : executor({.clock = &clock, .client = &cluster, .journal = &journal, .events = &events, .inTerm = [this] { return leads; }}),
+    : executor({.clock = &clock,
+                .client = &cluster,
+                .journal = &journal,
+                .events = &events,
+                .inTerm = [this] { return leads; }}),
       cluster_(cluster),
       clock_(clock) {}
 

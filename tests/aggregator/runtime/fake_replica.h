@@ -30,8 +30,8 @@ class FakeClock : public runtime::Clock {
 class FakeJournal : public runtime::Journal {
  public:
   bool diskIsFull = false;
-  ByName<std::string> decisions;  ///< By pod, the last action.
-  Strings firings;                ///< Such as "up Succeed 2->10". A size that is not known is a question mark.
+  ByName<std::string> decisions;           ///< By pod, the last action.
+  Strings firings;                         ///< Such as "up Succeed 2->10". A size that is not known is a question mark.
   std::vector<history::StoredKill> kills;  ///< Those without an Event, oldest first.
 
   void write(const runtime::JournalEntries& entries) override;

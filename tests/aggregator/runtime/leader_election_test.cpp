@@ -42,7 +42,9 @@ struct Pair {
       clock.advance(1s);
     }
   }
-  std::string leader() const { return std::string(a.election.term() != 0 ? "a" : "") + (b.election.term() != 0 ? "b" : ""); }
+  std::string leader() const {
+    return std::string(a.election.term() != 0 ? "a" : "") + (b.election.term() != 0 ? "b" : "");
+  }
 
   FakeCluster cluster;
   FakeClock clock;
