@@ -152,5 +152,10 @@ def test_a_shortfall_is_a_finding_and_a_metric(programs, tmp_path):
     assert aggregator.metric("allot_forecast_pending_pods", verdict="needs-nodes") == 3
     assert aggregator.items("findings", type="schedule-fights-hpa")
     assert "will fight" in aggregator.get("schedule")["warnings"][0]
-    autoscaled = save(tmp_path / "b.yaml", *objects, deployment("cluster-autoscaler", 1))
-    assert allot("findings", "--type", "forecast-shortfall", "-f", autoscaled)["items"][0]["severity"] == "info"
+    for name, severity in [
+        ("cluster-autoscaler", "info"),
+        ("ca-aws-cluster-autoscaler", "info"),
+        ("cluster-autoscaler-exporter", "warning"),
+    ]:
+        autoscaled = save(tmp_path / "b.yaml", *objects, deployment(name, 1))
+        assert allot("findings", "--type", "forecast-shortfall", "-f", autoscaled)["items"][0]["severity"] == severity

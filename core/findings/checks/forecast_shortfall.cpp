@@ -12,10 +12,14 @@
 namespace allot {
 namespace {
 
+/// It goes by the workload's whole name. Helm puts a release's name in front, and OpenShift adds "-default".
+bool isAutoscaler(const PodPtr& pod) {
+  const std::string& name = pod->owner.name;
+  return name == "karpenter" || name == "cluster-autoscaler" || name == "cluster-autoscaler-default" ||
+         name.ends_with("-cluster-autoscaler");
+}
+
 bool hasNodeAutoscaler(const Snapshot& snapshot) {
-  const auto isAutoscaler = [](const PodPtr& pod) {
-    return contains(pod->owner.name, "cluster-autoscaler") || pod->owner.name == "karpenter";
-  };
   const auto isFromKarpenter = [](const auto& node) { return node.second->labels.contains("karpenter.sh/nodepool"); };
   return snapshot.nodesAutoscale || std::ranges::any_of(snapshot.pods(), isAutoscaler) ||
          std::ranges::any_of(snapshot.nodes(), isFromKarpenter);
