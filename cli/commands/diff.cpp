@@ -27,7 +27,7 @@ std::string changeTable(const json::Value& items, const Terminal& terminal) {
   return render(table, terminal) + "\n";
 }
 
-std::string total(const json::Value& answer, const Terminal& terminal) {
+std::string totalChange(const json::Value& answer, const Terminal& terminal) {
   const auto fromTo = [&](std::string_view resource) {
     const auto at = [&](std::string_view side) {
       return display(resource, Amount(answer["total"]["resources"][resource][side].integer().value_or(0)));
@@ -50,7 +50,7 @@ void addDiff(Commands& commands) {
                 {changeTable,
                  {"namespace kind name podsBefore podsAfter", "resources", "before after change"},
                  "No workload's requests differ.",
-                 total});
+                 totalChange});
 }
 
 }  // namespace allot::cli

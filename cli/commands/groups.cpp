@@ -5,8 +5,8 @@
 namespace allot::cli {
 namespace {
 
-constexpr size_t kCpuUsedColumn = 5;
-constexpr size_t kMemoryUsedColumn = 8;
+constexpr size_t kGroupCpuUsedColumn = 5;
+constexpr size_t kGroupMemoryUsedColumn = 8;
 
 std::string groupTable(const json::Value& items, const Terminal& terminal) {
   using enum Column::Kind;
@@ -17,7 +17,7 @@ std::string groupTable(const json::Value& items, const Terminal& terminal) {
     std::vector<Cell> row{textCell(group["namespace"]), workload, textCell(group["pods"])};
     addRequestCells(group["resources"], row, table);
     if (group["unmeasured"].integer() > 0 && group["resources"]["memory"]["used"]) {
-      for (const size_t used : {kCpuUsedColumn, kMemoryUsedColumn}) row[used].text += "?";
+      for (const size_t used : {kGroupCpuUsedColumn, kGroupMemoryUsedColumn}) row[used].text += "?";
       table.notes.emplace_back("? Leaves out pods whose use is not known.");
     }
     table.rows.push_back(std::move(row));

@@ -10,7 +10,7 @@ namespace {
 
 using enum Column::Kind;
 
-constexpr CsvLayout kCsv{
+constexpr CsvLayout kKillCsv{
     "time kind node cgroup namespace pod container process pid processes cause scope limit inferred message"};
 
 std::string victimOf(const json::Value& it) {
@@ -27,7 +27,7 @@ std::string causeText(const json::Value& kill) {
   return (scope == "own" ? "own limit" : "parent limit") + limit + doubt;
 }
 
-std::vector<Cell> rowOf(const json::Value& kill) {
+std::vector<Cell> killRow(const json::Value& kill) {
   Cell process = textCell(kill["process"]);
   if (kill["processes"].integer() > 1) process.text += fmt::format(" +{}", *kill["processes"].integer() - 1);
   return {shortTime(kill["time"]),
@@ -64,7 +64,7 @@ std::string recordingOf(const json::Value& kill, const Terminal& terminal) {
 /// A kill on a line of its own, for output that can't wait to know the widths of its columns.
 std::string lineOf(const json::Value& kill, bool details, const Terminal& terminal) {
   std::vector<std::string> parts;
-  for (const Cell& cell : rowOf(kill)) parts.push_back(paint(cell, terminal));
+  for (const Cell& cell : killRow(kill)) parts.push_back(paint(cell, terminal));
   return join(parts, "  ") + "\n" + (details ? recordingOf(kill, terminal) : "");
 }
 
@@ -73,7 +73,7 @@ std::string killTable(const json::Value& items, bool details, const Terminal& te
   std::string text;
   for (const auto& kill : items.items()) {
     if (details) text += lineOf(kill, true, terminal);
-    table.rows.push_back(rowOf(kill));
+    table.rows.push_back(killRow(kill));
     if (kill["inferred"].boolean())
       table.notes.emplace_back("? The likeliest cause: the kernel's log did not state it.");
   }
@@ -89,7 +89,7 @@ std::string killTable(const json::Value& items, bool details, const Terminal& te
       case Output::Json:
         return print(kill.dump() + "\n");
       case Output::Csv:
-        return print(csvRows(kCsv, kill));
+        return print(csvRows(kKillCsv, kill));
       case Output::Table:
         return print(lineOf(kill, details, Terminal::detect()));
     }
@@ -140,7 +140,7 @@ void addOoms(Commands& commands) {
       return killTable(items, details, terminal);
     };
     if (!watching || command.options.output != Output::Json)
-      show(body, {text, kCsv, "No kills."}, command.options.output);
+      show(body, {text, kKillCsv, "No kills."}, command.options.output);
     if (watching) follow(command, source, body, details);
     return kExitYes;
   };

@@ -8,7 +8,8 @@ namespace allot::cli {
 namespace {
 
 constexpr std::string_view kPath = "/api/v1/extendedresources";
-constexpr CsvLayout kCsv{"resource name quantity", "nodes", "node state wanted applied allocatable requested error"};
+constexpr CsvLayout kResourceCsv{"resource name quantity", "nodes",
+                                 "node state wanted applied allocatable requested error"};
 
 Cell stateCell(std::string_view state) {
   if (state == "ready") return {state, Tone::Good};
@@ -73,8 +74,8 @@ void addChange(Command& command, const std::function<http::Request()>& request) 
     http::Request change = request();
     change.target = http::makeTarget(change.target, {{"force", force ? "true" : ""}, {"dryRun", dryRun ? "true" : ""}});
     try {
-      show(Source(command.options, false).send(change), {dryRun ? patchList : resourceTable, kCsv, "No node has it."},
-           command.options.output);
+      show(Source(command.options, false).send(change),
+           {dryRun ? patchList : resourceTable, kResourceCsv, "No node has it."}, command.options.output);
     } catch (const Error& error) {
       if (error.cause().reason != notice::kBelowRequests.name) throw;
       throw error.withMessage(fmt::format("{}. Use --force to do it anyway", error.what()));
@@ -113,7 +114,8 @@ void addResource(Commands& commands) {
 
   Command& list = commands.add("list", "Wanted, applied, allocatable and requested on each node", {"ls"}, &parent);
   list.parameter("RESOURCE", "resource", "Only this one");
-  list.serve(std::string(kPath), Command::Scope::Nodes, {resourceTable, kCsv, "No extended resources are registered."});
+  list.serve(std::string(kPath), Command::Scope::Nodes,
+             {resourceTable, kResourceCsv, "No extended resources are registered."});
 }
 
 }  // namespace allot::cli

@@ -6,12 +6,12 @@
 namespace allot {
 namespace {
 
-constexpr std::array<std::string_view, 3> kKinds{"oom-kill", "eviction", "systemd-oomd"};
+constexpr std::array<std::string_view, 3> kKillKinds{"oom-kill", "eviction", "systemd-oomd"};
 constexpr std::array<std::string_view, 3> kScopes{"own", "parent", "node"};
 
 }  // namespace
 
-std::string_view nameOf(KillKind kind) { return kKinds.at(static_cast<size_t>(kind)); }
+std::string_view nameOf(KillKind kind) { return kKillKinds.at(static_cast<size_t>(kind)); }
 std::string_view causeOf(KillScope scope) { return scope == KillScope::Node ? "node" : "limit"; }
 
 static void write(json::Writer& out, const MemorySample& sample) {
@@ -64,7 +64,7 @@ void write(json::Writer& out, const Kill& kill) {
 Kill readKill(const json::Value& value) {
   Kill kill{
       .id = value["id"].required().string(),
-      .kind = readEnum<KillKind>(value["kind"], kKinds),
+      .kind = readEnum<KillKind>(value["kind"], kKillKinds),
       .time = *value["time"].required().time(),
       .node = value["node"].string(),
       .cgroup = value["cgroup"].string(),

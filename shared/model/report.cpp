@@ -7,7 +7,7 @@
 namespace allot {
 namespace {
 
-constexpr std::array<std::string_view, 6> kKinds{"other", "kubepods", "pod", "container", "sandbox", "service"};
+constexpr std::array<std::string_view, 6> kCgroupKinds{"other", "kubepods", "pod", "container", "sandbox", "service"};
 constexpr size_t kMaxNameLength = 253;
 constexpr size_t kUsualSize = 400'000;
 
@@ -82,7 +82,7 @@ consteval size_t indexOf(std::string_view field) {
 CgroupReport readCgroup(const std::vector<json::Value>& fields, Duration covered) {
   CgroupReport cgroup{
       .path = fields[indexOf("path")].required().string(),
-      .kind = readEnum<CgroupKind>(fields[indexOf("kind")], kKinds),
+      .kind = readEnum<CgroupKind>(fields[indexOf("kind")], kCgroupKinds),
       .podUid = fields[indexOf("podUid")].string(),
       .containerId = fields[indexOf("containerId")].string(),
       .ns = fields[indexOf("namespace")].string(),
@@ -134,7 +134,7 @@ Measurement readMeasurement(const json::Value& value) {
 
 }  // namespace
 
-std::string_view nameOf(CgroupKind kind) { return kKinds.at(static_cast<size_t>(kind)); }
+std::string_view nameOf(CgroupKind kind) { return kCgroupKinds.at(static_cast<size_t>(kind)); }
 
 static void write(json::Writer& out, const Growth& growth) {
   out.object([&] {

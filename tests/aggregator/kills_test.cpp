@@ -14,13 +14,13 @@
 namespace allot::test {
 namespace {
 
-const Time kStart = *parseTime("2026-01-01");
+const Time kNewYear = *parseTime("2026-01-01");
 
 PodPtr afterRound(int round, int exitCode = 137) {
   return pod("p", asking("limits: {memory: 64Mi}"),
              fmt::format("containerStatuses: [{{name: c, lastState: {{terminated: {{reason: OOMKilled, exitCode: {}, "
                          "containerID: 'cri://id{}', finishedAt: '{}'}}}}}}]",
-                         exitCode, round, formatTime(kStart + 1min * round)));
+                         exitCode, round, formatTime(kNewYear + 1min * round)));
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ TEST(Kills, EachRoundIsOneRecordInAnyOrderAndHoweverOftenItIsTold) {
         fromAgent.insert(round);
         recordAgentKill(db, cluster({afterRound(round)}),
                         {.id = std::to_string(round),
-                         .time = kStart + 1min * round - 300ms,
+                         .time = kNewYear + 1min * round - 300ms,
                          .node = "n",
                          .podUid = "p",
                          .containerId = agentKnowsContainer ? fmt::format("id{}", round) : "",
@@ -65,12 +65,12 @@ TEST(Kills, ASiblingThatTheRuntimeMarksIsNoVictim) {
 
 TEST(KillTotals, OutliveTheKillsOfANodeThatIsStillKnownAndAreBounded) {
   history::HistoryFile db(":memory:");
-  const Time present = kStart + 24h * 40;
+  const Time present = kNewYear + 24h * 40;
   db.transact([&] {
     history::openSeries(db, history::nodeId(db, "n"), {history::Level::Node}, present);
     recordStatusKills(db, *afterRound(0), false, Time::min(), present);
     for (int64_t i = 0; i < history::kMaxKillTotals + 4; ++i)
-      history::saveKill(db, {.kill = {.id = "k", .time = kStart, .node = std::to_string(i)}});
+      history::saveKill(db, {.kill = {.id = "k", .time = kNewYear, .node = std::to_string(i)}});
     EXPECT_EQ(std::ssize(history::killTotals(db)), history::kMaxKillTotals + 1);
   });
   history::prune(db, present, 24h * 30, {});

@@ -10,7 +10,7 @@
 namespace allot::api {
 namespace {
 
-constexpr int64_t kUsualLimit = 1000;
+constexpr int64_t kDefaultKillLimit = 1000;
 constexpr int64_t kMaxLimit = 10'000;
 constexpr int64_t kStreamBatch = 200;
 
@@ -30,7 +30,7 @@ struct KillsRequest : Request {
 struct ListRequest : KillsRequest {
   using KillsRequest::KillsRequest;
   std::string workload = given.text("workload");
-  int64_t limit = given.count("limit", 1, kMaxLimit).value_or(kUsualLimit);
+  int64_t limit = given.count("limit", 1, kMaxLimit).value_or(kDefaultKillLimit);
   /// The time in milliseconds, and the sequence number, of the oldest kill on the page before.
   std::optional<std::pair<int64_t, int64_t>> olderThan = given.parsed("continue", parseNumberPair);
   std::optional<Time> at = given.at();

@@ -10,7 +10,7 @@
 namespace allot::api {
 namespace {
 
-constexpr int64_t kUsualLimit = 500;
+constexpr int64_t kDefaultWorkloadLimit = 500;
 
 struct RecommendationsRequest : Request {
   using Request::Request;
@@ -20,7 +20,7 @@ struct RecommendationsRequest : Request {
   std::string workload = given.text("workload");
   Duration window = given.parsed("window", parseDuration).value_or(24h * 7);
   Duration minHistory = given.parsed("minHistory", parseDuration).value_or(std::min<Duration>(24h, window / 2));
-  int64_t limit = given.count("limit", 1, 1'000'000).value_or(kUsualLimit);
+  int64_t limit = given.count("limit", 1, 1'000'000).value_or(kDefaultWorkloadLimit);
   std::string after = given.text("continue");  ///< The key of the last workload on the page before.
   std::optional<Time> at = given.at();
 };

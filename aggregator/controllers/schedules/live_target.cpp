@@ -14,7 +14,7 @@ namespace {
 
 using runtime::Apply;
 
-constexpr Duration kTimeout = 5s;
+constexpr Duration kTargetTimeout = 5s;
 
 struct SizePatch {
   std::optional<Bounds> bounds;
@@ -35,11 +35,11 @@ runtime::Action mergePatch(const std::string& path, const std::string& version, 
           .path = path + "?fieldManager=allot",
           .when = {.resourceVersion = version},
           .body = json::encode(patch),
-          .timeout = kTimeout};
+          .timeout = kTargetTimeout};
 }
 
 std::string get(const Apply& apply, const std::string& path) {
-  return apply({.path = path, .timeout = kTimeout}).value();
+  return apply({.path = path, .timeout = kTargetTimeout}).value();
 }
 
 /// It uses the version that the cluster prefers today, whichever the schedule names.
@@ -77,7 +77,7 @@ std::optional<bool> anyVersionSince(const Apply& apply, const LiveTarget::Locati
                           {"fieldSelector", "metadata.name=" + object.name},
                           {"resourceVersion", version},
                           {"timeoutSeconds", "1"}};
-  const runtime::Result result = apply({.path = http::makeTarget(object.collection, query), .timeout = kTimeout});
+  const runtime::Result result = apply({.path = http::makeTarget(object.collection, query), .timeout = kTargetTimeout});
   if (result.isTransient()) result.throwIfFailed();
   if (!result.ok()) return std::nullopt;
   json::Parser parser;

@@ -8,7 +8,7 @@
 namespace allot {
 namespace {
 
-constexpr Duration kTimeout = 5s;
+constexpr Duration kStatusTimeout = 5s;
 
 /// Takes, for each job, the record that has got further.
 void adoptProgress(ScheduleProgress& ours, const ScheduleProgress& theirs) {
@@ -42,7 +42,7 @@ void StoredStatus::adoptStoredIntent() {
 
 void StoredStatus::refresh(const runtime::Apply& apply, TrackedSchedule& tracked) {
   const Meta& meta = tracked.schedule->meta;
-  const runtime::Result result = apply({.path = pathOf(meta) + "/status", .timeout = kTimeout});
+  const runtime::Result result = apply({.path = pathOf(meta) + "/status", .timeout = kStatusTimeout});
   json::Parser parser;
   const ObjectPtr object = readObject(parser.parse(result.value()), meta.kind);
   if (object->meta.uid != meta.uid) fail(Fault::NotFound, "{} has been replaced", meta.key());
@@ -72,7 +72,7 @@ runtime::Result StoredStatus::compareAndSwap(const runtime::Apply& apply, const 
              .path = pathOf(meta) + "/status",
              .when = {.uid = meta.uid, .tests = {{.path = "/status", .value = stored_}}},
              .body = runtime::encodePatch({{.op = "add", .path = "/status", .value = statusOf(tracked, intent)}}),
-             .timeout = kTimeout});
+             .timeout = kStatusTimeout});
   if (result.ok()) {
     json::Parser parser;
     stored_ = parser.parse(result.body)["status"].dump();  // The CRD's schema may have pruned some of it.

@@ -30,7 +30,7 @@ std::string encodeEvidence(const ByName<EvidenceValue>& evidence) {
   });
 }
 
-std::vector<Episode> readAll(Rows rows) {
+std::vector<Episode> readEpisodes(Rows rows) {
   std::vector<Episode> all;
   json::Parser parser;
   while (rows.next()) {
@@ -58,18 +58,18 @@ void saveEpisode(Database& db, const Episode& episode) {
 }
 
 std::vector<Episode> openEpisodes(Database& db) {
-  return readAll(db.query("SELECT " COLUMNS " FROM findings WHERE closed IS NULL"));
+  return readEpisodes(db.query("SELECT " COLUMNS " FROM findings WHERE closed IS NULL"));
 }
 
 std::vector<Episode> episodesAt(Database& db, Time time) {
-  return readAll(db.query(
+  return readEpisodes(db.query(
       "SELECT " COLUMNS " FROM findings WHERE opened <= ?1 AND (closed IS NULL OR closed > ?1) ORDER BY key", time));
 }
 
 std::vector<Episode> closedEpisodes(Database& db, Time from, Time until, int64_t limit) {
-  return readAll(db.query("SELECT " COLUMNS
-                          " FROM findings WHERE closed >= ? AND opened < ? ORDER BY closed DESC LIMIT ?",
-                          from, until, limit));
+  return readEpisodes(db.query("SELECT " COLUMNS
+                               " FROM findings WHERE closed >= ? AND opened < ? ORDER BY closed DESC LIMIT ?",
+                               from, until, limit));
 }
 
 }  // namespace allot::history

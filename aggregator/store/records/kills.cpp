@@ -99,7 +99,7 @@ Kill killIn(const Rows& row, json::Parser& parser) {
           .largest = decodeUsers(parser.parse(row.text(21)))};
 }
 
-std::vector<StoredKill> readAll(Rows rows) {
+std::vector<StoredKill> readKills(Rows rows) {
   std::vector<StoredKill> all;
   json::Parser parser;
   while (rows.next()) {
@@ -149,7 +149,7 @@ void saveKill(Database& db, const StoredKill& stored) {
 }
 
 std::vector<StoredKill> newestKills(Database& db, const KillFilter& filter, int64_t beforeSequence, int64_t limit) {
-  return readAll(
+  return readKills(
       db.query(SELECT_KILLS MATCHING
                "AND time >= ?7 AND (time, sequence) < (?8, ?9) AND (?11 = '' OR EXISTS (SELECT 1 FROM allocations its"
                " WHERE its.namespace = kills.namespace AND its.pod = kills.pod"
@@ -160,19 +160,19 @@ std::vector<StoredKill> newestKills(Database& db, const KillFilter& filter, int6
 }
 
 std::vector<StoredKill> killsAfter(Database& db, const KillFilter& filter, int64_t sequence, int64_t limit) {
-  return readAll(db.query(
+  return readKills(db.query(
       SELECT_KILLS MATCHING "AND +time >= ?7 AND +time < ?8 AND sequence > ?9 ORDER BY sequence LIMIT ?10", filter.node,
       filter.ns, filter.pod, filter.container, filter.kind, filter.cause, filter.from, filter.until, sequence, limit));
 }
 
 std::vector<StoredKill> killsOfPod(Database& db, std::string_view podUid) {
-  return readAll(db.query(SELECT_KILLS "pod_uid = ? ORDER BY time DESC LIMIT 200", podUid));
+  return readKills(db.query(SELECT_KILLS "pod_uid = ? ORDER BY time DESC LIMIT 200", podUid));
 }
 
 int64_t lastKillSequence(Database& db) { return db.number("SELECT max(sequence) FROM kills"); }
 
 std::vector<StoredKill> unannouncedKills(Database& db, Time from) {
-  return readAll(db.query(
+  return readKills(db.query(
       SELECT_KILLS "time >= ? AND announced = 0 AND pod != '' AND kind != 'eviction' ORDER BY time LIMIT 100", from));
 }
 

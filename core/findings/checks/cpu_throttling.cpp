@@ -8,13 +8,13 @@
 namespace allot {
 namespace {
 
-constexpr std::string_view kType = "cpu-throttling";
+constexpr std::string_view kCpuThrottling = "cpu-throttling";
 /// Shares of the quota periods.
-constexpr double kToOpen = 0.25;
-constexpr double kToStayOpen = 0.1;
+constexpr double kThrottledToOpen = 0.25;
+constexpr double kThrottledToStayOpen = 0.1;
 
 bool mayBeThrottled(const CgroupReport& cgroup) {
-  return cgroup.enforced.cpuLimit && cgroup.cpuThrottled.value_or(0) >= kToStayOpen;
+  return cgroup.enforced.cpuLimit && cgroup.cpuThrottled.value_or(0) >= kThrottledToStayOpen;
 }
 
 }  // namespace
@@ -22,10 +22,10 @@ bool mayBeThrottled(const CgroupReport& cgroup) {
 void checkCpuThrottling(const CheckInput& input, CheckOutput& output) {
   for (const MeasuredCgroup& cgroup : measuredCgroups(input.snapshot, mayBeThrottled)) {
     const double share = *cgroup.report->cpuThrottled;
-    if (share < kToOpen && !input.isOpen(kType, cgroup.subject)) continue;
+    if (share < kThrottledToOpen && !input.isOpen(kCpuThrottling, cgroup.subject)) continue;
     const Millicores limit = *cgroup.report->enforced.cpuLimit;
     output.findings.push_back(
-        {.type = std::string(kType),
+        {.type = std::string(kCpuThrottling),
          .severity = Severity::Warning,
          .subject = cgroup.subject,
          .message = fmt::format("{} is throttled in {} of its periods, at a CPU limit of {}",

@@ -9,7 +9,7 @@
 namespace allot {
 namespace {
 
-constexpr std::string_view kType = "crash-loop";
+constexpr std::string_view kCrashLoop = "crash-loop";
 /// A crashing container runs for a while after each restart. It has recovered once it has run for this long.
 constexpr Duration kRecoveredAfter = 2min;
 /// An OOM kill that came longer than this before a container ended took only a child process.
@@ -22,7 +22,7 @@ bool isLooping(const CheckInput& input, const Pod& pod, const ContainerStatus& s
   const bool failed = status.terminated && status.terminated->exitCode != 0;
   if (failed && status.restarts >= 2) return true;
   const bool justRestarted = status.runningSince && input.snapshot.time - *status.runningSince < kRecoveredAfter;
-  return (failed || justRestarted) && input.isOpen(kType, subjectOf(pod, status.name));
+  return (failed || justRestarted) && input.isOpen(kCrashLoop, subjectOf(pod, status.name));
 }
 
 /// The OOM kill that ended a container, or null.
@@ -62,7 +62,7 @@ Finding describe(const CheckInput& input, const Pod& pod, const ContainerStatus&
   const std::optional<Termination>& end = status.terminated ? status.terminated : status.last;
   const Kill* kill = end ? fatalKill(input.recentKills, *end) : nullptr;
   const bool oomKilled = kill != nullptr || (end && end->reason == "OOMKilled");
-  Finding finding{.type = std::string(kType),
+  Finding finding{.type = std::string(kCrashLoop),
                   .severity = Severity::Critical,
                   .subject = subjectOf(pod, status.name),
                   .message = fmt::format("Container {} is in CrashLoopBackOff after {}: ", status.name,

@@ -8,17 +8,17 @@
 namespace allot {
 namespace {
 
-constexpr std::string_view kType = "full-but-idle";
+constexpr std::string_view kFullButIdle = "full-but-idle";
 
 /// Shares of a node's allocatable.
-struct Thresholds {
+struct IdleThresholds {
   double minRequested;
   double maxUsed;
 };
-constexpr Thresholds kToOpen{.minRequested = 0.85, .maxUsed = 0.35};
-constexpr Thresholds kToStayOpen{.minRequested = 0.8, .maxUsed = 0.5};
+constexpr IdleThresholds kIdleToOpen{.minRequested = 0.85, .maxUsed = 0.35};
+constexpr IdleThresholds kIdleToStayOpen{.minRequested = 0.8, .maxUsed = 0.5};
 
-std::vector<std::string_view> fullButIdleResources(const NodeView& node, Thresholds thresholds) {
+std::vector<std::string_view> fullButIdleResources(const NodeView& node, IdleThresholds thresholds) {
   std::vector<std::string_view> resources;
   for (const std::string_view resource : {kCpu, kMemory}) {
     const Figures& figures = *lookup(node.resources, resource);
@@ -32,7 +32,7 @@ std::vector<std::string_view> fullButIdleResources(const NodeView& node, Thresho
 }
 
 Finding describe(const Snapshot& snapshot, const NodeView& node, const std::vector<std::string_view>& resources) {
-  Finding finding{.type = std::string(kType),
+  Finding finding{.type = std::string(kFullButIdle),
                   .severity = Severity::Warning,
                   .subject = nodeSubject(node.name),
                   .advice =
@@ -62,8 +62,8 @@ void checkFullButIdle(const CheckInput& input, CheckOutput& output) {
   output.dependsOnCurrentPods(snapshot);
   for (const auto& entry : snapshot.nodes()) {
     const NodeView node = nodeViewOf(snapshot, entry.first);
-    const bool open = input.isOpen(kType, nodeSubject(node.name));
-    const auto resources = fullButIdleResources(node, open ? kToStayOpen : kToOpen);
+    const bool open = input.isOpen(kFullButIdle, nodeSubject(node.name));
+    const auto resources = fullButIdleResources(node, open ? kIdleToStayOpen : kIdleToOpen);
     if (!resources.empty()) output.findings.push_back(describe(snapshot, node, resources));
   }
 }

@@ -11,16 +11,16 @@
 namespace allot {
 namespace {
 
-constexpr std::string_view kType = "memory-near-limit";
+constexpr std::string_view kMemoryNearLimit = "memory-near-limit";
 constexpr Duration kCriticalTimeLeft = 5min;
 
-struct Thresholds {
+struct MemoryThresholds {
   double shareOfLimit;
   /// A rise is projected at most this many times its own length ahead, because most rises are a program starting up.
   double maxProjection;
 };
-constexpr Thresholds kToOpen{.shareOfLimit = 0.9, .maxProjection = 12};
-constexpr Thresholds kToStayOpen{.shareOfLimit = 0.85, .maxProjection = 24};
+constexpr MemoryThresholds kMemoryToOpen{.shareOfLimit = 0.9, .maxProjection = 12};
+constexpr MemoryThresholds kMemoryToStayOpen{.shareOfLimit = 0.85, .maxProjection = 24};
 
 struct MemoryUsage {
   Subject subject;
@@ -34,7 +34,7 @@ struct MemoryUsage {
 bool mayBeNearLimit(const CgroupReport& cgroup) {
   const Bytes limit = cgroup.enforced.memoryLimit.value_or(Bytes());
   if (!cgroup.usage.memory || limit <= Bytes()) return false;
-  return cgroup.memoryGrowth || *cgroup.usage.memory / limit >= kToStayOpen.shareOfLimit;
+  return cgroup.memoryGrowth || *cgroup.usage.memory / limit >= kMemoryToStayOpen.shareOfLimit;
 }
 
 /// Empty where use doesn't rise, or where the limit is too far off to be projected.
@@ -47,7 +47,7 @@ std::optional<Duration> timeToLimit(const MemoryUsage& memory, double maxProject
 
 Finding describe(const MemoryUsage& memory, std::optional<Duration> timeLeft) {
   Finding finding{
-      .type = std::string(kType),
+      .type = std::string(kMemoryNearLimit),
       .severity = Severity::Warning,
       .subject = memory.subject,
       .message = fmt::format("{} uses {} of its {} memory limit ({})", sentenceSubject(memory.subject),
@@ -69,7 +69,8 @@ Finding describe(const MemoryUsage& memory, std::optional<Duration> timeLeft) {
 }
 
 void checkOne(const CheckInput& input, const MemoryUsage& memory, CheckOutput& output) {
-  const Thresholds thresholds = input.isOpen(kType, memory.subject) ? kToStayOpen : kToOpen;
+  const MemoryThresholds thresholds =
+      input.isOpen(kMemoryNearLimit, memory.subject) ? kMemoryToStayOpen : kMemoryToOpen;
   const bool near = memory.used / memory.limit >= thresholds.shareOfLimit;
   const std::optional<Duration> timeLeft = timeToLimit(memory, thresholds.maxProjection);
   if (near || timeLeft) output.findings.push_back(describe(memory, timeLeft));

@@ -14,7 +14,7 @@
 namespace allot::history {
 namespace {
 
-const Time kNoon = *parseTime("2026-03-01T12:00:00Z");
+const Time kMidday = *parseTime("2026-03-01T12:00:00Z");
 
 class StoredRecords : public testing::Test {
  protected:
@@ -31,7 +31,7 @@ class StoredRecords : public testing::Test {
 
 TEST_F(StoredRecords, ADecisionKeepsTheCodesOfItsReasons) {
   const PodDecision decision{
-      kNoon,
+      kMidday,
       "waiting",
       "a",
       "p",
@@ -41,17 +41,17 @@ TEST_F(StoredRecords, ADecisionKeepsTheCodesOfItsReasons) {
       "n",
       "no room",
       {{Reason(reason::kInsufficient, "cpu", "same text"), 3}, {Reason(reason::kSubsetFull, "fixed", "same text"), 0}},
-      kNoon - 1s};
+      kMidday - 1s};
   saveDecision(db, decision);
   EXPECT_EQ(readDecisions(db, {.pod = "p"}, 9), std::vector{decision});
   EXPECT_TRUE(readDecisions(db, {.pod = "other"}, 9).empty());
 }
 
 TEST_F(StoredRecords, FiringsComeBackOldestFirstAndARetryChangesNothing) {
-  const FiringRecord scaled{kNoon,     "local",  "zone",    "a",   "shop", "u", "up",
-                            "Kind",    "web",    10,        false, "note", 2,   {9, Bounds{8, 20}},
-                            "Succeed", "scaled", kNoon + 1s};
-  const FiringRecord skipped{.time = kNoon + 1h, .skipped = true, .result = "Skipped"};
+  const FiringRecord scaled{kMidday,   "local",  "zone",      "a",   "shop", "u", "up",
+                            "Kind",    "web",    10,          false, "note", 2,   {9, Bounds{8, 20}},
+                            "Succeed", "scaled", kMidday + 1s};
+  const FiringRecord skipped{.time = kMidday + 1h, .skipped = true, .result = "Skipped"};
   FiringRecord retry = scaled;
   retry.replicasBefore = 9;
   for (const FiringRecord& record : {skipped, scaled, retry}) saveFiring(db, record);
@@ -62,7 +62,7 @@ TEST_F(StoredRecords, FiringsComeBackOldestFirstAndARetryChangesNothing) {
 TEST_F(StoredRecords, AKillKeepsEveryFieldAndARewriteIsNotAnnouncedOrCountedAgain) {
   const Kill kill{"id",
                   KillKind::SystemdOomd,
-                  kNoon,
+                  kMidday,
                   "n",
                   "/cgroup",
                   "uid",
@@ -80,9 +80,9 @@ TEST_F(StoredRecords, AKillKeepsEveryFieldAndARewriteIsNotAnnouncedOrCountedAgai
                   true,
                   {"cgroup", "journal"},
                   "message",
-                  {{kNoon - 1ms, Bytes(5)}},
+                  {{kMidday - 1ms, Bytes(5)}},
                   {{"/big", "b", "q", "d", Bytes(6)}}};
-  saveKill(db, {.kill = {.id = "id", .time = kNoon, .node = "n", .pod = "p"}});
+  saveKill(db, {.kill = {.id = "id", .time = kMidday, .node = "n", .pod = "p"}});
   markAnnounced(db, 1);
   saveKill(db, {.sequence = 1, .kill = kill, .agentId = "agent's"});
   const std::vector<StoredKill> stored = killsAfter(db, {}, 0, 9);
@@ -94,7 +94,7 @@ TEST_F(StoredRecords, AKillKeepsEveryFieldAndARewriteIsNotAnnouncedOrCountedAgai
 }
 
 TEST_F(StoredRecords, NodeIntervalsKeepTheirLabelsForAsLongAsTheyAreKept) {
-  Time since = kNoon;
+  Time since = kMidday;
   for (const char* pool : {"a", "b", "b", "c"}) {
     beginAllocation(db, {.node = "n", .labels = {{"pool", pool}}, .since = since, .until = since + 24h});
     since += 24h;
@@ -114,17 +114,17 @@ void deliver(Archive& archive, Time time, const std::vector<std::string>& cgroup
 
 TEST_F(StoredRecords, ASeriesIsLeftOutOfTimesBeforeAndAfterItsOwn) {
   Archive archive(db);
-  deliver(archive, kNoon, {"ended"});
-  deliver(archive, kNoon + 5h, {"running"});
+  deliver(archive, kMidday, {"ended"});
+  deliver(archive, kMidday + 5h, {"running"});
   const auto seriesAt = [&](Time time) {
     std::string paths;
     for (const Series& series : findSeries(db, {.from = time, .until = time + 1ms})) paths += series.cgroup;
     return paths;
   };
-  EXPECT_EQ(seriesAt(kNoon - 2h), "");
-  EXPECT_EQ(seriesAt(kNoon), "ended");
-  EXPECT_EQ(seriesAt(kNoon + 2h), "");
-  EXPECT_EQ(seriesAt(kNoon + 9h), "running");
+  EXPECT_EQ(seriesAt(kMidday - 2h), "");
+  EXPECT_EQ(seriesAt(kMidday), "ended");
+  EXPECT_EQ(seriesAt(kMidday + 2h), "");
+  EXPECT_EQ(seriesAt(kMidday + 9h), "running");
 }
 
 TEST_F(StoredRecords, ASeriesIsFoundAtEachOfItsSamplesThroughLateReportsSealingAndRestarts) {
@@ -134,13 +134,13 @@ TEST_F(StoredRecords, ASeriesIsFoundAtEachOfItsSamplesThroughLateReportsSealingA
     std::optional<Archive> archive(std::in_place, db);
     std::vector<std::pair<Time, std::string>> samples;
     for (int report = 0; report < 8; ++report) {
-      const Time time = kNoon + 2h * *rc::gen::inRange(0, 9) + 1s * report + 1ms * node;
+      const Time time = kMidday + 2h * *rc::gen::inRange(0, 9) + 1s * report + 1ms * node;
       const std::string path = prefix + "/" + std::to_string(*rc::gen::inRange(0, 3));
       deliver(*archive, time, {path});
       samples.emplace_back(time, path);
       if (*rc::gen::inRange(0, 4) == 0) archive.emplace(db);
       if (*rc::gen::inRange(0, 8) != 0) continue;
-      for (const NodeHour& hour : hoursToSeal(db, kNoon + 99h)) seal(db, hour);
+      for (const NodeHour& hour : hoursToSeal(db, kMidday + 99h)) seal(db, hour);
     }
     for (const auto& sample : samples)
       RC_ASSERT(findSeries(db, {.cgroup = sample.second, .from = sample.first, .until = sample.first + 1ms}).size() ==
