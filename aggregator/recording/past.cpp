@@ -48,10 +48,11 @@ Snapshot PastSnapshots::at(Time time, const history::UsageScope& scope, const Sn
       kept_->time = time;
       kept_->timeZone = present.timeZone;
       kept_->nodesAutoscale = present.nodesAutoscale;
-      addGaps(db, time, time, kept_->notices);
     }
     used_ = now();
     snapshot = *kept_;
+    // Gaps are not kept with the rest, because one becomes known only when it ends.
+    addGaps(db, time, time, snapshot.notices);
     history::readUseAt(db, scope, snapshot);
   });
   return snapshot;

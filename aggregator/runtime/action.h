@@ -37,7 +37,7 @@ struct Permission {
   std::string group;
   std::string resource;
   std::string ns;
-  auto operator<=>(const Permission&) const = default;
+  auto operator<=>(const Permission&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 /// One request to the API server, with what is to be recorded about it.

@@ -18,7 +18,7 @@ struct Reason {
   Reason() = default;
   Reason(std::string_view itsCode, std::string itsSubject, std::string itsText)
       : code(itsCode), subject(std::move(itsSubject)), text(std::move(itsText)) {}
-  std::strong_ordering operator<=>(const Reason&) const = default;
+  std::strong_ordering operator<=>(const Reason&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 /// Each reason with the number of nodes that it holds for. That is 0 for a reason that is not about nodes.

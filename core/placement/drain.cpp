@@ -73,11 +73,11 @@ std::vector<Reason> drainBlockers(const Snapshot& snapshot, Gaps& gaps, const st
   std::vector<Reason> blockers;
   for (const Pod* pod : evicted) {
     if (!hasController(*pod))
-      blockers.push_back(
-          {reason::kNoController, "Pod/" + pod->key(), "no controller would make it again, so a drain needs --force"});
+      blockers.emplace_back(reason::kNoController, "Pod/" + pod->key(),
+                            "no controller would make it again, so a drain needs --force");
     if (std::ranges::count_if(budgets, [&](const DisruptionBudget& budget) { return covers(budget, *pod); }) > 1) {
-      blockers.push_back({reason::kSeveralBudgets, "Pod/" + pod->key(),
-                          "it is in more than one disruption budget, which makes its eviction fail"});
+      blockers.emplace_back(reason::kSeveralBudgets, "Pod/" + pod->key(),
+                            "it is in more than one disruption budget, which makes its eviction fail");
     }
   }
   for (const DisruptionBudget& budget : budgets) {
@@ -91,9 +91,9 @@ std::vector<Reason> drainBlockers(const Snapshot& snapshot, Gaps& gaps, const st
     // Each pod that comes back elsewhere frees the budget for the next.
     const int64_t allowed = disruptionsAllowed(snapshot, budget);
     if (allowed > 0 && leaving <= allowed + returning) continue;
-    blockers.push_back({reason::kBudgetExhausted, budget.meta.key(),
-                        fmt::format("it allows {}; of its pods {} must go, and {} would run elsewhere",
-                                    counted(allowed, "disruption"), leaving, returning)});
+    blockers.emplace_back(reason::kBudgetExhausted, budget.meta.key(),
+                          fmt::format("it allows {}; of its pods {} must go, and {} would run elsewhere",
+                                      counted(allowed, "disruption"), leaving, returning));
   }
   return blockers;
 }

@@ -112,8 +112,16 @@ def test_five_thousand_agents_keep_their_tls_connections(programs, connect, tmp_
     aggregator = programs.aggregator("--tls-cert", certificate, "--tls-key", key, "--tokens", tmp_path / "tokens")
     requests = [b"GET /api/v1/whoami HTTP/1.1\r\nauthorization: Bearer %016d\r\n\r\n" % i for i in range(5000)]
     empty = resident(aggregator)
-    connections = [connect(aggregator, request) for request in requests]
-    assert all(answer_on(each)[0] == 200 for each in connections)
+    connections, probed = [], time.monotonic()
+    for request in requests:
+        connections.append(connect(aggregator, request))
+        assert answer_on(connections[-1])[0] == 200
+        # On a busy machine the handshakes outlast the idle timeout, so keep in touch as agents do.
+        if time.monotonic() - probed > 60:
+            probed = time.monotonic()
+            for connection in connections:
+                connection.sendall(PROBE)
+                assert answer_on(connection)[0] == 200
     before = cpu_seconds(aggregator.process.pid)
     for i, connection in enumerate(connections):
         connection.sendall(requests[i])
