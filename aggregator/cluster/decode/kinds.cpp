@@ -13,7 +13,7 @@ namespace allot {
 namespace {
 
 template <class Kind>
-std::shared_ptr<Object> withMeta(Kind object, Meta meta) {
+std::shared_ptr<Object> withMeta(Kind object, Meta&& meta) {
   object.meta = std::move(meta);
   return std::make_shared<Kind>(std::move(object));
 }

@@ -3,7 +3,7 @@
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
 
-#define COLUMNS "type, severity, object, node, namespace, container, message, advice, evidence, opened, closed"
+#define FINDING_COLUMNS "type, severity, object, node, namespace, container, message, advice, evidence, opened, closed"
 
 namespace allot::history {
 namespace {
@@ -51,23 +51,24 @@ std::vector<Episode> readEpisodes(Rows rows) {
 void saveEpisode(Database& db, const Episode& episode) {
   const Finding& finding = episode.finding;
   const Subject& subject = finding.subject;
-  db.run("INSERT OR REPLACE INTO findings (key, " COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+  db.run("INSERT OR REPLACE INTO findings (key, " FINDING_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
          keyOf(finding.type, subject), finding.type, nameOf(finding.severity), subject.object, subject.node, subject.ns,
          subject.container, finding.message, finding.advice, encodeEvidence(finding.evidence), episode.opened,
          episode.closed);
 }
 
 std::vector<Episode> openEpisodes(Database& db) {
-  return readEpisodes(db.query("SELECT " COLUMNS " FROM findings WHERE closed IS NULL"));
+  return readEpisodes(db.query("SELECT " FINDING_COLUMNS " FROM findings WHERE closed IS NULL"));
 }
 
 std::vector<Episode> episodesAt(Database& db, Time time) {
-  return readEpisodes(db.query(
-      "SELECT " COLUMNS " FROM findings WHERE opened <= ?1 AND (closed IS NULL OR closed > ?1) ORDER BY key", time));
+  return readEpisodes(db.query("SELECT " FINDING_COLUMNS
+                               " FROM findings WHERE opened <= ?1 AND (closed IS NULL OR closed > ?1) ORDER BY key",
+                               time));
 }
 
 std::vector<Episode> closedEpisodes(Database& db, Time from, Time until, int64_t limit) {
-  return readEpisodes(db.query("SELECT " COLUMNS
+  return readEpisodes(db.query("SELECT " FINDING_COLUMNS
                                " FROM findings WHERE closed >= ? AND opened < ? ORDER BY closed DESC LIMIT ?",
                                from, until, limit));
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 // The columns in the order of FiringRecord's members.
-#define COLUMNS                                                                                                     \
+#define FIRING_COLUMNS                                                                                              \
   "time, local_time, time_zone, namespace, name, uid, job, target_kind, target_name, target_size, skipped, reason," \
   " replicas_before, replicas, hpa_min, hpa_max, result, message, recorded"
 
@@ -58,7 +58,8 @@ FiringRecord recordOf(const Firing& firing, std::string_view result, std::string
 
 void saveFiring(Database& db, const FiringRecord& record) {
   const std::optional<Bounds>& hpa = record.after.hpa;
-  db.run("INSERT OR IGNORE INTO firings (" COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+  db.run("INSERT OR IGNORE INTO firings (" FIRING_COLUMNS
+         ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
          record.time, record.localTime, record.timeZone, record.ns, record.name, record.uid, record.job,
          record.targetKind, record.targetName, record.targetSize, int64_t{record.skipped}, record.reason,
          record.replicasBefore, record.after.replicas, hpa ? std::optional(hpa->min) : std::nullopt,
@@ -74,7 +75,7 @@ bool hasSucceeded(Database& db, const Firing& firing) {
 }
 
 std::vector<FiringRecord> readFirings(Database& db, const FiringFilter& filter, int64_t limit) {
-  Rows rows = db.query("SELECT " COLUMNS
+  Rows rows = db.query("SELECT " FIRING_COLUMNS
                        " FROM firings WHERE ?1 IN ('', namespace) AND ?2 IN ('', name) AND time >= ?3 AND time < ?4"
                        " ORDER BY time DESC, rowid DESC LIMIT ?5",
                        filter.ns, filter.name, filter.from, filter.until, limit);

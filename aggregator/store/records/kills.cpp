@@ -9,10 +9,10 @@
 #include "shared/json/writer.h"
 
 // The columns in the order of Kill's members, followed by `agent_id`.
-#define COLUMNS                                                                                              \
+#define KILL_COLUMNS                                                                                         \
   "id, kind, time, node, cgroup, pod_uid, container_id, namespace, pod, container, process, pid, processes," \
   " process_memory, scope, memory_limit, limit_cgroup, inferred, sources, message, memory, largest, agent_id"
-#define SELECT_KILLS "SELECT " COLUMNS ", sequence FROM kills WHERE "
+#define SELECT_KILLS "SELECT " KILL_COLUMNS ", sequence FROM kills WHERE "
 #define MATCHING                                                                                                       \
   "?1 IN ('', node) AND ?2 IN ('', namespace) AND ?3 IN ('', pod) AND ?4 IN ('', container) AND ?5 IN ('', kind) AND " \
   "?6 IN ('', cause) "
@@ -135,7 +135,7 @@ bool hasKill(Database& db, std::string_view node, std::string_view id) {
 void saveKill(Database& db, const StoredKill& stored) {
   const Kill& kill = stored.kill;
   const bool isNew = stored.sequence == 0;
-  db.run("REPLACE INTO kills (" COLUMNS
+  db.run("REPLACE INTO kills (" KILL_COLUMNS
          ", cause, sequence, announced)"
          " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?25,"
          " coalesce((SELECT announced FROM kills WHERE sequence = ?25), 0))",
