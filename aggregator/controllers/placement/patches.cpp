@@ -111,8 +111,8 @@ std::vector<SchedulingGate> gatesOfOthers(const Pod& pod) {
 }
 
 template <class Value>
-runtime::PatchOperation add(std::string path, const Value& value) {
-  return {.op = "add", .path = std::move(path), .value = json::encode(value)};
+runtime::PatchOperation add(const std::string& path, const Value& value) {
+  return {.op = "add", .path = path, .value = json::encode(value)};
 }
 
 }  // namespace
