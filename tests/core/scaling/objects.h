@@ -32,10 +32,10 @@ inline const TargetRef kWebHpa{"autoscaling/v2", std::string(kHpaKind), "web"};
 
 /// Gives `object` its kind and this name.
 template <class Kind>
-ObjectPtr named(std::string name, Kind object, std::string ns = "default") {
+ObjectPtr named(const std::string& name, Kind object, const std::string& ns = "default") {
   object.meta.kind = Kind::kKind;
-  object.meta.ns = std::move(ns);
-  object.meta.name = std::move(name);
+  object.meta.ns = ns;
+  object.meta.name = name;
   return std::make_shared<const Kind>(std::move(object));
 }
 
