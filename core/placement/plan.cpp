@@ -97,6 +97,7 @@ class Planner {
         if (!pod->node.empty() && belongsTo(*pod, workload)) pods.push_back(pod);
       }
     }
+    std::ranges::sort(pods, {}, &Pod::name);
     return pods;
   }
 
