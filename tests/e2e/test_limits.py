@@ -26,6 +26,7 @@ def connect():
         def opened(daemon, first=b""):
             host, port = daemon.url.split("//")[1].split(":")
             connection = socket.create_connection((host, int(port)), 20)
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             connection = stack.enter_context(
                 daemon.tls.wrap_socket(connection, server_hostname=host) if daemon.tls else connection
             )
