@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(allot VERSION 0.2.0 LANGUAGES CXX)
 
 option(ALLOT_TESTS "Build the unit tests" OFF)
+# A newer compiler's warnings must not stop a user's build.
+option(ALLOT_WERROR "Treat warnings as errors, as ALLOT_TESTS also does" "$ENV{ALLOT_WERROR}")
 set(ALLOT_SANITIZE "" CACHE STRING "address (with undefined) or thread")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -9,6 +11,10 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+# Most of the compiler's time goes to headers, so it reads a folder's sources together. Two files of one folder therefore
+# can't define the same name, even in an anonymous namespace.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each folder's sources together")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 find_program(CCACHE ccache)
@@ -17,9 +23,18 @@ if(CCACHE)
 endif()
 
 # Designated initializers leave members at their defaults on purpose. GCC 12 warns wrongly about
-# std::optional (maybe-uninitialized) and about adding to a std::string (restrict).
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffunction-sections -fdata-sections
-                    -fstack-protector-strong -Wno-unknown-warning-option -Wno-maybe-uninitialized -Wno-restrict)
+# std::optional (maybe-uninitialized), about adding to a std::string (restrict), and about anonymous namespaces in
+# sources that are compiled together (subobject-linkage).
+add_compile_options(-Wall -Wextra)
+if(ALLOT_TESTS OR ALLOT_WERROR)
+  add_compile_options(-Werror)
+endif()
+add_compile_options(-Wno-missing-field-initializers -ffunction-sections -fdata-sections -fstack-protector-strong
+                    -Wno-unknown-warning-option -Wno-maybe-uninitialized -Wno-restrict -Wno-subobject-linkage)
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64")
+  # As on x86-64, where the tests run, so that the answers are the same.
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 if(ALLOT_SANITIZE)
   include(cmake/sanitize.cmake)
@@ -29,12 +44,14 @@ find_package(Threads REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
 find_package(OpenSSL REQUIRED)
 find_package(SQLite3 REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_library(CCTZ cctz REQUIRED)
+find_library(CSV csv REQUIRED)
 find_library(SNAPPY snappy REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cgroup REQUIRED IMPORTED_TARGET libcgroup)

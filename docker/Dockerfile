@@ -6,6 +6,7 @@ WORKDIR /src
 COPY scripts/install scripts/
 RUN scripts/install build
 COPY . .
+ARG JOBS
 RUN scripts/build && docker/rootfs agent /rootfs/agent && docker/rootfs aggregator /rootfs/aggregator
 
 # Root, because a runtime gives CAP_SYSLOG to no other user. The chart drops every other capability.

@@ -6,6 +6,8 @@ info:
     CPU is whole millicores, and every other resource a whole number of bytes, devices or pods. Times are RFC 3339 in
     UTC. What is unknown or unlimited is null. Later releases may add fields. An unknown query parameter is refused.
     Messages are for people and may be reworded, so programs should look at `code` and `reason` fields instead.
+    The header Allot-Timeout, such as `30s`, gives a deadline to a request that changes nothing. Past it the answer is
+    504. Answers are compressed for a caller whose Accept-Encoding allows gzip.
 security: [{token: []}, {}]
 
 paths:
@@ -24,7 +26,8 @@ paths:
           description: name, pods or RESOURCE.FIGURE, with '-' in front for largest first.
         - &limit {name: limit, in: query, schema: {type: integer, minimum: 1}}
         - &continue {name: continue, in: query, schema: {type: string}, description: From the page before.}
-        - &search {name: search, in: query, schema: {type: string}, description: "A part of the name, in any case."}
+        - &offset {name: offset, in: query, schema: {type: integer}, description: "Skips so many, and gives `total`."}
+        - &search {name: search, in: query, schema: {type: string}, description: "A part of the name, or of NAMESPACE/NAME."}
         - &at
           name: at
           in: query
@@ -50,6 +53,7 @@ paths:
         - *sort
         - *limit
         - *continue
+        - *offset
         - {name: pending, in: query, schema: {type: boolean}, description: Only unfinished pods on no node.}
         - *search
         - *at
@@ -57,12 +61,12 @@ paths:
   /api/v1/namespaces:
     get:
       summary: Sums over the unfinished pods that match, by namespace
-      parameters: [*labelSelector, *namespace, *node, *sort, *limit, *continue, *search, *at]
+      parameters: [*labelSelector, *namespace, *node, *sort, *limit, *continue, *offset, *search, *at]
       responses: {"200": {$ref: "#/components/responses/PodGroups"}, default: *error}
   /api/v1/workloads:
     get:
       summary: Sums over the unfinished pods that match, by workload
-      parameters: [*labelSelector, *namespace, *node, *workload, *sort, *limit, *continue, *search, *at]
+      parameters: [*labelSelector, *namespace, *node, *workload, *sort, *limit, *continue, *offset, *search, *at]
       responses: {"200": {$ref: "#/components/responses/PodGroups"}, default: *error}
   /api/v1/cgroups:
     get:
@@ -72,9 +76,12 @@ paths:
         - *node
         - {name: kind, in: query, schema: &cgroupKind {enum: [service, container, pod, sandbox, kubepods, other]}}
         - {name: path, in: query, schema: {type: string}, description: Only paths that start so.}
+        - *search
+        - {name: stale, in: query, schema: {type: boolean}, description: Also the last report of each silent agent.}
         - *sort
         - *limit
         - *continue
+        - *offset
         - *at
       responses: {"200": {$ref: "#/components/responses/Cgroups"}, default: *error}
   /api/v1/history:
@@ -86,12 +93,27 @@ paths:
         - *workload
         - *pod
         - &container {name: container, in: query, schema: {type: string}}
-        - {name: cgroup, in: query, schema: {type: string}, description: The path of a cgroup.}
+        - &cgroup {name: cgroup, in: query, schema: {type: string}, description: The path of a cgroup.}
         - &from {name: from, in: query, schema: {type: string}, description: "Included. A time, or an age such as 90m."}
         - &until {name: until, in: query, schema: {type: string}, description: Excluded.}
         - {name: step, in: query, schema: {type: string, examples: [5m]}}
+        - {name: everyStep, in: query, schema: {type: boolean}, description: Also steps with requests but no use.}
         - *at
       responses: {"200": {$ref: "#/components/responses/History"}, default: *error}
+  /api/v1/slow:
+    get:
+      summary: What a pod, a workload or a cgroup lost its time to, largest first. The last hour unless a range is given
+      parameters: [*node, *namespace, *workload, *pod, *container, *cgroup, *from, *until, *at]
+      responses: {"200": {$ref: "#/components/responses/Slowdowns"}, default: *error}
+  /api/v1/unused:
+    get:
+      summary: What each node's pods request and have never used together. The last week unless from is given
+      parameters: [*labelSelector, *node, *from, *at]
+      responses: {"200": {$ref: "#/components/responses/Unused"}, default: *error}
+  /api/v1/notifications/test:
+    post:
+      summary: Sends a sample to each receiver, and says what each answered
+      responses: {"200": {$ref: "#/components/responses/Samples"}, default: *error}
   /api/v1/diff:
     get:
       summary: The workloads whose placed pods request something else than they did, largest move first
@@ -114,6 +136,47 @@ paths:
         - *until
         - *at
       responses: {"200": {$ref: "#/components/responses/Usage"}, default: *error}
+  /api/v1/cost:
+    get:
+      summary: What the nodes cost and who takes it, for an hour now or over a range. The items add up to the total
+      parameters: &costParameters
+        - name: groupBy
+          in: query
+          schema: {type: string, default: namespace}
+          description: "namespace, workload, pod, node, label:KEY or namespace-label:KEY. Several, with commas."
+        - *namespace
+        - *labelSelector
+        - {name: shareIdle, in: query, schema: {type: boolean}, description: Spread what is idle over the others.}
+        - {name: share, in: query, schema: {type: string}, description: "Namespaces whose cost is spread, with commas."}
+        - *from
+        - *until
+        - *at
+      responses: {"200": {$ref: "#/components/responses/Cost"}, default: *error}
+    post:
+      summary: The same at the prices in the body. Changes nothing
+      parameters: *costParameters
+      requestBody: {description: PriceLists, content: {application/yaml: {}, application/json: {}}}
+      responses: {"200": {$ref: "#/components/responses/Cost"}, default: *error}
+  /api/v1/plans:
+    post:
+      summary: A plan of one of five kinds. Changes nothing. 503 past the share of what-ifs
+      parameters:
+        - {name: kind, in: query, required: true, schema: &planKind {enum: [consolidate, outage, replace, room, nodes]}}
+        - {name: labelSelector, in: query, schema: {type: string}, description: "The nodes that may go, or go dark."}
+        - {name: headroom, in: query, schema: {type: string, examples: [20%]}, description: For consolidate.}
+        - {name: survive, in: query, schema: {type: string}, description: For consolidate. A node label.}
+        - {name: by, in: query, schema: {type: string}, description: For outage. A node label.}
+        - {name: replace, in: query, schema: {type: string}, description: A node's name or a selector. May be repeated.}
+        - {name: like, in: query, schema: {type: string}, description: A node in the body or the cluster. May be repeated.}
+        - {name: minSurge, in: query, schema: {type: integer}, description: For replace.}
+        - {name: for, in: query, schema: {type: string}, description: "For room. A pod, or a workload as KIND/NAME."}
+        - {name: namespace, in: query, schema: {type: string}, description: Of what `for` names.}
+        - {name: wholeCluster, in: query, schema: {type: boolean}, description: For nodes. They replace today's.}
+        - *at
+      requestBody:
+        description: Nodes to copy, PriceLists and a KubeSchedulerConfiguration. It may be empty.
+        content: {application/yaml: {}, application/json: {}}
+      responses: {"200": {$ref: "#/components/responses/Plan"}, default: *error}
   /api/v1/recommendations:
     get:
       summary: A request and a limit for each container of each workload, in pages of 500 workloads
@@ -124,10 +187,19 @@ paths:
         - *workload
         - {name: window, in: query, schema: {type: string, default: 7d}, description: How far back to look.}
         - {name: minHistory, in: query, schema: {type: string}, description: "24h, or half of a shorter window."}
+        - {name: risk, in: query, schema: {enum: [low, normal, high], default: normal}}
+        - {name: requestsOnly, in: query, schema: {type: boolean}, description: Patches leave limits as they are.}
+        - {name: minChange, in: query, schema: {type: string, default: 10%}, description: Patches leave out smaller changes.}
+        - {name: countNodes, in: query, schema: {type: boolean}, description: Give `savings.nodes` for more than 200 nodes too.}
         - *limit
         - *continue
         - *at
       responses: {"200": {$ref: "#/components/responses/Recommendations"}, default: *error}
+  /api/v1/resizes:
+    get:
+      summary: The sizing controller's newest actions, 1,000 unless limit says otherwise, in order of time
+      parameters: [*namespace, *pod, *workload, *from, *until, *limit, *at]
+      responses: {"200": {$ref: "#/components/responses/Resizes"}, default: *error}
   /api/v1/storage:
     get:
       summary: The state of the history file, as one item
@@ -173,13 +245,16 @@ paths:
     get:
       summary: Findings, worst first
       parameters:
-        - *node
+        - {name: node, in: query, schema: &names {type: array, items: {type: string}}, description: May be repeated.}
         - *namespace
-        - {name: type, in: query, schema: {type: string}}
+        - *workload
+        - {name: type, in: query, schema: *names, description: May be repeated. An unknown type is refused.}
         - {name: severity, in: query, schema: &severity {enum: [info, warning, critical]}, description: At least.}
-        - {name: state, in: query, schema: {enum: [open, closed, all], default: open}}
+        - {name: state, in: query, schema: {enum: [open, accepted, closed, all], default: open}}
         - *from
         - *until
+        - *limit
+        - *continue
         - *at
       responses: {"200": {$ref: "#/components/responses/Findings"}, default: *error}
   /api/v1/extendedresources:
@@ -218,17 +293,18 @@ paths:
       responses: *resources
   /api/v1/placements:
     post:
-      summary: Where the body's pods and workloads would go. Changes nothing. 503 while eight what-ifs are running
+      summary: Where the body's pods and workloads would go. Changes nothing. 503 past the share of what-ifs
       parameters:
         - {name: namespace, in: query, schema: {type: string}, description: For objects that name none.}
         - {name: replicas, in: query, schema: {type: integer}}
         - {name: strategy, in: query, schema: {enum: [least-requested, most-requested]}}
         - {name: max, in: query, schema: {type: boolean}, description: Add pods for as long as they fit.}
-        - {name: drain, in: query, schema: {type: string}, description: A node's name or a label selector.}
-        - {name: like, in: query, schema: {type: string}, description: The name of a node in the body or the cluster.}
+        - {name: hpaMax, in: query, schema: {type: boolean}, description: Every HPA is at its maxReplicas.}
+        - {name: drain, in: query, schema: *names, description: A node's name or a label selector. May be repeated.}
+        - {name: like, in: query, schema: *names, description: A node in the body or the cluster. May be repeated.}
         - {name: addNodes, in: query, schema: {type: integer}, description: "Without it, as many as are needed."}
-        - {name: explain, in: query, schema: {type: boolean}, description: List the nodes that a first pod fits.}
-        - {name: workload, in: query, schema: {type: string}, description: "One that the cluster has: KIND/NAME or NAME."}
+        - {name: explain, in: query, schema: {type: boolean}, description: Score the nodes that a first pod fits.}
+        - {name: workload, in: query, schema: *names, description: "The cluster's KIND/NAME or NAME. May be repeated."}
         - *at
       requestBody: &manifests {description: Manifests, content: {application/yaml: {}, application/json: {}}}
       responses: {"200": {$ref: "#/components/responses/Placements"}, default: *error}
@@ -237,9 +313,14 @@ paths:
       - {name: namespace, in: path, required: true, schema: {type: string}}
       - &name {name: name, in: path, required: true, schema: {type: string}}
     get:
-      summary: What keeps a pod off each node, nearest first
+      summary: What keeps a pod off each node, nearest first, or from starting on its own
       parameters: [*at]
       responses: {"200": {$ref: "#/components/responses/Why"}, default: *error}
+  /api/v1/why:
+    get:
+      summary: What is stuck, by cause, most pods first. 503 past the share of what-ifs
+      parameters: [*namespace, *workload, *at]
+      responses: {"200": {$ref: "#/components/responses/Stuck"}, default: *error}
   /api/v1/resourcepolicies:
     get:
       summary: Policies, with their pods and their nodes' room by subset
@@ -276,7 +357,17 @@ paths:
   /api/v1/forecast:
     get:
       summary: Whether each coming firing fits, with all schedules played together. A week, unless told otherwise
-      parameters: [*namespace, *schedule, *ahead, *span, *timeZone, *at]
+      parameters:
+        - *namespace
+        - *schedule
+        - *ahead
+        - *span
+        - *timeZone
+        - name: overview
+          in: query
+          schema: {type: boolean}
+          description: Adds the skips, thins out frequent firings, and ends early where it would refuse the range.
+        - *at
       responses: {"200": {$ref: "#/components/responses/Forecast"}, default: *error}
   /api/v1/firings:
     get:
@@ -343,6 +434,9 @@ components:
         code: {type: string, description: "In kebab-case. Later releases add codes.", examples: [agent-stale]}
         object: &object {type: [string, "null"], description: "What it is about, as KIND/NAME or KIND/NAMESPACE/NAME."}
         text: {type: string, description: The same text as in `warnings`.}
+    Verdict:
+      description: It is unknown where something that Allot could not read, or doesn't model, could change the answer.
+      enum: ["yes", "no", unknown]
     Failure:
       required: [code, message, reason, object]
       properties:
@@ -388,15 +482,29 @@ components:
         p99: *percentile
     Resources: {type: object, additionalProperties: {$ref: "#/components/schemas/Figures"}}
     Pressure:
-      description: The share of time in which some task stalled.
-      properties: {cpu: *maybeNumber, memory: *maybeNumber, io: *maybeNumber}
+      description: The share of time in which some task stalled, and in which all of them did.
+      properties:
+        {cpu: *maybeNumber, memory: *maybeNumber, io: *maybeNumber, cpuFull: *maybeNumber, memoryFull: *maybeNumber,
+         ioFull: *maybeNumber}
+    Activity:
+      description: What tells the cause of a stall. A figure that is not known is left out.
+      properties:
+        throttledTime: {type: number, description: The share of time in which its own CPU quota was used up.}
+        cpuWaiting: {type: number, description: "Without pressure, the share in which its threads waited for a core."}
+        swap: {type: number, description: Bytes.}
+        ioRead: {type: number, description: Bytes a second.}
+        ioWrite: {type: number, description: Bytes a second.}
+        limitHits: {type: number, description: How often in a second its memory reached its limit.}
+        refaults: {type: number, description: The pages a second that were read back after they were reclaimed.}
     Agent:
       required: [lastReport, hierarchy, pressure, notices]
       properties:
         lastReport: &time {type: string, format: date-time}
         hierarchy: *string
         pressure: &pressure {$ref: "#/components/schemas/Pressure"}
+        activity: &activity {$ref: "#/components/schemas/Activity"}
         notices: &strings {type: array, items: *string}
+        readsKernelLog: {type: [boolean, "null"], description: Null where the agent doesn't say.}
     Node:
       required: [name, kind, labels, ready, unschedulable, pods, stale, usedSource, agent, resources]
       properties:
@@ -411,19 +519,49 @@ components:
         agent: {anyOf: [{$ref: "#/components/schemas/Agent"}, &none {type: "null"}]}
         resources: &figures {$ref: "#/components/schemas/Resources"}
     NodeGroup:
-      required: [name, nodes, pods, unmeasured, resources]
+      required: [name, kind, nodes, pods, unmeasured, resources]
       properties: &nodeGroupFields
         name: &maybeString {type: [string, "null"]}
+        kind: {enum: [node, host], description: A group never has both Nodes and plain hosts.}
         nodes: *integer
         pods: *integer
         unmeasured: &unmeasured {type: integer, description: Members that `used` leaves out.}
         resources: *figures
+        headroom:
+          description: Null for plain hosts, and with `namespace`.
+          anyOf: [{$ref: "#/components/schemas/Headroom"}, *none]
+    Headroom:
+      required: [usualPod, usualPodsThatFit, resources]
+      properties:
+        usualPod: {description: The median requests., anyOf: [{$ref: "#/components/schemas/Amounts"}, *none]}
+        usualPodsThatFit: *maybeInteger
+        resources:
+          type: object
+          additionalProperties:
+            required: [usable, stranded, growthPerDay, runsOut]
+            properties:
+              usable: *integer
+              stranded: {type: integer, description: "Free, but of no use to the usual pod."}
+              growthPerDay: {<<: *maybeInteger, description: Of requests. Null with less than two days of history.}
+              runsOut: {<<: *maybeString, description: Null where that takes more than a year.}
+    QuotaRunningOut:
+      required: [namespace, name, key, used, hard, growthPerDay, runsOut]
+      properties:
+        {namespace: *string, name: *string, key: *string, used: *integer, hard: *integer, growthPerDay: {type: number},
+         runsOut: *string}
     ClusterTotal:
-      required: [name, nodes, pods, unmeasured, resources, pending, pendingRequests]
+      required: [name, kind, nodes, pods, unmeasured, resources, pending, pendingRequests, hosts]
       properties:
         <<: *nodeGroupFields
         pending: {type: integer, description: Pods on no node.}
         pendingRequests: &amounts {$ref: "#/components/schemas/Amounts"}
+        quotasRunningOut:
+          description: Those that do within a year. Null without a trend, or without the right to list quotas.
+          type: [array, "null"]
+          items: {$ref: "#/components/schemas/QuotaRunningOut"}
+        hosts:
+          description: The plain hosts beside a cluster, which the total leaves out. Without a cluster they are the total.
+          anyOf: [{$ref: "#/components/schemas/NodeGroup"}, *none]
     Enforced:
       required: [cpuShares, cpuWeight, cpuLimit, memoryLimit]
       properties: &enforced
@@ -434,16 +572,18 @@ components:
         name: *string
         type: {enum: [app, sidecar, init]}
         restarts: *maybeInteger
+        waitingReason: {<<: *maybeString, description: Such as CrashLoopBackOff.}
         resources: *figures
         cgroup: *maybeString
         enforced: {anyOf: [{$ref: "#/components/schemas/Enforced"}, *none]}
         cpuUnderContention: *maybeInteger
         cpuThrottled: *maybeNumber
         pressure: *pressure
+        activity: *activity
     Pod:
       required:
         [namespace, name, uid, node, phase, qos, workload, labels, planned, terminating, setByInitContainer, stale,
-         usedSource, resources, containers]
+         usedSource, sandboxed, resources, containers]
       properties:
         namespace: *string
         name: *string
@@ -455,16 +595,41 @@ components:
         labels: *labels
         planned: {type: boolean, description: A workload in a file would make it.}
         terminating: *boolean
+        gated: {type: boolean, description: Allot's scheduling gate holds it.}
         setByInitContainer: *labels
         stale: *boolean
         usedSource: *usedSource
+        sandboxed: {type: boolean, description: "Its agent sees it in a sandbox, so its containers' use is null."}
         resources: *figures
         containers: {type: array, items: {$ref: "#/components/schemas/Container"}}
     PodGroup:
       required: [namespace, name, pods, pending, unmeasured, resources]
       properties:
-        {namespace: *string, kind: *string, name: *string, pods: *integer, pending: *integer, unmeasured: *unmeasured,
-         resources: *figures}
+        namespace: *string
+        kind: *string
+        name: *string
+        pods: *integer
+        pending: *integer
+        unmeasured: *unmeasured
+        measuredRequests: {<<: *amounts, description: The CPU and memory that the pods in `used` request.}
+        resources: *figures
+        quotas:
+          description: Of a namespace. Null for a caller who may not list them.
+          type: [array, "null"]
+          items: {$ref: "#/components/schemas/Quota"}
+    Quota:
+      required: [name, scopes, resources]
+      properties:
+        name: *string
+        scopes: {<<: *strings, description: Such as `BestEffort` or `PriorityClass in (high)`.}
+        resources:
+          description: By the keys of `spec.hard`.
+          type: object
+          additionalProperties:
+            required: [used, hard]
+            properties:
+              used: {<<: *maybeInteger, description: Null where Allot can't count it and the quota has no status.}
+              hard: *integer
     ReportedCgroup:
       required: [path]
       properties: &cgroupFields
@@ -485,12 +650,15 @@ components:
         cpuUnderContention: *maybeInteger
         memoryGrowth: {type: [object, "null"], properties: {perSecond: *integer, windowSeconds: &number {type: number}}}
         pressure: *pressure
+        activity: *activity
+        coreMask: {type: integer, description: "The cores that it may use, if not all. Core N is bit N modulo 52."}
         oomKills: *maybeInteger
         gone: *boolean
         coveredSeconds: *number
+        populated: {type: [boolean, "null"], description: Whether it or a cgroup below it has a process.}
     Cgroup:
       required: [node, path, kind, resources]
-      properties: {<<: *cgroupFields, node: *string, resources: *figures}
+      properties: {<<: *cgroupFields, node: *string, stale: *boolean, resources: *figures}
     MemorySample:
       required: [time, used]
       properties: {time: *time, used: *integer}
@@ -526,6 +694,10 @@ components:
         message: *maybeString
         memory: {type: array, items: {$ref: "#/components/schemas/MemorySample"}}
         largest: {type: array, items: {$ref: "#/components/schemas/MemoryUser"}}
+        furthestAboveRequest:
+          description: Where the node ran out of memory, and a pod used more than it requested.
+          required: [name, used, request]
+          properties: {name: *string, used: *integer, request: *integer}
     ReportedKill:
       required: [id, time]
       properties:
@@ -540,11 +712,48 @@ components:
         node: *maybeString
         namespace: *maybeString
         container: *maybeString
+        workload: {type: [string, "null"], description: KIND/NAME.}
         message: *string
         advice: *string
         evidence: {type: object}
         opened: *time
         closed: *maybeString
+        accepted:
+          type: [object, "null"]
+          required: [by, reason, until]
+          properties: {by: *string, reason: *maybeString, until: *maybeString}
+    Slowdown:
+      required: [container, cause, lostSeconds, share, first, last, neighbours, advice, cpuAfter]
+      properties:
+        container: {type: [string, "null"], description: Or a cgroup's path. Null for a whole pod in a sandbox.}
+        cause: &slowCause {enum: [cpu-limit, neighbours, memory-limit, node-memory, io]}
+        lostSeconds: {type: [number, "null"], description: Null where the kernel only points to this cause.}
+        share: {type: [number, "null"], description: Of the time that was measured.}
+        first: *time
+        last: *time
+        neighbours:
+          description: The largest share first. Empty for a limited caller.
+          type: array
+          items:
+            required: [name, share, used, request, aboveRequest]
+            properties:
+              name: {type: string, description: "Pod/NAMESPACE/NAME, or a cgroup's path."}
+              share: *number
+              used: {type: integer, description: "Millicores, bytes or bytes a second, by the cause."}
+              request: *maybeInteger
+              aboveRequest: {type: [boolean, "null"]}
+        advice: *string
+        cpuAfter: {type: [integer, "null"], description: The CPU that it would get after that change.}
+    UnusedOnNode:
+      required: [node, measuredSeconds, resources]
+      properties:
+        node: *string
+        measuredSeconds: *number
+        resources:
+          type: object
+          additionalProperties:
+            required: [requested, peak, neverUsed]
+            properties: {requested: *integer, peak: *maybeInteger, neverUsed: *maybeInteger}
     ResourceOnNode:
       required: [node, state, wanted, applied, allocatable, requested, error, patch]
       properties:
@@ -572,10 +781,19 @@ components:
         pod: {type: string, description: Where the pod exists or replaces one that does.}
         node: *maybeString
         subset: *maybeString
+        created: {type: boolean, description: In pending. False where the pod is never made.}
         reasons: &reasons {$ref: "#/components/schemas/Reasons"}
         causes: &causes {type: array, items: {$ref: "#/components/schemas/Cause"}}
+    Victim:
+      description: A pod that is preempted.
+      required: [namespace, pod, node]
+      properties: {namespace: *string, pod: *string, node: *string}
+    Rollout:
+      description: How far a changed template gets.
+      required: [strategy, replicas, updated, complete]
+      properties: {strategy: *string, replicas: *integer, updated: *integer, complete: *boolean}
     Placement:
-      required: [namespace, kind, name, policy, existing, add, remove, pending]
+      required: [namespace, kind, name, policy, existing, add, remove, pending, preempt, requests]
       properties:
         namespace: *string
         kind: *string
@@ -585,20 +803,79 @@ components:
         add: &spots {type: array, items: {$ref: "#/components/schemas/Spot"}}
         remove: {<<: *spots, description: In scale-in order.}
         pending: *spots
+        preempt: &victims {type: array, items: {$ref: "#/components/schemas/Victim"}}
+        requests:
+          description: The sum over its pods, before and after the change.
+          required: [before, after]
+          properties: {before: *amounts, after: *amounts}
+        rollout: {$ref: "#/components/schemas/Rollout"}
         max: *integer
         limitedBy: *reasons
         limitedByCauses: *causes
         feasible: *strings
+        scores: {type: object, additionalProperties: *amounts, description: "With explain, by node and then by plugin."}
     Blocker:
-      description: What would stop a drain.
+      description: What would stop a drain, or keep an autoscaler from removing a node.
       required: [object, reason, code]
       properties:
         object: *string
         reason: *string
         code: {type: string, description: "The kind of blocker, in kebab-case. Later releases add codes."}
+    Money: {type: string, description: "An exact decimal with up to nine places, such as 0.19."}
+    CostChange:
+      required: [currency, nodesPerHour, nodesPerMonth, requestsPerHour, requestsPerMonth, unpricedNodes]
+      properties:
+        currency: *maybeString
+        nodesPerHour: &money {$ref: "#/components/schemas/Money"}
+        nodesPerMonth: *money
+        requestsPerHour: *money
+        requestsPerMonth: *money
+        unpricedNodes: {<<: *strings, description: "They are a part of the change, but not of its sums."}
+    CostItem:
+      required: [name, keys, perHour, perMonth, resources, shared, efficiency]
+      properties:
+        name: {type: string, description: "The values of the keys with slashes between, or (idle), or (other)."}
+        keys: {type: object, additionalProperties: *maybeString}
+        cost: &maybeMoney {description: Only for a range., anyOf: [*money, *none]}
+        perHour: &rate {anyOf: [*money, *none]}
+        perMonth: *rate
+        resources: {type: object, additionalProperties: *money, description: "Its own part, by resource."}
+        shared: *money
+        efficiency: {<<: *maybeNumber, description: "Use divided by requests, by their cost. Null where not measured."}
+    PlanStep:
+      required: [action, node, pod, to]
+      properties:
+        action: {enum: [add, cordon, evict, remove]}
+        node: *string
+        pod: {<<: *maybeString, description: NAMESPACE/NAME.}
+        to: {<<: *maybeString, description: Where the pod's replacement is predicted to go.}
+        like: {type: string, description: The node that a new one copies.}
+        zone: *maybeString
+        wave: *integer
+    Harm:
+      required: [object, recovers]
+      properties: {object: *string, recovers: {type: boolean, description: It ends once the replacements run.}}
+    Outage:
+      required:
+        [name, verdict, nodes, pods, pending, notReplaced, workloadsDown, budgetsBroken, nodesNeeded,
+         nodesNeededByTemplate, costChange]
+      properties:
+        name: *string
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        nodes: *integer
+        pods: *integer
+        pending:
+          type: array
+          items: {required: [pod, reasons, causes], properties: {pod: *string, reasons: *reasons, causes: *causes}}
+        notReplaced: *strings
+        workloadsDown: &harms {type: array, items: {$ref: "#/components/schemas/Harm"}}
+        budgetsBroken: *harms
+        nodesNeeded: {<<: *maybeInteger, description: For nothing to stay Pending. Null where no number would do.}
+        nodesNeededByTemplate: *amounts
+        costChange: &costChange {description: Null without prices., anyOf: [{$ref: "#/components/schemas/CostChange"}, *none]}
     NodeFit:
       description: What keeps a pod off one node.
-      required: [node, fits, reasons, causes, obstacles, missing]
+      required: [node, fits, reasons, causes, obstacles, missing, blockedBy, heldFor]
       properties:
         node: *string
         fits: *boolean
@@ -606,6 +883,27 @@ components:
         causes: {type: array, items: {$ref: "#/components/schemas/NodeCause"}}
         obstacles: {<<: *strings, description: "Every reason, also those that kube-scheduler would not get to."}
         missing: *amounts
+        blockedBy: {<<: *strings, description: "The first pods behind a host port or an anti-affinity."}
+        heldFor: {<<: *strings, description: The nominated pods that keep their room on it.}
+    StuckPods:
+      description: The pods of one workload that have one cause. The texts are about the first.
+      required: [namespace, kind, name, count, pods, summary, details, change]
+      properties:
+        namespace: *string
+        kind: *string
+        name: *string
+        count: *integer
+        pods: {<<: *strings, description: The names of those that exist.}
+        summary: *string
+        details: *strings
+        change: {<<: *maybeString, description: Only the ten largest workloads of a cause have one.}
+    StuckGroup:
+      required: [code, subject, text, verdict, count, workloads]
+      properties:
+        <<: *causeFields
+        verdict: {enum: ["no", unknown]}
+        count: {type: integer, description: "Pods, also those that were never created."}
+        workloads: {type: array, items: {$ref: "#/components/schemas/StuckPods"}}
     PodEvent:
       required: [time, source, reason, message]
       properties: {time: *maybeString, source: *string, reason: *string, message: *string}
@@ -613,7 +911,7 @@ components:
       required: [name, maxReplicas, pods, waiting, podRequests, nodes, resources]
       properties:
         {name: *string, maxReplicas: *maybeInteger, pods: *integer, waiting: *integer, podRequests: *amounts,
-         nodes: *integer, resources: *figures}
+         maxReplicasRatio: *maybeNumber, nodes: *integer, resources: *figures}
     Policy:
       required: [namespace, name, storedIn, spec, status, outside, subsets]
       properties:
@@ -623,6 +921,7 @@ components:
         spec: &spec {type: [object, "null"]}
         status: {type: object}
         outside: {type: integer, description: Its pods on nodes of no subset.}
+        gated: {type: integer, description: Its pods that Allot's gate holds.}
         subsets: {type: array, items: {$ref: "#/components/schemas/Subset"}}
     Domain:
       required:
@@ -691,9 +990,10 @@ components:
         causes: *causes
         nodesNeeded: *maybeInteger
         like: *maybeString
+        costChange: *costChange
     Point:
       required: [time, resources]
-      properties: {time: *time, resources: *figures}
+      properties: {time: *time, resources: *figures, cpuThrottled: *maybeNumber, pressure: *pressure, activity: *activity}
     AmountChange:
       required: [before, after, change]
       properties: {before: *integer, after: *integer, change: *integer}
@@ -721,12 +1021,17 @@ components:
         usedGiBHours: *maybeNumber
         otherRequestedHours: {type: object, additionalProperties: *number}
     Sizing:
-      required: [request, limit, recommendedRequest, recommendedLimit, p95, peak, lowerBound, freed]
+      required: [request, limit, recommendedRequest, recommendedLimit, patchRequest, patchLimit, p95, peak,
+                 lowerBound, freed, why, savesPerMonth]
       properties:
         request: *maybeInteger
         limit: *maybeInteger
         recommendedRequest: *maybeInteger
-        recommendedLimit: *maybeInteger
+        recommendedLimit: {<<: *maybeInteger, description: For CPU it is given even where a patch would set none.}
+        patchRequest: {<<: *maybeInteger, description: What the workload's patch sets.}
+        patchLimit: *maybeInteger
+        why: *maybeString
+        savesPerMonth: *rate
         p95: *maybeInteger
         peak: *maybeInteger
         lowerBound: {type: boolean, description: A limit cut its use short.}
@@ -740,7 +1045,8 @@ components:
         memoryAboveRequest: *number
         memoryAboveLimit: *boolean
     Recommendation:
-      required: [namespace, kind, workload, container, pods, state, observedSeconds, resources, notes, patch, backTest]
+      required: [namespace, kind, workload, container, pods, state, injected, observedSeconds, resources, notes, patch,
+                 backTest]
       properties:
         namespace: *string
         kind: *string
@@ -748,21 +1054,49 @@ components:
         container: *string
         pods: *integer
         state: {enum: [ready, too-little-data]}
+        injected: {type: boolean, description: "Its pods have it, and their template lacks it."}
         observedSeconds: {type: number, description: Over all its pods.}
         resources: {type: object, additionalProperties: {$ref: "#/components/schemas/Sizing"}}
         notes: *strings
-        patch: {type: [object, "null"], description: A strategic merge patch for the workload.}
+        patch: {type: [object, "null"], description: This container's part of a patch whose verdict is yes.}
         backTest: {anyOf: [{$ref: "#/components/schemas/BackTest"}, *none]}
+    WorkloadPatch:
+      required: [namespace, apiVersion, kind, name, verdict, patch, savesPerMonth, notes]
+      properties:
+        namespace: *string
+        apiVersion: *maybeString
+        kind: *string
+        name: *string
+        verdict: {enum: ["yes", "no", unknown, null], description: Of applying it. Null where there is nothing to apply.}
+        patch: {type: [object, "null"], description: A strategic merge patch for all its containers.}
+        savesPerMonth: *rate
+        notes: *strings
+    Resize:
+      required: [time, action, namespace, pod, workload, node, policy, before, after, change, evidence]
+      properties:
+        time: *time
+        action: {enum: [admit, resize, prevent-kill, undo, withdraw, restore]}
+        namespace: *string
+        pod: *string
+        workload: *string
+        node: *maybeString
+        policy: *string
+        before: {type: object, description: The `resources` of each container by its name.}
+        after: {type: object}
+        change: *string
+        evidence: *string
     Storage:
       required:
         [state, format, fileBytes, usedBytes, maxBytes, retentionSeconds, oldest, oldestSamples, unsealedHours,
          queuedReports]
       properties:
-        state: {enum: [ok, full]}
+        state: {enum: [ok, full, damaged]}
+        clockInDoubt: {type: boolean, description: "The machine's clock has jumped, and nothing is deleted by it yet."}
         format: *integer
         fileBytes: *integer
         usedBytes: {type: integer, description: Less the free pages in it.}
         maxBytes: *maybeInteger
+        diskFreeBytes: {<<: *maybeInteger, description: On the file's disk.}
         retentionSeconds: *number
         oldest: {<<: *maybeString, description: The earliest time that `at` takes.}
         oldestSamples: {<<: *maybeString, description: From when each report is kept.}
@@ -798,6 +1132,7 @@ components:
         intervalSeconds: *number
         coveredSeconds: *number
         hierarchy: {enum: [v1, v2, hybrid]}
+        readsKernelLog: {type: [boolean, "null"]}
         pageSize: *integer
         capacity: *amounts
         limits: *amounts
@@ -808,6 +1143,7 @@ components:
         memoryUsed: *maybeInteger
         memoryPeak: *maybeInteger
         pressure: *pressure
+        activity: *activity
         notices: *strings
         resourceErrors: *labels
         cgroups: {type: array, items: {$ref: "#/components/schemas/ReportedCgroup"}}
@@ -837,6 +1173,7 @@ components:
                 type: array
                 items: {$ref: "#/components/schemas/Notice"}
               continue: *string
+              total: *integer
     Cluster:
       description: The total
       content:
@@ -856,6 +1193,7 @@ components:
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Pod"}}
               warnings: *strings
+              total: *integer
               notices: *notices
               continue: *string
     PodGroups:
@@ -867,6 +1205,7 @@ components:
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/PodGroup"}}
               warnings: *strings
+              total: *integer
               notices: *notices
               continue: *string
     Cgroups:
@@ -878,6 +1217,7 @@ components:
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Cgroup"}}
               warnings: *strings
+              total: *integer
               notices: *notices
               continue: *string
     History:
@@ -921,13 +1261,32 @@ components:
       content:
         application/json:
           schema:
-            required: [items, warnings, notices, freed]
+            required: [items, warnings, notices, freed, workloads, savings]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Recommendation"}}
               warnings: *strings
               notices: *notices
               freed: {<<: *amounts, description: The sum over this page.}
+              workloads: {type: array, items: {$ref: "#/components/schemas/WorkloadPatch"}}
+              savings:
+                description: Of this page's patches whose verdict is yes.
+                required: [currency, requestsPerMonth, nodes, nodesPerMonth]
+                properties:
+                  currency: *maybeString
+                  requestsPerMonth: *rate
+                  nodes: {<<: *maybeInteger, description: How many more than today a consolidation could then remove.}
+                  nodesPerMonth: *rate
               continue: *string
+    Resizes:
+      description: Resizes
+      content:
+        application/json:
+          schema:
+            required: [items, warnings, notices]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Resize"}}
+              warnings: *strings
+              notices: *notices
     Storage:
       description: The history file
       content:
@@ -960,6 +1319,43 @@ components:
               items: {type: array, items: {$ref: "#/components/schemas/Finding"}}
               warnings: *strings
               notices: *notices
+              continue: *string
+              accepted: {type: integer, description: How many open findings that match the filters are accepted.}
+    Slowdowns:
+      description: Slowdowns
+      content:
+        application/json:
+          schema:
+            required: [items, warnings, notices, measuredSeconds, unknownCauses]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Slowdown"}}
+              warnings: *strings
+              notices: *notices
+              measuredSeconds: *number
+              unknownCauses: {type: array, items: *slowCause}
+    Unused:
+      description: Unused requests
+      content:
+        application/json:
+          schema:
+            required: [items, warnings, notices, neverUsed]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/UnusedOnNode"}}
+              warnings: *strings
+              notices: *notices
+              neverUsed: *amounts
+    Samples:
+      description: What each receiver answered
+      content:
+        application/json:
+          schema:
+            required: [items, warnings, notices]
+            properties:
+              items:
+                type: array
+                items: {required: [receiver, failure], properties: {receiver: *string, failure: *maybeString}}
+              warnings: *strings
+              notices: *notices
     Resources:
       description: Extended resources
       content:
@@ -988,6 +1384,7 @@ components:
             required: [items, warnings, notices]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Caller"}}
+              time: {<<: *time, description: By the aggregator's clock.}
               warnings: *strings
               notices: *notices
     Placements:
@@ -995,32 +1392,110 @@ components:
       content:
         application/json:
           schema:
-            required: [items, warnings, notices, fits]
+            required: [items, warnings, notices, fits, verdict, unknown]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/Placement"}}
               warnings: *strings
               notices: *notices
-              fits: {type: boolean, description: Nothing stays Pending or blocks the drain.}
+              fits: &fits {type: boolean, description: True only where the verdict is yes.}
+              verdict: &verdict {$ref: "#/components/schemas/Verdict"}
+              unknown: &unknown {<<: *notices, description: What Allot could not read or doesn't model.}
               addedNodes: *strings
-              nodesNeeded: *maybeInteger
+              nodesNeeded: {<<: *maybeInteger, description: For the pods that new nodes help. Null if they help none.}
+              nodesNeededByTemplate: {<<: *amounts, description: By the name that was given as like.}
               drained: *strings
-              blockers: {type: array, items: {$ref: "#/components/schemas/Blocker"}}
+              costChange: *costChange
+              limited: &limited {const: true, description: "The caller has rights in one namespace, so nodes are left out."}
+              blockers: &blockers {type: array, items: {$ref: "#/components/schemas/Blocker"}}
+              holds: {<<: *blockers, description: What keeps an autoscaler from removing the node. It is no blocker.}
+    Plan:
+      description: Steps in order, or one item for each outage
+      content:
+        application/json:
+          schema:
+            required: [items, warnings, notices, kind, fits, verdict, unknown]
+            properties:
+              items:
+                type: array
+                items: {anyOf: [{$ref: "#/components/schemas/PlanStep"}, {$ref: "#/components/schemas/Outage"}]}
+              warnings: *strings
+              notices: *notices
+              kind: *planKind
+              fits: *fits
+              verdict: *verdict
+              unknown: *unknown
+              blockers: *blockers
+              kept:
+                description: The nodes that stay, and what holds each.
+                type: array
+                items: {required: [node, holds], properties: {node: *string, holds: *blockers}}
+              starts: {<<: *strings, description: The Pending pods that get a node.}
+              uncordon: {<<: *strings, description: The nodes to uncordon after the last step.}
+              surge: *maybeInteger
+              trials: {type: integer, description: In how many ways of choosing nodes the steps have held.}
+              lowerBound:
+                required: [nodes, perHour, evictions, surge]
+                properties: {nodes: *maybeInteger, perHour: *rate, evictions: *maybeInteger, surge: *maybeInteger}
+              costChange: *costChange
+    Cost:
+      description: The highest cost first, and what is idle last
+      content:
+        application/json:
+          schema:
+            required: [items, warnings, notices, currency, total, unpricedNodes]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/CostItem"}}
+              warnings: *strings
+              notices: *notices
+              currency: *maybeString
+              total: {required: [perHour, perMonth], properties: {cost: *maybeMoney, perHour: *rate, perMonth: *rate}}
+              unpricedNodes: *strings
+              from: *string
+              until: *string
     Why:
       description: "Nodes, nearest first"
       content:
         application/json:
           schema:
-            required: [items, warnings, notices, fits, summary, subset, nearest, change, events]
+            required:
+              [items, warnings, notices, fits, verdict, unknown, summary, details, cause, preempt, subset, nearest,
+               change, events]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/NodeFit"}}
               warnings: *strings
               notices: *notices
-              fits: *boolean
+              fits: *fits
+              verdict: *verdict
+              unknown: *unknown
               summary: *string
+              details: *strings
+              cause: {anyOf: [{$ref: "#/components/schemas/NodeCause"}, *none]}
+              preempt: *victims
               subset: *maybeString
               nearest: *maybeString
               change: *maybeString
               events: {type: array, items: {$ref: "#/components/schemas/PodEvent"}}
+              limited: *limited
+              reasons: {<<: *reasons, description: "For a limited caller, who gets no nodes."}
+              causes: *causes
+    Stuck:
+      description: Causes. The verdict is yes where nothing is stuck
+      content:
+        application/json:
+          schema:
+            required: [items, warnings, notices, fits, verdict, unknown]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/StuckGroup"}}
+              limited: *limited
+              warnings: *strings
+              notices: *notices
+              fits: *fits
+              verdict: *verdict
+              unknown: *unknown
+              rollout:
+                description: Of the workload that was named, while it rolls out.
+                required: [replicas, updated, stuck]
+                properties: {replicas: *integer, updated: *integer, stuck: *boolean}
     Policies:
       description: Policies
       content:
@@ -1097,12 +1572,14 @@ components:
       content:
         application/json:
           schema:
-            required: [items, warnings, notices, fits]
+            required: [items, warnings, notices, fits, verdict, unknown]
             properties:
               items: {type: array, items: {$ref: "#/components/schemas/ForecastFiring"}}
               warnings: *strings
               notices: *notices
-              fits: {type: boolean, description: Whether all of them fit.}
+              fits: *fits
+              verdict: *verdict
+              unknown: *unknown
     Schedules:
       description: Schedules
       content:

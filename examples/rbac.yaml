@@ -16,8 +16,23 @@ kind: ClusterRole
 metadata: {name: allot-aggregator}
 rules:
   - {apiGroups: [""], resources: [nodes, pods, namespaces, limitranges, resourcequotas], verbs: [list, watch]}
-  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch]}
+  - apiGroups: [""]
+    resources: [serviceaccounts, services, persistentvolumeclaims, persistentvolumes, replicationcontrollers]
+    verbs: [list, watch]
+  - {apiGroups: [apps], resources: [deployments, statefulsets, replicasets, daemonsets], verbs: [list, watch]}
+  - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [list, watch]}
+  - {apiGroups: [argoproj.io], resources: [rollouts], verbs: [list, watch]}
+  - {apiGroups: [apps.kruise.io], resources: [clonesets], verbs: [list, watch]}
+  - {apiGroups: [apps.openshift.io], resources: [deploymentconfigs], verbs: [list, watch]}
+  - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
+    verbs: [list, watch]
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaims, resourceclaimtemplates, deviceclasses, resourceslices]
+    verbs: [list, watch]
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
+  - {apiGroups: [autoscaling.k8s.io], resources: [verticalpodautoscalers], verbs: [list, watch]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list, watch]}
   - {apiGroups: [metrics.k8s.io], resources: [nodes, pods], verbs: [list]}
@@ -25,6 +40,7 @@ rules:
   - apiGroups: [allot.dev]
     resources: [extendedresources, resourcepolicies, schedulerdomains, cronhorizontalpodautoscalers]
     verbs: [list, watch, create, patch, delete]
+  - {apiGroups: [allot.dev], resources: [findingacceptances, pricelists, sizingpolicies], verbs: [list, watch]}
   # create is only for --emit-events and --enforce.
   - {apiGroups: [""], resources: [events], verbs: [list, create]}
   # Only for --enforce placement; delete only for --replace-waiting-pods.
@@ -34,6 +50,9 @@ rules:
   - {apiGroups: ["*"], resources: ["*/scale"], verbs: [get, patch]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, patch]}
   - {apiGroups: [allot.dev], resources: [cronhorizontalpodautoscalers/status], verbs: [get, patch]}
+  # Only for --enforce sizing.
+  - {apiGroups: [""], resources: [pods, pods/resize], verbs: [patch]}
+  - {apiGroups: [allot.dev], resources: [sizingpolicies/status], verbs: [patch]}
   # Only for --kubernetes-auth.
   - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}

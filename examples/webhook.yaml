@@ -14,6 +14,7 @@ webhooks:
     namespaceSelector:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, allot]}
+    reinvocationPolicy: IfNeeded
     sideEffects: None
     failurePolicy: Ignore
     timeoutSeconds: 2

@@ -12,6 +12,7 @@ tests:
       - {series: 'allot_agent_up{instance="b", node="n"}', values: 1x60}
       - {series: 'allot_agent_reports_dropped_total{instance="n"}', values: 9x60}
       - {series: 'allot_history_disk_full{instance="a"}', values: 0x60}
+      - {series: 'allot_clock_jumped{instance="a"}', values: 0x60}
       - {series: 'allot_reports_total{instance="a"}', values: 0+600x60}
       - {series: 'allot_remote_write_queued_reports{instance="a"}', values: 20x60}
     promql_expr_test:
@@ -38,6 +39,7 @@ tests:
       - {series: 'allot_agent_up{instance="a", node="n"}', values: 0x60}
       - {series: 'allot_agent_reports_dropped_total{instance="n"}', values: 0+6x60}
       - {series: 'allot_history_disk_full{instance="a"}', values: 1x60}
+      - {series: 'allot_clock_jumped{instance="a"}', values: 1x60}
       - {series: 'allot_reports_total{instance="a"}', values: 0+600x60}
       - {series: 'allot_remote_write_queued_reports{instance="a"}', values: 0+600x60}
     promql_expr_test:
@@ -51,6 +53,7 @@ tests:
           - {labels: '{alertname="AllotAgentSilent"}', value: 1}
           - {labels: '{alertname="AllotAgentDropsReports"}', value: 1}
           - {labels: '{alertname="AllotDiskFull"}', value: 1}
+          - {labels: '{alertname="AllotClockJumped"}', value: 1}
           - {labels: '{alertname="AllotRemoteWriteBehind"}', value: 1}
     alert_rule_test:
       - alertname: AllotScheduleWillNotFit

@@ -1,15 +1,21 @@
 # What is installed beside the programs, and the three Debian packages: allot, allot-agent and allot-aggregator.
 set(out ${CMAKE_CURRENT_BINARY_DIR})
 
+add_subdirectory(static)
+
+set(ALLOT_LICENSES "" CACHE PATH "A folder with the licences of libraries that are linked in, to install with the programs")
 file(GLOB licences CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/web/vendor/*.LICENSE)
 
 function(allot_document program component)
-  install(CODE "execute_process(COMMAND \"${CMAKE_CURRENT_SOURCE_DIR}/manual\" \"$<TARGET_FILE:${program}>\"
+  install(CODE "execute_process(COMMAND \"${CMAKE_CURRENT_SOURCE_DIR}/manual\" ${CMAKE_CROSSCOMPILING_EMULATOR}
+                \"$<TARGET_FILE:${program}>\"
                 COMMAND gzip -9n OUTPUT_FILE \"${out}/${program}.1.gz\" COMMAND_ERROR_IS_FATAL ANY)"
           COMPONENT ${component})
   install(FILES ${out}/${program}.1.gz DESTINATION share/man/man1 COMPONENT ${component})
   install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME ${program} COMPONENT ${component})
-  if(NOT component STREQUAL "agent")
+  if(ALLOT_LICENSES)
+    install(DIRECTORY ${ALLOT_LICENSES}/ DESTINATION share/doc/${program}/licenses COMPONENT ${component})
+  elseif(NOT component STREQUAL "agent")
     install(FILES ${licences} DESTINATION share/doc/${program} COMPONENT ${component})
   endif()
 endfunction()

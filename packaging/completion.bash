@@ -14,6 +14,7 @@ _allot_words() {
   done
   if [[ ${word:-} == -o || ${word:-} == --output ]]; then
     printf '%s\n' table json csv
+    [[ ${path[0]:-} != place ]] || echo markdown
   elif [[ $last == -* ]]; then
     awk '/^  -/ { print $1 }' <<<"$top"$'\n'"$help" | tr , '\n' | grep -e '^--' | sort -u
   elif ! awk -v flag=",${word:-}," '/^  -/ && $2 == "VALUE" && index("," $1 ",", flag) { found = 1 } END { exit !found }' \

@@ -5,7 +5,7 @@ include(GoogleTest)
 include_directories(${PROJECT_SOURCE_DIR})
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS shared/*.cpp agent/*.cpp core/*.cpp aggregator/*.cpp)
 add_executable(allot-tests ${sources})
-# Where CMAKE_UNITY_BUILD is on, as it is for the linter, each folder's tests are one unit.
+# Each folder's tests are compiled as one unit.
 set_target_properties(allot-tests PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH folder)
@@ -23,5 +23,13 @@ target_link_libraries(allot-fuzz-targets PRIVATE shared_base)
 
 gtest_discover_tests(allot-tests PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 
+file(GLOB churn_sources CONFIGURE_DEPENDS churn/*.cpp)
+add_executable(allot-churn EXCLUDE_FROM_ALL ${churn_sources})
+target_link_libraries(allot-churn PRIVATE aggregator_recording aggregator_cluster_watch)
+
 add_executable(allot-sweep EXCLUDE_FROM_ALL bench/sweep.cpp)
 target_link_libraries(allot-sweep PRIVATE agent_cgroup)
+add_executable(allot-schedule-pods EXCLUDE_FROM_ALL bench/schedule_pods.cpp)
+target_link_libraries(allot-schedule-pods PRIVATE aggregator_cluster_files core_scheduler)
+add_executable(allot-back-test EXCLUDE_FROM_ALL bench/back_test.cpp)
+target_link_libraries(allot-back-test PRIVATE core_sizing)

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
+
+#include "shared/model/empty_cgroups.h"
 
 namespace allot::cgroup {
 namespace {
@@ -12,18 +15,18 @@ struct CpuConsumer {
   CoreSet cores;
   double weight = 0;
   double ceiling = 0;  ///< The millicores that it could use.
+  bool populated = true;
+  bool sleeps = false;  ///< Its own processes never compete, as a pause container's don't.
   std::vector<CpuConsumer*> children;
 };
 
 /// Works out `ceiling`, and narrows `cores` to those that something inside may run on.
 void findCeiling(CpuConsumer& consumer, const CoreSet& inherited, double capacity) {
   if (consumer.cores.none()) consumer.cores = inherited;
-  // A pause container sleeps, and a QoS class without pods holds nothing.
-  const CgroupKind kind = consumer.report == nullptr ? CgroupKind::Other : consumer.report->kind;
-  const bool canBeBusy = consumer.children.empty() && kind != CgroupKind::Sandbox && kind != CgroupKind::Kubepods;
-  consumer.ceiling = canBeBusy ? capacity : 0;
+  const bool hasOwnProcesses = consumer.populated && std::ranges::none_of(consumer.children, &CpuConsumer::populated);
+  consumer.ceiling = hasOwnProcesses && !consumer.sleeps ? capacity : 0;
   CoreSet usable;
-  bool confined = !consumer.children.empty();
+  bool confined = !hasOwnProcesses;
   for (CpuConsumer* child : consumer.children) {
     findCeiling(*child, consumer.cores, capacity);
     if (child->ceiling <= 0) continue;
@@ -58,6 +61,12 @@ void divide(CpuConsumer& consumer, double millicores) {
 }  // namespace
 
 void predictContention(std::vector<CgroupReport>& cgroups, const std::vector<CoreSet>& cores, Millicores capacity) {
+  // Under gVisor, the sandbox runs the processes of all the pod's containers.
+  std::set<std::string_view> sandboxedPods;
+  for (const CgroupReport& cgroup : cgroups) {
+    if (!cgroup.gone && isPlaceholder(cgroup)) sandboxedPods.insert(cgroup.podUid);
+  }
+
   ByName<CpuConsumer> consumers{{"/", {}}};
   for (size_t i = 0; i < cgroups.size(); ++i) {
     CgroupReport& cgroup = cgroups[i];
@@ -65,8 +74,13 @@ void predictContention(std::vector<CgroupReport>& cgroups, const std::vector<Cor
     if (!weight || cgroup.gone) continue;  // The CPU controller doesn't know it.
     std::string parent = parentOf(cgroup.path);
     while (!consumers.contains(parent)) parent = parentOf(parent);
-    CpuConsumer& consumer = consumers[cgroup.path];
-    consumer = {.report = &cgroup, .cores = cores[i], .weight = std::max(static_cast<double>(*weight), 1.0)};
+    CpuConsumer& consumer = consumers[cgroup.path.string()];
+    const bool isPause = cgroup.kind == CgroupKind::Sandbox && !sandboxedPods.contains(cgroup.podUid);
+    consumer = {.report = &cgroup,
+                .cores = cores[i],
+                .weight = std::max(static_cast<double>(*weight), 1.0),
+                .populated = cgroup.populated.value_or(true),
+                .sleeps = isPause || cgroup.kind == CgroupKind::Kubepods};
     consumers[parent].children.push_back(&consumer);
   }
   CpuConsumer& root = consumers["/"];

@@ -7,9 +7,19 @@
 
 #include "agent/cgroup/contention.h"
 #include "agent/cgroup/overcommit.h"
+#include "shared/model/empty_cgroups.h"
 
 namespace allot::cgroup {
 namespace {
+
+constexpr double kContendedFrom = 0.05;
+
+std::optional<int64_t> maskOf(const CoreSet& cores, Millicores capacity) {
+  if (cores.none() || Millicores(1000 * static_cast<int64_t>(cores.count())) >= capacity) return std::nullopt;
+  uint64_t mask = 0;
+  for (size_t core = 0; core < cores.size(); ++core) mask |= uint64_t{cores[core]} << core % kBitsOfCoreMask;
+  return static_cast<int64_t>(mask);
+}
 
 CgroupReport describe(const Cgroup& cgroup) {
   return {.path = cgroup.path,
@@ -20,6 +30,15 @@ CgroupReport describe(const Cgroup& cgroup) {
           .pod = cgroup.names.pod,
           .container = cgroup.names.container,
           .enforced = cgroup.enforced};
+}
+
+/// The paths of the cgroups that have a process, in themselves or further down.
+std::set<std::string> populatedPaths(const Tree& tree) {
+  std::set<std::string> paths;
+  for (auto at = tree.live().rbegin(); at != tree.live().rend(); ++at) {  // Descendants come first.
+    if (paths.contains(at->first) || at->second.reader.hasProcesses()) paths.insert({at->first, parentOf(at->first)});
+  }
+  return paths;
 }
 
 bool hasMinimalSettings(const Enforced& enforced) {
@@ -77,22 +96,27 @@ Measurement measure(Tree& tree, Moment moment, Duration interval) {
   auto& reports = measurement.cgroups;
   reports.reserve(tree.live().size());
   std::vector<CoreSet> cores;
+  const std::set<std::string> populated = populatedPaths(tree);
   for (auto& [path, cgroup] : tree.live()) {
     if (cgroup.nested()) continue;
     cgroup.reader.open();
     cgroup.enforced = cgroup.reader.enforced();
     const auto counters = cgroup.reader.oomCounters();
     CgroupReport report = describe(cgroup);
-    cgroup.trace.closeInterval(cgroup.reader.stalls(cgroup.enforced.cpuLimit.has_value()), moment, report);
+    const bool isContended = measurement.pressure.cpu.value_or(1) >= kContendedFrom;  // The root comes first.
+    cgroup.trace.closeInterval(cgroup.reader.stalls(cgroup.enforced.cpuLimit.has_value(), isContended), moment, report);
     if (counters) report.oomKills = counters->kills;
+    report.populated = populated.contains(path);
     if (path == "/") {
       measurement.usage = report.usage;
       measurement.pressure = report.pressure;
+      measurement.activity = report.activity;
       measurement.covered = report.covered;
       continue;
     }
-    reports.push_back(std::move(report));
     cores.push_back(cgroup.reader.cores());
+    report.coreMask = maskOf(cores.back(), measurement.cpuCapacity);
+    reports.push_back(std::move(report));
   }
   for (Cgroup& cgroup : tree.departed()) {
     if (cgroup.reported) continue;
@@ -104,6 +128,7 @@ Measurement measure(Tree& tree, Moment moment, Duration interval) {
     cores.emplace_back();
   }
   markSandboxes(reports);
+  clearPlaceholders(reports);
   predictContention(reports, cores, usableCpuOf(*tree.find("/"), measurement.cpuCapacity));
   sumLimits(measurement);
   addTopLevel(measurement);

@@ -67,6 +67,8 @@ Mounts findMounts(const std::string& root) {
     refuse("{} holds no cgroups: expected cgroup.controllers (v2), or the folders cpu and memory (v1)", base);
   }
   if (mounts.cpuacct.folder.empty() || exists(mounts.cpu.file("/", "cpuacct.usage"))) mounts.cpuacct = mounts.cpu;
+  mounts.pids = find("pids");
+  mounts.io = mounts.memory.v2 ? mounts.memory : find("blkio");
   mounts.unified = mounts.memory.v2 ? mounts.memory : findBelow(base, "");
 
   const Mount& main = mounts.memory.folder.empty() ? mounts.cpu : mounts.memory;

@@ -17,6 +17,8 @@ struct Mounts {
   Mount cpuacct;
   Mount cpuset;
   Mount memory;
+  Mount pids;
+  Mount io;
   Mount unified;          ///< The v2 tree, which alone has pressure.
   bool kernel = false;    ///< False for a copy of a tree in plain files.
   bool hostRoot = false;  ///< False where the tree is a part of the host's, as in a cgroup namespace.

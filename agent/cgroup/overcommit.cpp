@@ -3,6 +3,7 @@
 #include <set>
 
 #include "shared/base/file.h"
+#include "shared/model/empty_cgroups.h"
 
 namespace allot::cgroup {
 namespace {
@@ -16,31 +17,36 @@ void addAncestors(Paths& paths, std::string path) {
   }
 }
 
+bool runsWork(const CgroupReport& cgroup) {
+  if (cgroup.kind == CgroupKind::Sandbox || cgroup.kind == CgroupKind::Pod) return false;
+  return cgroup.populated != false || isPlaceholder(cgroup);
+}
+
 template <class U>
-LimitSum<U> sum(const std::vector<CgroupReport>& cgroups, std::optional<U> Enforced::*setting) {
+LimitSum<U> sum(const std::vector<CgroupReport>& cgroups, SmallOptional<U> Enforced::*setting) {
   Paths parents;
   Paths abovePods;
   Paths limitedPods;  // By UID.
   Paths bound;        // The cgroups that have a limit, or are below one.
   for (const auto& cgroup : cgroups) {
     if (cgroup.gone) continue;
-    addAncestors(parents, cgroup.path);
+    addAncestors(parents, cgroup.path.string());
     if (cgroup.kind != CgroupKind::Pod) continue;
-    addAncestors(abovePods, cgroup.path);
-    if (cgroup.enforced.*setting) limitedPods.insert(cgroup.podUid);
+    addAncestors(abovePods, cgroup.path.string());
+    if (cgroup.enforced.*setting) limitedPods.emplace(cgroup.podUid);
   }
 
   LimitSum<U> sum;
   for (const auto& cgroup : cgroups) {
-    if (cgroup.gone || cgroup.kind == CgroupKind::Kubepods || abovePods.contains(cgroup.path)) continue;
+    if (cgroup.gone || cgroup.kind == CgroupKind::Kubepods || abovePods.contains(cgroup.path.view())) continue;
     const auto& limit = cgroup.enforced.*setting;
-    const bool inLimitedPod = cgroup.kind != CgroupKind::Pod && limitedPods.contains(cgroup.podUid);
+    const bool inLimitedPod = cgroup.kind != CgroupKind::Pod && limitedPods.contains(cgroup.podUid.view());
     const bool covered = inLimitedPod || bound.contains(parentOf(cgroup.path));
-    if (covered || limit) bound.insert(cgroup.path);
+    if (covered || limit) bound.emplace(cgroup.path);
     if (covered) continue;
     if (limit) {
       sum.total += *limit;
-    } else if (!parents.contains(cgroup.path) && cgroup.kind != CgroupKind::Sandbox && cgroup.kind != CgroupKind::Pod) {
+    } else if (!parents.contains(cgroup.path.view()) && runsWork(cgroup)) {
       ++sum.unbounded;
     }
   }

@@ -1,5 +1,7 @@
 #include "agent/cgroup/reader.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 
 namespace allot::cgroup {
@@ -15,6 +17,13 @@ std::optional<Millicores> limitOf(std::optional<int64_t> quota, std::optional<in
   const __int128 limit = (static_cast<__int128>(*quota) * 1000 + *period / 2) / *period;
   if (limit > std::numeric_limits<int64_t>::max()) return std::nullopt;
   return Millicores(static_cast<int64_t>(limit));
+}
+
+/// v1's lists of processes leave out those of other PID namespaces, such as all but its own for an agent in a pod.
+bool seesAllProcesses() {
+  constexpr ino_t kHostPidNamespace = 0xEFFFFFFC;  // PROC_PID_INIT_INO
+  struct stat status {};
+  return stat("/proc/self/ns/pid", &status) == 0 && status.st_ino == kHostPidNamespace;
 }
 
 }  // namespace
@@ -58,6 +67,7 @@ std::optional<Bytes> Reader::workingSet(bool ran) {
     const std::string_view stat = memoryStat_.read();
     inactiveFile_ = keyedNumber(stat, v2 ? "inactive_file" : "total_inactive_file").value_or(0);
     reusesLeft_ = kStatReuses;
+    readCounters(stat);
     if (isV2Root) {
       const auto anon = keyedNumber(stat, "anon");
       if (!anon) return std::nullopt;
@@ -65,6 +75,16 @@ std::optional<Bytes> Reader::workingSet(bool ran) {
     }
   }
   return Bytes(std::max<int64_t>(*usage - inactiveFile_, 0));
+}
+
+void Reader::readCounters(std::string_view stat) {
+  const bool v2 = mounts_->memory.v2;
+  const std::string prefix = v2 ? "" : "total_";
+  refaults_ = keyedNumber(stat, prefix + "workingset_refault_file");
+  if (refaults_)
+    refaults_ = (Amount(*refaults_) + Amount(keyedNumber(stat, prefix + "workingset_refault_anon").value_or(0))).value;
+  if (!refaults_) refaults_ = keyedNumber(stat, v2 ? "workingset_refault" : "total_pgmajfault");
+  if (!v2) swapOfV1_ = keyedNumber(stat, "total_swap");
 }
 
 Enforced Reader::enforced() const {
@@ -86,29 +106,31 @@ Enforced Reader::enforced() const {
   return enforced;
 }
 
-Stalls Reader::stalls(bool hasQuota) const {
-  Stalls stalls;
-  if (hasQuota) {
-    const std::string_view stat = read(mounts_->cpu, "cpu.stat");
-    stalls.periods = keyedNumber(stat, "nr_periods");
-    stalls.throttledPeriods = keyedNumber(stat, "nr_throttled");
-  }
-  const auto stalled = [&](const std::string& resource) -> std::optional<std::chrono::microseconds> {
-    std::string_view text = read(mounts_->unified, resource + ".pressure");
-    if (text.empty() && path_ == "/" && mounts_->kernel) text = readKernelFile("/proc/pressure/" + resource);
-    const auto total = leadingNumber(between(text, "total=", "\n").value_or(""));  // The first line is "some".
-    return total ? std::optional(std::chrono::microseconds(*total)) : std::nullopt;
-  };
-  stalls.cpu = stalled("cpu");
-  if (stalls.cpu || !mounts_->kernel) {
-    stalls.memory = stalled("memory");
-    stalls.io = stalled("io");
+Stalls Reader::stalls(bool hasQuota, bool isNodeContended) {
+  Stalls stalls = readStalls(*mounts_, path_, hasQuota);
+  stalls.refaults = refaults_;
+  if (!stalls.swap) stalls.swap = swapOfV1_;
+  if (!stalls.cpu.some && mounts_->kernel && path_ != "/") {
+    const std::string tasks = mounts_->cpu.file(path_, mounts_->cpu.v2 ? "cgroup.threads" : "tasks");
+    stalls.threadsWaited = isNodeContended ? threads_.read(tasks) : threads_.skip();
   }
   return stalls;
 }
 
 CoreSet Reader::cores() const {
   return parseCores(read(mounts_->cpuset, mounts_->cpuset.v2 ? "cpuset.cpus.effective" : "cpuset.cpus"));
+}
+
+bool Reader::hasProcesses() const {
+  if (mounts_->cpu.v2) {
+    if (const auto populated = keyedNumber(read(mounts_->cpu, "cgroup.events"), "populated")) return *populated != 0;
+  }
+  const Mount& listing = exists(mounts_->cpu.file(path_, "cgroup.procs")) ? mounts_->cpu : mounts_->memory;
+  if (leadingNumber(read(listing, "cgroup.procs"))) return true;
+  static const bool kSeesAll = seesAllProcesses();
+  if ((kSeesAll || !mounts_->kernel) && exists(listing.file(path_, "cgroup.procs"))) return false;
+  if (const auto tasks = leadingNumber(read(mounts_->pids, "pids.current"))) return *tasks > 0;
+  return keyedNumber(read(mounts_->memory, "memory.stat"), "total_rss") != 0;
 }
 
 std::optional<OomCounters> Reader::oomCounters() const {

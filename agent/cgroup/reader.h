@@ -6,6 +6,7 @@
 
 #include "agent/cgroup/kernel_file.h"
 #include "agent/cgroup/mounts.h"
+#include "agent/cgroup/stalls.h"
 #include "shared/model/report.h"
 
 namespace allot::cgroup {
@@ -14,15 +15,6 @@ namespace allot::cgroup {
 struct Sample {
   std::optional<std::chrono::nanoseconds> cpuTime;
   std::optional<Bytes> workingSet;
-};
-
-/// Counters that are read once for each report.
-struct Stalls {
-  std::optional<int64_t> periods;
-  std::optional<int64_t> throttledPeriods;
-  std::optional<std::chrono::microseconds> cpu;
-  std::optional<std::chrono::microseconds> memory;
-  std::optional<std::chrono::microseconds> io;
 };
 
 /// On v2 these include descendants, even those that are gone. v1 has only `kills`, for the cgroup itself.
@@ -44,9 +36,12 @@ class Reader {
   Sample sample();
 
   Enforced enforced() const;
-  Stalls stalls(bool hasQuota) const;
+  /// `isNodeContended` lets it spend time on the threads of a cgroup that has no pressure.
+  Stalls stalls(bool hasQuota, bool isNodeContended);
   /// Empty where no cpuset applies.
   CoreSet cores() const;
+  /// It may or may not count those of descendants. Where nothing tells, it is true.
+  bool hasProcesses() const;
   std::optional<OomCounters> oomCounters() const;
   bool killsAsGroup() const;
   /// v1's high-water mark.
@@ -54,6 +49,7 @@ class Reader {
 
  private:
   std::optional<Bytes> workingSet(bool ran);
+  void readCounters(std::string_view stat);
   std::string_view read(const Mount& mount, std::string_view name) const;
 
   const Mounts* mounts_;
@@ -65,6 +61,8 @@ class Reader {
   std::optional<int64_t> lastUsage_;
   int64_t inactiveFile_ = 0;
   int reusesLeft_ = 0;
+  std::optional<int64_t> refaults_, swapOfV1_;  ///< From the last reading of memory.stat.
+  ThreadDelays threads_;
 };
 
 }  // namespace allot::cgroup

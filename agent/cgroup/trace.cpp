@@ -21,13 +21,6 @@ Millicores rate(nanoseconds used, nanoseconds span) {
   return Millicores(std::llround(1000.0 * static_cast<double>(used.count()) / static_cast<double>(span.count())));
 }
 
-/// By how much a counter rose, as a fraction of `whole`.
-template <class Count, class Span>
-std::optional<double> fractionOf(const std::optional<Count>& before, const std::optional<Count>& after, Span whole) {
-  if (!before || !after || *after < *before) return std::nullopt;
-  return whole > Span() ? std::min(1.0, 1.0 * (*after - *before) / whole) : 0.0;
-}
-
 void addOncePerStep(std::vector<MemorySample>& samples, MemorySample sample, Duration step) {
   if (!samples.empty() && floorTo(samples.back().time, step) == floorTo(sample.time, step)) return;
   if (samples.size() == kKeptSamples) samples.erase(samples.begin());
@@ -84,11 +77,7 @@ void Trace::closeInterval(const Stalls& stalls, Moment moment, CgroupReport& rep
       sums.span < kMinPeakSpan ? std::chrono::round<Duration>(sums.span) : std::chrono::round<Tick>(sums.span);
   if (last_.cpuTime) report.cpuSeconds = std::chrono::duration<double>(*last_.cpuTime).count();
 
-  const nanoseconds span = moment.steady - stallsAt_;
-  report.cpuThrottled = fractionOf(stalls_.throttledPeriods, stalls.throttledPeriods,
-                                   static_cast<double>(stalls.periods.value_or(0) - stalls_.periods.value_or(0)));
-  report.pressure = {fractionOf(stalls_.cpu, stalls.cpu, span), fractionOf(stalls_.memory, stalls.memory, span),
-                     fractionOf(stalls_.io, stalls.io, span)};
+  describeStalls(stalls_, stalls, moment.steady - stallsAt_, report);
   beginStalls(stalls, moment);
 
   report.memoryGrowth = steadyGrowth(halfHour_);

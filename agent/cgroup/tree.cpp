@@ -147,8 +147,8 @@ void Tree::sample(Moment moment) {
       cgroup.enforced = cgroup.reader.enforced();
       wantsNames = wantsNames || lacksName(cgroup);
     }
-    if (isNew) cgroup.trace.beginStalls(cgroup.reader.stalls(cgroup.enforced.cpuLimit.has_value()), moment);
     cgroup.trace.add(cgroup.reader.sample(), moment);
+    if (isNew) cgroup.trace.beginStalls(cgroup.reader.stalls(cgroup.enforced.cpuLimit.has_value(), true), moment);
   }
   if (wantsNames) findNames();
   while (!departed_.empty() && departed_.front().reported &&

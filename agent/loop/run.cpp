@@ -13,7 +13,7 @@
 #include "shared/base/log.h"
 #include "shared/json/writer.h"
 #include "shared/program/process.h"
-#include "shared/program/systemd.h"
+#include "shared/systemd/notifier.h"
 
 namespace allot::agent {
 namespace {
@@ -132,6 +132,7 @@ class Agent {
                   .measurement = cgroup::measure(tree_, moment, settings_.interval)};
     report.measurement->notices = detector_.notices();
     report.measurement->resourceErrors = reconciler_.errors();
+    report.measurement->readsKernelLog = detector_.readsKernelLog();
     status_.cgroups = std::ssize(report.measurement->cgroups);
     if (!senders_.empty()) spool_.add(std::move(report));
     ++status_.reports;

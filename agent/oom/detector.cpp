@@ -10,6 +10,8 @@ namespace {
 /// A kill is reported only after this delay. That is long enough for the rest of a group's lines to be logged, and for
 /// the kubelet to name a new container.
 constexpr Duration kEvidenceDelay = 400ms;
+/// A burst of new cgroups wakes the agent far more often than systemd-oomd acts.
+constexpr Duration kReadOomdCountersEvery = 500ms;
 
 std::string bootId() {
   return std::string(trim(cgroup::readKernelFile("/proc/sys/kernel/random/boot_id")).substr(0, 8));
@@ -89,13 +91,27 @@ void Detector::gather(Time present) {
   bookmarkChanged_ = true;
 }
 
+void Detector::gatherFromOomd(Time present, bool final) {
+  for (Kill& kill : journal_.read()) {
+    oomdKills_.addLogged(std::move(kill), present);
+    bookmarkChanged_ = true;
+  }
+  if (!final && std::chrono::abs(present - oomdCountersRead_) < kReadOomdCountersEvery) return;
+  oomdCountersRead_ = present;
+  for (Kill& kill : oomdCounters_.read(tree_, present)) {
+    kill.id = fmt::format("{}-{}", boot_, kill.id);
+    oomdKills_.addCounted(std::move(kill), present);
+  }
+}
+
 std::vector<Kill> Detector::poll(bool final) {
   const Time present = now();
   gather(present);
   moveBackTo(now(), evidence_);
   std::vector<Kill> kills = join(evidence_, tree_, final ? Time::max() : present - kEvidenceDelay);
   for (Kill& kill : kills) kill.id = fmt::format("{}-{}", boot_, kill.id);
-  for (Kill& kill : journal_.read()) kills.push_back(std::move(kill));
+  gatherFromOomd(present, final);
+  for (Kill& kill : oomdKills_.take(present, final)) kills.push_back(std::move(kill));
   if (kills.empty()) return kills;
   bookmarkChanged_ = true;
   tree_.findNames();
@@ -105,7 +121,7 @@ std::vector<Kill> Detector::poll(bool final) {
 
 void Detector::commit() {
   // Until the bookmark moves, a restart reads the same kills again, and gives them the same ids.
-  if (!evidence_.empty() || !bookmarkChanged_) return;
+  if (!evidence_.empty() || !oomdKills_.empty() || !bookmarkChanged_) return;
   bookmarkChanged_ = false;
   Bookmark bookmark{boot_, std::nullopt, journal_.cursor(), evidence_.hostPrefix, counters_.marks()};
   if (log_) bookmark.log = log_->cursor();

@@ -3,6 +3,8 @@
 #include "agent/oom/bookmark.h"
 #include "agent/oom/join.h"
 #include "agent/oom/oomd.h"
+#include "agent/oom/oomd_counters.h"
+#include "agent/oom/oomd_join.h"
 
 namespace allot::oom {
 
@@ -29,10 +31,12 @@ class Detector {
 
   /// What can be missed on this host.
   std::vector<std::string> notices() const;
+  bool readsKernelLog() const { return log_.has_value(); }
 
  private:
   bool kernelKillCountChanged();
   void gather(Time present);
+  void gatherFromOomd(Time present, bool final);
 
   cgroup::Tree& tree_;
   std::string bookmarkFile_;
@@ -41,6 +45,9 @@ class Detector {
   std::optional<KernelLog> log_;
   std::string whyNoLog_;
   OomdJournal journal_;
+  OomdCounters oomdCounters_{tree_};
+  Time oomdCountersRead_;
+  OomdJoin oomdKills_;
   LogParser parser_;
   Counters counters_{{}};
   Evidence evidence_;

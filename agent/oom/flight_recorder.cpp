@@ -55,7 +55,7 @@ void addRecording(Kill& kill, const cgroup::Tree& tree) {
 
   // A lone container and its pod have the same limit, and the pod, which also holds the pause container, gets there
   // first. To the operator that is the container's own limit.
-  const bool sameLimit = victim != nullptr && kill.limit && victim->enforced.memoryLimit == kill.limit;
+  const bool sameLimit = victim != nullptr && kill.limit && victim->enforced.memoryLimit.get() == kill.limit;
   if (kill.scope == KillScope::Parent && (kill.limitCgroup == kill.cgroup || (sameLimit && !kill.podUid.empty()))) {
     kill.scope = KillScope::Own;
   }

@@ -10,9 +10,12 @@
 namespace allot::oom {
 
 std::optional<Kill> parseOomdMessage(std::string_view message) {
-  if (!message.starts_with("Killed /") || !contains(message, " due to ")) return std::nullopt;
+  // The entry has no field for the cgroup, nor a MESSAGE_ID. A systemd that has hooks before a kill says "Marked".
+  const bool isMarked = message.starts_with("Marked /");
+  const std::string_view beforeReason = isMarked ? " for killing due to " : " due to ";
+  if (!(isMarked || message.starts_with("Killed /")) || !contains(message, beforeReason)) return std::nullopt;
   Kill kill{.kind = KillKind::SystemdOomd,
-            .cgroup = std::string(*between(message, "Killed ", " due to ")),
+            .cgroup = std::string(*between(message, " ", beforeReason)),
             .scope = KillScope::Node,
             .sources = {"journal"},
             .message = std::string(message)};

@@ -14,7 +14,7 @@ namespace allot::oom {
 /// The kill that a message of systemd-oomd announces, without id and time.
 std::optional<Kill> parseOomdMessage(std::string_view message);
 
-/// systemd-oomd's kills. It sends SIGKILL itself, so they are in the journal and in none of the kernel's records.
+/// systemd-oomd's kills with their reasons. It sends SIGKILL itself, so they are in none of the kernel's records.
 class OomdJournal {
  public:
   /// Reads the journal files in `folder`, or with an empty one the system's, from `after` on.

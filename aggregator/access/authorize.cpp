@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "aggregator/cluster/decode/kinds.h"
+#include "aggregator/cluster/kinds/kinds.h"
 
 namespace allot::access {
 namespace {
@@ -10,14 +10,6 @@ namespace {
 using api::Audience;
 using Role = api::Caller::Role;
 using Scope = api::Right::Scope;
-
-/// Such as `list pods in namespace "shop"`.
-std::string describe(const ResourceAttributes& attributes) {
-  std::string text = attributes.verb + " " + attributes.resource;
-  if (!attributes.group.empty()) text += "." + attributes.group;
-  if (!attributes.name.empty()) text += " " + quote(attributes.name);
-  return text + (attributes.ns.empty() ? " in the whole cluster" : " in namespace " + quote(attributes.ns));
-}
 
 /// Checks one user's rights for one request.
 class AccessReview {
@@ -96,19 +88,20 @@ Decision decide(AccessReview& review, const User& user, const api::RoutedRequest
 
   if (access.audience == Audience::Nobody) return mayNot("use this route");
   if (access.showsRole) caller.role = roleOf(review, user);
-  if (const auto missing = review.firstMissing(access.rights)) return mayNot(describe(*missing));
+  if (const auto missing = review.firstMissing(access.rights)) return mayNot(missing->describe());
   if (access.audience == Audience::Agents) {
     return caller.node.empty() ? mayNot("report with a token that is bound to no node") : Decision{caller};
   }
   if (access.audience == Audience::Public || access.audience == Audience::AnyCaller) return {caller};
 
+  caller.hasOptionalRights = review.hasAll(access.optionalRights);
   std::optional<ResourceAttributes> missing = review.firstMissing(api::rights::toSeeCluster());
   if (!missing) missing = review.firstMissing(access.fullViewRights);
   if (!missing) return {caller};
 
-  if (!access.limitedView) return mayNot(describe(*missing));
+  if (!access.limitedView) return mayNot(missing->describe());
   if (const auto excess = beyondView(request, *access.limitedView)) {
-    return mayNot(fmt::format("{}, and so may not {}", describe(*missing), *excess));
+    return mayNot(fmt::format("{}, and so may not {}", missing->describe(), *excess));
   }
   caller.limited = true;
   return {caller};

@@ -11,7 +11,8 @@ namespace allot::access {
 
 struct Decision {
   api::Caller caller;
-  std::string refusal;  ///< Why the request may not go on. It is empty if it may.
+  std::string refusal;       ///< Why the request may not go on. It is empty if it may.
+  std::string impersonator;  ///< Who has really sent the request, if that is not the caller.
 
   bool allowed() const { return refusal.empty(); }
 };

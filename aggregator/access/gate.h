@@ -30,7 +30,9 @@ class Gate {
 
   /// Empty if it would have to wait for Kubernetes, and may not. Throws if the caller is unknown.
   std::optional<Decision> decide(const http::Request& head, const Routed& routed, http::Blocking blocking);
-  http::Response serve(const http::Request& request, const Routed& routed, const api::Caller& caller);
+  /// For a caller whom Kubernetes knows as `user`, and who may ask to be taken for another.
+  std::optional<Decision> decideByRbac(const http::Request& head, const Routed& routed, Bearer bearer, User user);
+  http::Response serve(const http::Request& request, const Routed& routed, const Decision& decision);
   /// Makes a stream end once its caller has lost the right to it.
   void recheckWhileStreaming(http::Response& response, const http::Request& request, const Routed& routed,
                              bool limited);

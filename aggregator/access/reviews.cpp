@@ -1,5 +1,6 @@
 #include "aggregator/access/reviews.h"
 
+#include "aggregator/access/client_certificate.h"
 #include "aggregator/access/tokens.h"
 #include "shared/json/typed.h"
 #include "shared/json/value.h"
@@ -9,6 +10,9 @@ namespace {
 
 /// A token for this audience is of no use at the API server, so agents give away nothing with it.
 constexpr std::string_view kAudience = "allot";
+/// Where the API server publishes how it authenticates.
+constexpr std::string_view kAuthenticationSettings =
+    "/api/v1/namespaces/kube-system/configmaps/extension-apiserver-authentication";
 constexpr Duration kUsualTtl = 10s;
 constexpr Duration kTimeout = 3s;
 
@@ -22,11 +26,9 @@ Duration ttlOf(const Bearer& bearer, bool allowed) {
 std::string cacheKeyOf(const Bearer& bearer) { return (bearer.forReport ? "r" : "-") + bearer.digest; }
 
 json::Tree treeOf(const ResourceAttributes& attributes) {
-  return {{"verb", attributes.verb},
-          {"group", attributes.group},
-          {"resource", attributes.resource},
-          {"namespace", attributes.ns},
-          {"name", attributes.name}};
+  return {{"verb", attributes.verb},         {"group", attributes.group},
+          {"resource", attributes.resource}, {"subresource", attributes.subresource},
+          {"namespace", attributes.ns},      {"name", attributes.name}};
 }
 
 User readUser(const json::Value& given) {
@@ -37,7 +39,7 @@ User readUser(const json::Value& given) {
 
 }  // namespace
 
-std::string Reviews::post(const std::string& path, const std::string& body) {
+std::string Reviews::ask(const http::Request& request) {
   // A client serves one request at a time. It is taken out of the pool, and goes back unless its connection fails.
   std::list<kube::Client> taken;
   std::unique_lock lock(mutex_);
@@ -45,8 +47,7 @@ std::string Reviews::post(const std::string& path, const std::string& body) {
   taken.splice(taken.end(), idleClients_, idleClients_.begin());
   lock.unlock();
   try {
-    http::Response response =
-        taken.front().send({"POST", path, {{"content-type", "application/json"}}, body}, kTimeout);
+    http::Response response = taken.front().send(request, kTimeout);
     lock.lock();
     idleClients_.splice(idleClients_.begin(), taken);
     if (!response.ok()) throw http::errorOf(response);
@@ -55,6 +56,28 @@ std::string Reviews::post(const std::string& path, const std::string& body) {
     // Even a 403 is a 503 to the caller: it is about the aggregator's rights, and not about theirs.
     fail(Fault::Unreachable, "Kubernetes can't be asked about the caller: {}", error.what());
   }
+}
+
+std::string Reviews::post(const std::string& path, const std::string& body) {
+  return ask({"POST", path, {{"content-type", "application/json"}}, body});
+}
+
+std::string Reviews::clientAuthorities() {
+  if (auto cached = clientAuthorities_.get("")) return std::move(*cached);
+  json::Parser parser;
+  const json::Value settings = parser.parse(ask({.target = std::string(kAuthenticationSettings)}));
+  // The other authority in there signs for front proxies, whose certificates are no users'.
+  std::string authorities = settings["data"]["client-ca-file"].string();
+  clientAuthorities_.put("", authorities, kUsualTtl);
+  return authorities;
+}
+
+std::optional<UserPtr> Reviews::authenticate(const Bearer& bearer, const std::vector<std::string>& certificates) {
+  if (auto cached = users_.get(cacheKeyOf(bearer))) return cached;
+  if (bearer.blocking == http::Blocking::Forbidden) return std::nullopt;
+  UserPtr user = userOfCertificate(certificates, clientAuthorities());
+  users_.put(cacheKeyOf(bearer), user, kUsualTtl);
+  return user;
 }
 
 UserPtr Reviews::reviewToken(std::string_view token, const std::vector<std::string>& audiences) {

@@ -8,7 +8,7 @@
 
 namespace allot::access {
 
-/// Whose token it is, according to a TokenReview.
+/// Whom Kubernetes takes a caller for.
 struct User {
   std::string name;
   std::string uid;
@@ -30,6 +30,12 @@ struct ResourceAttributes {
   std::string resource;
   std::string ns;
   std::string name;
+  std::string subresource;
+
+  /// Such as `list pods in namespace "shop"`.
+  std::string describe() const;
 };
+
+constexpr std::string_view kAuthenticatedGroup = "system:authenticated";
 
 }  // namespace allot::access

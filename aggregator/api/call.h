@@ -36,6 +36,8 @@ struct Call {
   Snapshot snapshot(std::optional<Time> at, const history::UsageScope& wanted) const;
   /// The same, but perhaps without the list of all pods, which makes it quicker.
   Snapshot snapshotOfNodes(std::optional<Time> at, const history::UsageScope& wanted) const;
+  /// The objects as they are now, once history has them all.
+  Snapshot snapshotOfPresentInHistory() const;
 
   /// An answer whose items are streamed. A limited caller gets only those `notices` whose codes allow it.
   http::Response answer(const WriteJson& items, Notices notices, const WriteJson& moreMembers = {}) const;
@@ -44,6 +46,10 @@ struct Call {
   http::Response answer(const std::vector<Item>& items, Notices notices, const WriteJson& moreMembers = {}) const {
     return answer(eachOf(items), std::move(notices), moreMembers);
   }
+  /// An answer that may be too long to hold as text. `appendItem` is called for each position below `count`, to append
+  /// that item's JSON.
+  http::Response longAnswer(size_t count, const std::function<void(size_t, std::string&)>& appendItem, Notices notices,
+                            const WriteJson& moreMembers = {}) const;
 };
 
 }  // namespace allot::api

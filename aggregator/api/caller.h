@@ -15,6 +15,8 @@ struct Caller {
   std::string node;  ///< If set, the only node that the caller may report for.
   /// The caller lacks the rights to this route's full answer, and gets its `LimitedView`.
   bool limited = false;
+  bool hasOptionalRights = true;  ///< Those of this route's `Access`.
+  std::string identity;           ///< Requests with the same identity have one share of the aggregator between them.
 };
 
 }  // namespace allot::api

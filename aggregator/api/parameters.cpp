@@ -1,6 +1,10 @@
 #include "aggregator/api/parameters.h"
 
 #include <algorithm>
+#include <set>
+
+#include "shared/base/spelling.h"
+#include "shared/http/query.h"
 
 namespace allot::api {
 
@@ -9,10 +13,23 @@ std::string Parameters::inPath(std::string_view name) const {
   return value == nullptr ? "" : *value;
 }
 
-std::string Parameters::text(std::string_view name) {
+void Parameters::declare(std::string_view name) {
   if (std::ranges::find(names_, name) == names_.end()) names_.emplace_back(name);
-  const std::string* value = lookup(query_, name);
-  return value == nullptr ? "" : *value;
+}
+
+std::string Parameters::text(std::string_view name) {
+  declare(name);
+  return http::onlyValueOf(query_, name);
+}
+
+std::vector<std::string> Parameters::texts(std::string_view name) {
+  declare(name);
+  std::vector<std::string> values;
+  std::set<std::string> seen;
+  for (std::string& value : http::valuesOf(query_, name)) {
+    if (seen.insert(value).second) values.push_back(std::move(value));
+  }
+  return values;
 }
 
 bool Parameters::flag(std::string_view name) {
@@ -33,20 +50,24 @@ std::optional<int64_t> Parameters::count(std::string_view name, int64_t min, int
   });
 }
 
-std::string Parameters::choice(std::string_view name, const std::vector<std::string>& choices) {
+std::string Parameters::choice(std::string_view name, const std::vector<std::string>& allowed) {
   std::string value = text(name);
-  if (!value.empty() && std::ranges::find(choices, value) == choices.end()) {
-    refuse("{}: {} must be one of {}", name, quote(value), join(choices, ", "));
-  }
+  if (!value.empty()) within(name, [&] { requireOneOf(value, allowed); });
   return value;
+}
+
+std::vector<std::string> Parameters::choices(std::string_view name, const std::vector<std::string>& allowed) {
+  std::vector<std::string> values = texts(name);
+  for (const std::string& value : values) within(name, [&] { requireOneOf(value, allowed); });
+  return values;
 }
 
 Selector Parameters::selector() { return parsed("labelSelector", parseSelector).value_or(Selector()); }
 
 std::optional<Time> Parameters::pastMoment() const {
-  const std::string* value = lookup(query_, "at");
-  if (value == nullptr || value->empty()) return std::nullopt;
-  const Time moment = within("at", [&] { return parseTimeOrAge(*value, now_); });
+  const std::string value = http::onlyValueOf(query_, "at");
+  if (value.empty()) return std::nullopt;
+  const Time moment = within("at", [&] { return parseTimeOrAge(value, now_); });
   // The caller's clock may be a little ahead of ours.
   if (moment > now_ + 1min) refuse("at: {} is in the future", formatTime(moment));
   return std::min(moment, now_);

@@ -29,10 +29,14 @@ class Parameters {
 
   /// Empty if it is absent.
   std::string text(std::string_view name);
+  /// Each value of a parameter that may be repeated, in order and once. All other methods refuse a repeated parameter.
+  std::vector<std::string> texts(std::string_view name);
   bool flag(std::string_view name);
   std::optional<int64_t> count(std::string_view name, int64_t min, int64_t max);
-  /// One of `choices`, or empty.
-  std::string choice(std::string_view name, const std::vector<std::string>& choices);
+  /// One of `allowed`, or empty.
+  std::string choice(std::string_view name, const std::vector<std::string>& allowed);
+  /// As `texts`, where each value must be one of `allowed`.
+  std::vector<std::string> choices(std::string_view name, const std::vector<std::string>& allowed);
   /// What `parse` makes of the value.
   template <class Parse>
   std::optional<std::invoke_result_t<Parse, const std::string&>> parsed(std::string_view name, Parse parse) {
@@ -54,6 +58,7 @@ class Parameters {
   const std::vector<std::string>& names() const { return names_; }
 
  private:
+  void declare(std::string_view name);
   std::optional<Time> pastMoment() const;
 
   http::Query query_;

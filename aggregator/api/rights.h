@@ -46,6 +46,7 @@ struct Access {
   std::optional<LimitedView> limitedView;
   Rights fullViewRights;  ///< What the full answer takes beside `rights::toSeeCluster()`.
   bool showsRole = false;
+  Rights optionalRights;  ///< What one part of the answer takes. The handler looks at `Caller::hasOptionalRights`.
 };
 
 namespace rights {
@@ -55,9 +56,11 @@ constexpr std::string_view kPolicies = "resourcepolicies";
 constexpr std::string_view kSchedules = "cronhorizontalpodautoscalers";
 constexpr std::string_view kDomains = "schedulerdomains";
 constexpr std::string_view kExtendedResources = "extendedresources";
+constexpr std::string_view kPriceLists = "pricelists";
 
 constexpr Right kListPods{"list", "", "pods", Right::Scope::Namespace};
 constexpr Right kListEvents{"list", "", "events", Right::Scope::Namespace};
+constexpr Right kListQuotas{"list", "", "resourcequotas", Right::Scope::Namespace};
 
 // These three are about Allot's own kinds.
 Right toList(std::string_view resource, Right::Scope scope);

@@ -2,10 +2,16 @@
 
 #include <algorithm>
 
+#include "shared/http/query.h"
+
 namespace allot::api {
 
 Handler handledBy(http::Response (*handle)(const Call&)) {
   return {{}, [handle](const Call& call, Parameters& /*given*/) { return handle(call); }};
+}
+
+bool Route::readOnly() const {
+  return method == "GET" || access.audience == Audience::Readers || access.audience == Audience::AnyCaller;
 }
 
 bool Route::takes(std::string_view parameter) const {
@@ -34,8 +40,7 @@ std::optional<ByName<std::string>> Route::match(std::string_view requestPath) co
 
 std::string RoutedRequest::ns() const {
   if (const std::string* inPath = lookup(pathNames, "namespace")) return *inPath;
-  const std::string* inQuery = lookup(query, "namespace");
-  return inQuery != nullptr && route->takes("namespace") ? *inQuery : "";
+  return route->takes("namespace") ? http::onlyValueOf(query, "namespace") : "";
 }
 
 std::string RoutedRequest::name() const {

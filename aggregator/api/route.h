@@ -34,6 +34,8 @@ struct Route {
   Handler handler;
   Access access;
 
+  /// Whether it changes nothing, so that its handler may be cancelled. A what-if is read-only although it is a POST.
+  bool readOnly() const;
   bool takes(std::string_view parameter) const;
   /// If `requestPath` fits this route, the names that it has in place of the parts in braces.
   std::optional<ByName<std::string>> match(std::string_view requestPath) const;

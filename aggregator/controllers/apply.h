@@ -1,6 +1,6 @@
 #pragma once
 
-#include "aggregator/cluster/decode/kinds.h"
+#include "aggregator/cluster/kinds/kinds.h"
 #include "core/model/kinds/registration.h"
 #include "shared/kube/client.h"
 

@@ -2,6 +2,9 @@
 
 #include "aggregator/controllers/apply.h"
 #include "aggregator/store/records/objects.h"
+#include "core/model/kinds/domain.h"
+#include "core/model/kinds/policy.h"
+#include "core/model/kinds/schedule.h"
 #include "shared/json/value.h"
 
 namespace allot {
@@ -9,8 +12,17 @@ namespace allot {
 Catalog::Catalog(Caches& caches, history::Database& db, std::shared_ptr<kube::Cluster> cluster)
     : caches_(caches), db_(db), cluster_(std::move(cluster)) {
   if (cluster_) return;
-  db_.transact([&] {
-    for (const auto& object : history::loadObjects(db_)) publish(kFromDatabase, object, Store::Database);
+  db_.read([&](history::Database& reader) {
+    for (const auto& object : history::loadObjects(reader)) {
+      try {
+        publish(kFromDatabase, object, Store::Database);
+      } catch (const Error& error) {
+        reader.noteDamage(history::Damaged(error.what()));
+      }
+    }
+    if (!reader.metDamage()) return;
+    for (const std::string_view kind : {Policy::kKind, Domain::kKind, Schedule::kKind})
+      caches_.ofKind(kind).setHealth(kFromDatabase, {Health::State::Failed, "the history file is damaged"});
   });
 }
 

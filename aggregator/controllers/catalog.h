@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "aggregator/cluster/cache/caches.h"
-#include "aggregator/cluster/decode/kinds.h"
+#include "aggregator/cluster/kinds/kinds.h"
 #include "aggregator/store/sqlite/database.h"
 #include "shared/kube/client.h"
 

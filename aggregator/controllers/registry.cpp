@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "aggregator/cluster/decode/kinds.h"
+#include "aggregator/cluster/kinds/kinds.h"
 #include "aggregator/controllers/apply.h"
 #include "aggregator/store/records/registrations.h"
 #include "core/accounting/extended.h"

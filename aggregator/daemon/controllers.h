@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "aggregator/api/service.h"
 #include "aggregator/controllers/placement/placement_controller.h"
 #include "aggregator/daemon/settings.h"
 #include "aggregator/runtime/runner.h"
@@ -12,6 +13,7 @@ namespace allot::aggregator {
 /// What a controller may be built from. What it refers to outlives the controllers.
 struct ControllerInputs {
   const Settings& settings;
+  api::Service& service;
   runtime::Journal& journal;
   runtime::Instant started;
   PlacementProgress& placementProgress;

@@ -26,6 +26,11 @@ Enforcer::Enforcer(api::Service& service, const Settings& settings)
     : service_(service), settings_(settings), journal_(service.db) {
   if (settings.leaderElect) startElection();
   startWebhook();
+  notifier_.emplace(
+      settings.notify, service.caches, service.db, service.findings,
+      notify::Notifier::Leadership{[this] { return currentTerm() != 0; },
+                                   [this] { return election_ ? election_->holderNotifiedUntil() : std::nullopt; }},
+      notifiedUntil_);
   if (!settings.enforceScaling) startDryRun();
   if (!service.cluster) return;
   termThread_ = runtime::startLoop({.activity = "starting the controllers", .onStop = [this] { endTerm(); }},
@@ -42,7 +47,8 @@ void Enforcer::startElection() {
       .name = settings_.leaseName,
       .identity = runtime::makeHolderIdentity(),
       .placesPods = [this] { return placesPods(); },
-      .canWatch = [this](const Snapshot& snapshot) { return canRunControllers(settings_, snapshot); }};
+      .canWatch = [this](const Snapshot& snapshot) { return canRunControllers(settings_, snapshot); },
+      .notifiedUntil = [this] { return notifiedUntil_.load(); }};
   election_ = std::make_shared<runtime::LeaderElection>(std::move(options), runtime::systemClock());
   electionRunner_.emplace(runtime::ControllerSpec{.activity = "bidding for the Lease",
                                                   .controller = election_,
@@ -83,13 +89,15 @@ void Enforcer::beginTerm(uint64_t number) {
   const auto termLasts = [this, number] { return currentTerm() == number; };
   term_->controllers.emplace(
       leaderControllers({.settings = settings_,
+                         .service = service_,
                          .journal = journal_,
                          .started = started,
                          .placementProgress = term_->placementProgress,
                          .webhookGates = [this] { return !settings_.enforcePlacement || everyWebhookGates(); }}),
       runtime::Environment{.caches = &service_.caches,
                            .cluster = std::make_shared<kube::Cluster>(service_.cluster->config(), termLasts),
-                           .journal = &journal_});
+                           .journal = &journal_,
+                           .guard = &service_.clock});
   service_.leading = true;
 }
 
@@ -111,7 +119,7 @@ bool Enforcer::everyWebhookGates() const { return placesPods() && (!election_ ||
 
 void Enforcer::startWebhook() {
   if (!settings_.webhookListen) {
-    if (settings_.enforcePlacement || settings_.enforceDomains)
+    if (settings_.enforcePlacement || settings_.enforceDomains || settings_.enforceSizing)
       log::warning("without --webhook-cert there is no webhook, so new pods are not held to policies or domains");
     return;
   }
@@ -120,6 +128,7 @@ void Enforcer::startWebhook() {
       if (request.method != "POST") fail(Fault::NotFound, "this is the admission webhook: POST an AdmissionReview");
       const WebhookOptions options{.gatePods = shouldGatePods(),
                                    .enforceDomains = settings_.enforceDomains,
+                                   .sizePods = settings_.enforceSizing,
                                    .ownNamespace = settings_.ownNamespace};
       return admitPod(service_.caches.snapshotOfObjects(), options, request.body);
     } catch (const Error& error) {

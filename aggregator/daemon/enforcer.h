@@ -9,12 +9,13 @@
 #include "aggregator/api/service.h"
 #include "aggregator/controllers/placement/placement_controller.h"
 #include "aggregator/daemon/settings.h"
+#include "aggregator/notify/notifier.h"
 #include "aggregator/runtime/controller_group.h"
 #include "aggregator/runtime/leader_election.h"
 
 namespace allot::aggregator {
 
-/// All that acts on the cluster unasked: the controllers, which run while this replica leads, and the webhook, on a
+/// All that acts unasked: the controllers and the notifier, which act while this replica leads, and the webhook, on a
 /// server of its own so that no other request can hold up a pod's creation. Its arguments must outlive it.
 class Enforcer {
  public:
@@ -51,9 +52,11 @@ class Enforcer {
   const Settings& settings_;
   runtime::DatabaseJournal journal_;
   std::atomic<runtime::SteadyTime> placesPodsUntil_{};
+  std::atomic<Time> notifiedUntil_{};
   std::shared_ptr<runtime::LeaderElection> election_;
   std::optional<runtime::Runner> electionRunner_;
   std::optional<runtime::Runner> dryRunRunner_;
+  std::optional<notify::Notifier> notifier_;
   std::unique_ptr<Term> term_;  ///< Only `termThread_` touches it.
   std::jthread termThread_;
   std::optional<http::Server> webhook_;

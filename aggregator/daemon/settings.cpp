@@ -1,5 +1,6 @@
 #include "aggregator/daemon/settings.h"
 
+#include "aggregator/daemon/notify_flags.h"
 #include "core/scaling/calendar.h"
 #include "shared/base/log.h"
 #include "shared/model/names.h"
@@ -20,12 +21,14 @@ void declareHistory(Flags& flags, Settings& settings) {
         if (settings.historyLimits.maxDisk < Bytes(1 << 20)) refuse("{} is less than the least, 1Mi", quote(text));
       },
       "The history file's largest size, such as 20Gi; the oldest detail goes first");
-  remote::Store& store = settings.remote;
+}
+
+void declareRemoteStore(Flags& flags, remote::Store& store) {
   flags.parsed(
-      "--remote-write", [&](const std::string& url) { store.write = http::parseOrigin(url); },
+      "--remote-write", [&](const std::string& url) { store.write = remote::parseUrl(url); },
       "URL to which history is also sent, by Prometheus' remote write");
   flags.parsed(
-      "--remote-read", [&](const std::string& url) { store.read = http::parseOrigin(url); },
+      "--remote-read", [&](const std::string& url) { store.read = remote::parseUrl(url); },
       "That store's URL up to /api/v1/query_range, for history older than the file's");
   flags.parsed(
       "--remote-labels",
@@ -34,17 +37,22 @@ void declareHistory(Flags& flags, Settings& settings) {
       },
       "Labels that tell this cluster's history from others' there, such as cluster=prod");
   flags.text("--remote-token-file", store.credentials.tokenFile, "File that holds that store's bearer token");
+  flags.text("--remote-username", store.username, "The user name for that store's basic authentication");
+  flags.text("--remote-password-file", store.passwordFile, "File that holds that user's password");
+  flags.list("--remote-header", store.headers, "A header for each request to that store, such as X-Scope-OrgID:prod");
   flags.text("--remote-ca-file", store.credentials.caFile, "PEM file with the authority of that store's certificate");
 }
 
 void enforce(Settings& settings, const std::vector<std::string>& lists) {
+  static const ByName<bool Settings::*> kSwitches{{"placement", &Settings::enforcePlacement},
+                                                  {"scaling", &Settings::enforceScaling},
+                                                  {"domains", &Settings::enforceDomains},
+                                                  {"sizing", &Settings::enforceSizing}};
   for (const auto& list : lists) {
     for (const auto what : split(list, ',')) {
-      if (what != "placement" && what != "scaling" && what != "domains")
-        refuse("--enforce: {} must be placement, scaling or domains", quote(what));
-      (what == "placement" ? settings.enforcePlacement
-       : what == "scaling" ? settings.enforceScaling
-                           : settings.enforceDomains) = true;
+      bool Settings::*const* flag = lookup(kSwitches, what);
+      if (flag == nullptr) refuse("--enforce: {} must be placement, scaling, domains or sizing", quote(what));
+      settings.** flag = true;
     }
   }
   if (!lists.empty() && !settings.cluster) refuse("--enforce needs a cluster: give --kubeconfig, or run in a pod");
@@ -56,6 +64,10 @@ void checkAccess(const Settings& settings, const std::string& listen, bool plain
   if (settings.certificateFile.empty() != settings.keyFile.empty()) refuse("give both --tls-cert and --tls-key");
   if (settings.access.kubernetes && !settings.cluster)
     refuse("--kubernetes-auth needs a cluster: give --kubeconfig, or run in a pod");
+  if (settings.authorityFile.empty() != settings.authorityConfigMap.empty())
+    refuse("give both --publish-ca and --publish-ca-to");
+  if (!settings.authorityFile.empty() && !settings.cluster)
+    refuse("--publish-ca needs a cluster: give --kubeconfig, or run in a pod");
   if (settings.listen.loopback) return;
   if (settings.access.open())
     refuse("--listen: {} is open to the network, so it needs --tokens, --token-file or --kubernetes-auth", listen);
@@ -79,20 +91,27 @@ std::optional<Settings> readSettings(int argc, const char* const* argv) {
   flags.text("--listen", listen, "Address to serve on; any but loopback needs TLS and tokens");
   flags.text("--tls-cert", settings.certificateFile, "PEM file with the certificate; reread as it changes");
   flags.text("--tls-key", settings.keyFile, "PEM file with its key");
+  flags.text("--publish-ca", settings.authorityFile, "PEM file with its authority, to copy to a ConfigMap for the CLI");
+  flags.text("--publish-ca-to", settings.authorityConfigMap, "That ConfigMap, in --own-namespace");
   flags.toggle("--allow-plain-http", plainHttp, "Serve the network without TLS, as behind a proxy that adds it");
   flags.text("--token", settings.access.tokens.token, "One administrator's token");
   flags.text("--token-file", settings.access.tokens.tokenFile, "File that holds that token; reread as it changes");
   flags.text("--tokens", settings.access.tokens.listFile, "File with lines of ROLE NAME TOKEN; reread as it changes");
   flags.toggle("--kubernetes-auth", settings.access.kubernetes,
                "Let Kubernetes say who callers are and what they may do");
+  flags.duration("--request-timeout", settings.requestTimeout, 1s,
+                 "How long a request that changes nothing may take; callers may ask for less");
   flags.text("--db", settings.db, "SQLite file for history");
   declareHistory(flags, settings);
+  declareRemoteStore(flags, settings.remote);
+  NotifyFlags notifyFlags(flags);
   flags.text("--kubeconfig", choice.kubeconfig, "The cluster to watch [KUBECONFIG, or the pod's account]");
   flags.text("--context", choice.context, "The kubeconfig's context");
   flags.list("-f,--filename", settings.files, "Read nodes and pods from this file, folder or -, not from a cluster");
+  flags.text("--scheduler-config", settings.schedulerConfig, "File with the cluster's KubeSchedulerConfiguration");
   flags.toggle("--no-cluster", noCluster, "Serve plain hosts only, even where a cluster is at hand");
   flags.toggle("--emit-events", settings.emitEvents, "Leave a Kubernetes Event on the pod of each kill");
-  flags.list("--enforce", enforced, "Act on the cluster: placement, scaling, domains");
+  flags.list("--enforce", enforced, "Act on the cluster: placement, scaling, domains, sizing");
   flags.text("--time-zone", settings.timeZone, "For schedules that name none");
   flags.toggle("--nodes-autoscale", settings.nodesAutoscale,
                "Something unseen adds nodes, so a firing that needs some is no warning");
@@ -126,6 +145,9 @@ std::optional<Settings> readSettings(int argc, const char* const* argv) {
     refuse("--replace-waiting-pods needs the webhook: give --webhook-cert");
   settings.access.vendors = settings.vendorCrds;
   checkAccess(settings, listen, plainHttp);
+  remote::checkSettings(settings.remote);
+  settings.notify = notifyFlags.settings((settings.certificateFile.empty() ? "http://" : "https://") +
+                                         (listen.starts_with(':') ? "localhost" + listen : listen));
   if (settings.leaderElect && !settings.cluster)
     refuse("--leader-elect needs a cluster: give --kubeconfig, or run in a pod");
   if (!isDnsSubdomain(settings.leaseName)) refuse("--lease-name: must be lowercase letters, digits, '-' and '.'");

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "aggregator/access/gate.h"
+#include "aggregator/notify/settings.h"
 #include "aggregator/recording/upkeep.h"
 #include "aggregator/store/remote/store.h"
 #include "shared/http/server.h"
@@ -15,14 +16,19 @@ namespace allot::aggregator {
 struct Settings {
   http::ListenAddress listen;
   std::string certificateFile, keyFile;
+  std::string authorityFile, authorityConfigMap;
   access::Gate::Options access;
+  Duration requestTimeout = http::kRequestTimeout;
   std::string db;
   std::vector<std::string> files;
+  std::string schedulerConfig;
   std::optional<kube::Config> cluster;
   HistoryLimits historyLimits;
   remote::Store remote;
+  notify::Settings notify;
   bool emitEvents = false;
   bool enforcePlacement = false, enforceDomains = false, enforceScaling = false, replaceWaitingPods = false;
+  bool enforceSizing = false;
   bool vendorCrds = false;
   std::string timeZone = "UTC";
   bool nodesAutoscale = false;

@@ -187,6 +187,7 @@ void AllocationRecorder::heartbeat(const Snapshot& snapshot) {
     runBegan_.reset();
     return;
   }
+  if (runBegan_ > snapshot.time) runBegan_.reset();  // It began by a clock that was ahead.
   if (runBegan_ && std::chrono::abs(snapshot.time - lastHeartbeat_) < kHeartbeatEvery) return;
   // A write that fails ends the run too.
   const Time began = std::exchange(runBegan_, std::nullopt).value_or(snapshot.time);

@@ -1,5 +1,6 @@
 #include "aggregator/recording/intake.h"
 
+#include "aggregator/recording/deleted_nodes.h"
 #include "aggregator/recording/kills.h"
 #include "aggregator/recording/samples.h"
 #include "aggregator/store/records/registrations.h"
@@ -70,6 +71,19 @@ Receipt takeReport(Caches& caches, history::Database& db, history::Archive& arch
   return receipt;
 }
 
+void forgetSilentHosts(Caches& caches, Time present) {
+  const Time before = present - history::kForgetHostsAfter;
+  const auto nodes = caches.nodes.index();
+  for (const auto& [node, observation] : caches.usage.observations()) {
+    if (!observation->staleAt(present)) continue;
+    const bool longSilent = observation->seen() < before;
+    const bool isGone = !nodes->contains(node) && (longSilent || caches.isOfDeletedNode(node, *observation, present));
+    if (longSilent || isGone) caches.notices.clear("clock " + node);
+    if (isGone) caches.usage.forget(node, observation);
+  }
+  caches.nodes.forgetDeletedBefore(before);
+}
+
 void recordListedKills(Caches& caches, history::Database& db) {
   db.transact([&] {
     for (const PodPtr& pod : caches.pods.takeKilled()) recordStatusKills(db, *pod, false, Time::min(), now());
@@ -81,6 +95,7 @@ void restore(Caches& caches, history::Database& db) {
     caches.ofKind(Registration::kKind).replace(kFromRegistrationTable, shareEach(history::loadRegistrations(reader)));
     for (const auto& [node, observation] : history::lastObservations(reader, now()))
       caches.usage.observe(node, observation);
+    restoreDeletedNodes(caches, reader, now());
   });
 }
 

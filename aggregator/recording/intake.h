@@ -20,6 +20,10 @@ Report readReport(std::string_view body);
 Receipt takeReport(Caches& caches, history::Database& db, history::Archive& archive, Report report,
                    std::optional<Time> sentAt);
 
+/// Forgets the silent agents of deleted Nodes, the plain hosts that have long been silent, and the warnings about their
+/// clocks.
+void forgetSilentHosts(Caches& caches, Time present);
+
 /// Stores the kills in the status of pods that were read once, from files or a list.
 void recordListedKills(Caches& caches, history::Database& db);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "aggregator/store/records/kills.h"
+#include "core/accounting/pods.h"
+#include "core/contention/above_request.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -109,8 +111,13 @@ void recordAgentKill(history::Database& db, const Snapshot& snapshot, Kill kill)
   ByName<const Pod*> pods;
   for (const Pod* pod : snapshot.podsOn(kill.node)) pods[pod->cgroupUid] = pod;
   pods.erase("");
-  if (const auto* pod = lookup(pods, kill.podUid)) addNames(kill, **pod);
+  if (const auto* pod = lookup(pods, kill.podUid)) {
+    // The kernel kills a sandbox under the sandbox's own ID, which pod status never has.
+    if (kill.container.empty() && runsInSandbox(snapshot, **pod)) kill.containerId.clear();
+    addNames(kill, **pod);
+  }
 
+  kill.furthestAboveRequest = furthestAboveRequest(snapshot, kill);
   StoredKill record{.kill = kill, .agentId = kill.id};
   for (const StoredKill& stored :
        kill.podUid.empty() ? std::vector<StoredKill>() : history::killsOfPod(db, kill.podUid)) {

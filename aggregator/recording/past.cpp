@@ -1,9 +1,10 @@
 #include "aggregator/recording/past.h"
 
-#include "aggregator/cluster/files/replay.h"
+#include "aggregator/recording/deleted_nodes.h"
 #include "aggregator/store/records/runs.h"
 #include "aggregator/store/records/specs.h"
 #include "core/model/notice_codes.h"
+#include "shared/base/cancellation.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -12,6 +13,7 @@ namespace {
 /// Shorter ones are restarts, in which little is missed.
 constexpr Duration kNotableGap = 5s;
 constexpr size_t kMaxGaps = 3;
+constexpr Duration kKeepMomentFor = 1min;
 
 }  // namespace
 
@@ -36,15 +38,18 @@ void addGaps(history::Database& db, Time from, Time until, Notices& warnings) {
 }
 
 Snapshot PastSnapshots::at(Time time, const history::UsageScope& scope, const Snapshot& present) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_, std::defer_lock);
+  while (!lock.try_lock_for(100ms)) throwIfCancelled();
   Snapshot snapshot;
   db_.read([&](history::Database& db) {
     if (!kept_ || kept_->time != time) {
       kept_.reset();
       checkRecorded(db, time);
-      Replay replay(present.origin);
-      history::readSpecsAt(db, time, [&](auto source, auto kind, auto text) { replay.add(source, kind, text); });
-      kept_ = replay.finish();
+      kept_ = objects_.at(db, time, present.origin);
+      if (db.metDamage()) {
+        kept_->notices.push_back(
+            {notice::kInputIncomplete, std::nullopt, "the history is damaged, so objects of that time may be missing"});
+      }
       kept_->time = time;
       kept_->timeZone = present.timeZone;
       kept_->nodesAutoscale = present.nodesAutoscale;
@@ -54,13 +59,16 @@ Snapshot PastSnapshots::at(Time time, const history::UsageScope& scope, const Sn
     // Gaps are not kept with the rest, because one becomes known only when it ends.
     addGaps(db, time, time, snapshot.notices);
     history::readUseAt(db, scope, snapshot);
+    dropDeletedNodes(db, snapshot);
   });
   return snapshot;
 }
 
 void PastSnapshots::forgetIfUnused() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (lock && std::chrono::abs(now() - used_) > 1min) kept_.reset();
+  if (!lock || std::chrono::abs(now() - used_) <= kKeepMomentFor) return;
+  kept_.reset();
+  objects_.forget();
 }
 
 }  // namespace allot

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <mutex>
+
+#include "aggregator/recording/past_objects.h"
 #include "aggregator/store/series/observations.h"
 
 namespace allot {
@@ -16,7 +19,8 @@ class PastSnapshots {
 
  private:
   history::Database& db_;
-  std::mutex mutex_;
+  std::timed_mutex mutex_;
+  PastObjects objects_;
   std::optional<Snapshot> kept_;
   Time used_;
 };

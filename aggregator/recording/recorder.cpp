@@ -4,19 +4,21 @@
 #include <utility>
 
 #include "aggregator/recording/allocations.h"
+#include "aggregator/recording/free_memory.h"
+#include "aggregator/recording/intake.h"
 #include "aggregator/recording/status_kills.h"
 #include "aggregator/runtime/loop/loop.h"
+#include "aggregator/store/maintenance/verify.h"
+#include "shared/base/cancellation.h"
 
 namespace allot {
 namespace {
-
-constexpr Duration kForgetHostsAfter = 24h;
 
 /// Repeats `work`, also after a failure. Between two rounds it waits for `period`, or on a large cluster for
 /// `restFactor` times as long as the round took.
 std::jthread every(Duration period, const char* what, std::function<void(const std::stop_token&)> work,
                    int restFactor = 9) {
-  return runtime::startLoop({.activity = what, .restFactor = restFactor},
+  return runtime::startLoop({.activity = what, .restFactor = restFactor, .inBackground = true},
                             [period, work = std::move(work)](const std::stop_token& stop) {
                               work(stop);
                               return period;
@@ -26,25 +28,36 @@ std::jthread every(Duration period, const char* what, std::function<void(const s
 }  // namespace
 
 Recorder::Recorder(Caches& caches, history::Database& db, FindingTracker& findings, SpecRecorder& specs,
-                   PastSnapshots& past, HistoryLimits historyLimits) {
+                   PastSnapshots& past, HistoryLimits historyLimits, const runtime::Clock& believed) {
   const auto kills = std::make_shared<StatusKillRecorder>(caches, db, historyLimits.retention);
-  threads_.push_back(every(100ms, "recording kills",
-                           [&caches, kills](const auto&) { kills->record(caches.pods.takeKilled(), now()); }));
+  threads_.push_back(every(100ms, "recording kills", [&caches, &believed, kills](const auto&) {
+    kills->record(caches.pods.takeKilled(), believed.now().wall);
+  }));
   const auto allocations = std::make_shared<AllocationRecorder>(db);
   threads_.push_back(every(1s, "recording specs", [&, allocations](const auto&) {
-    past.forgetIfUnused();
     specs.noteStored(caches.snapshotOfObjects());
     specs.flush();
     if (!caches.listed()) return;
-    caches.usage.forgetHostsBefore(now() - kForgetHostsAfter, *caches.nodes.index());
+    forgetSilentHosts(caches, believed.now().wall);
     allocations->record(caches.snapshot());
   }));
-  threads_.push_back(every(1s, "looking for findings", [&](const auto&) {
+  threads_.push_back(every(
+      15s, "giving memory back",
+      [&](const auto&) {
+        past.forgetIfUnused();
+        releaseFreeMemory();
+      },
+      0));
+  threads_.push_back(every(1s, "looking for findings", [&](const auto& stop) {
+    const CancellationScope scope(stop);  // A forecast must not hold up the exit.
     if (caches.listed()) findings.update(caches.snapshot());
   }));
   threads_.push_back(every(
       1s, "keeping history",
-      [upkeep = std::make_shared<Upkeep>(caches, db, historyLimits)](const auto& stop) { upkeep->run(stop); }, 0));
+      [upkeep = std::make_shared<Upkeep>(caches, db, historyLimits, believed)](const auto& stop) { upkeep->run(stop); },
+      0));
+  threads_.push_back(every(
+      24h, "looking for damage", [&db](const auto& stop) { history::scrub(db, stop); }, 0));
 }
 
 Recorder::~Recorder() {

@@ -39,7 +39,7 @@ class PodFinder {
                   : names.container.empty()      ? Level::Cgroup
                                                  : Level::Container;
     names.outside = names.level == Level::Container && !cgroup.gone && cgroups_ != nullptr &&
-                    (cgroups_->pod == nullptr || !cgroup.path.starts_with(cgroups_->pod->path));
+                    (cgroups_->pod == nullptr || !cgroup.path.view().starts_with(cgroups_->pod->path));
     return names;
   }
 

@@ -1,12 +1,29 @@
 #include "aggregator/recording/tracker.h"
 
 #include <algorithm>
+#include <ctime>
 
 #include "aggregator/store/records/kills.h"
+#include "core/findings/idle_workloads.h"
 #include "shared/base/error.h"
 #include "shared/base/log.h"
 
 namespace allot {
+namespace {
+
+/// Some checks go by the time, so even the results for an unchanged snapshot hold no longer than this.
+constexpr Duration kResultsHoldFor = 1s;
+/// A large cluster is never the same twice. Checks that take this long rest for nine times as long as they took.
+constexpr Duration kSlowChecks = 250ms;
+
+/// Unlike the clock, it doesn't make a small cluster look large on a busy machine.
+Duration cpuTimeOfThread() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::floor<Duration>(std::chrono::nanoseconds(used.tv_nsec));
+}
+
+}  // namespace
 
 FindingTracker::FindingTracker(history::Database& db, bool followsOverTime, size_t maxUnsaved)
     : db_(db), followsOverTime_(followsOverTime), maxUnsaved_(maxUnsaved) {
@@ -49,7 +66,9 @@ CheckResults FindingTracker::find(const Snapshot& snapshot) {
 }
 
 void FindingTracker::noteFound(Finding finding, const std::string& key, Time time) {
-  Tracked& tracked = tracked_.try_emplace(key, Tracked{.firstObserved = finding.observed}).first->second;
+  Tracked& tracked =
+      tracked_.try_emplace(key, Tracked{.episode = {.firstFound = time}, .firstObserved = finding.observed})
+          .first->second;
   tracked.lastFound = time;
   if (tracked.open && tracked.episode.finding.severity != finding.severity) tracked.unsaved = true;
   const bool confirmed = !followsOverTime_ || finding.observed - tracked.firstObserved >= finding.timeout;
@@ -70,7 +89,9 @@ void FindingTracker::closeMissing(const std::set<std::string>& found, const Chec
     // If its check was skipped, or the API server is away, not finding something doesn't mean that it is gone.
     const bool checked = snapshot.current() && !results.skippedTypes.contains(tracked.episode.finding.type);
     if (!checked || snapshot.time - tracked.lastFound < kLinger) return false;
-    history::Episode closed{tracked.episode.finding, tracked.episode.opened, snapshot.time};
+    if (standsWithoutPods(snapshot, tracked.episode.finding)) return false;
+    history::Episode closed = tracked.episode;
+    closed.closed = snapshot.time;
     if (tracked.stored) {
       closedStored_.push_back(std::move(closed));
     } else {
@@ -81,26 +102,59 @@ void FindingTracker::closeMissing(const std::set<std::string>& found, const Chec
   while (closedUnstored_.size() > maxUnsaved_) closedUnstored_.pop_front();
 }
 
-std::vector<history::Episode> FindingTracker::update(const Snapshot& snapshot) {
-  {
-    const std::lock_guard lock(mutex_);
-    // Another thread may have come first with a newer snapshot, unless it is the clock that was set back.
-    const bool outdated = snapshot.time < updated_ && updated_ <= now();
-    if (!outdated) {
-      updated_ = snapshot.time;
-      std::set<std::string> found;
-      CheckResults results = find(snapshot);
-      notices_ = results.notices();
-      skippedTypes_ = results.skippedTypes;
-      for (Finding& finding : results.findings) {
-        const std::string& key = *found.insert(keyOf(finding.type, finding.subject)).first;
-        noteFound(std::move(finding), key, snapshot.time);
-      }
-      closeMissing(found, results, snapshot);
-      if (followsOverTime_) save();
-    }
+void FindingTracker::noteAcceptance(const Snapshot& snapshot) {
+  for (auto& entry : tracked_) {
+    Tracked& tracked = entry.second;
+    history::Episode& episode = tracked.episode;
+    if (!tracked.open) continue;
+    if (episode.workload.empty()) episode.workload = workloadOf(snapshot, episode.finding.subject);
+    std::optional<Accepted> accepted = acceptanceOf(snapshot, episode.finding, episode.workload);
+    // A finding outlasts its object by a moment, and must not come back as a new one when that is deleted.
+    const bool lingers = tracked.lastFound < snapshot.time && snapshot.time < tracked.lastFound + 2 * kLinger;
+    if (accepted == episode.accepted || (lingers && !accepted)) continue;
+    episode.accepted = std::move(accepted);
+    tracked.unsaved = true;
   }
-  return open();
+}
+
+FindingTracker::CheckedInput FindingTracker::inputOf(const Snapshot& snapshot) {
+  CheckedInput input{snapshot.kinds, snapshot.nodeIndex, snapshot.podIndex, snapshot.metrics, snapshot.current()};
+  for (const auto& entry : snapshot.observations)
+    input.observations.emplace_back(entry.second.get(), entry.second->taken());
+  db_.read([&](history::Database& reader) { input.lastKill = history::lastKillSequence(reader); });
+  return input;
+}
+
+bool FindingTracker::lastResultsHoldFor(const CheckedInput& input, Time time) const {
+  if (!lastRun_) return false;
+  const Duration age = time - lastRun_->time;
+  // Another thread may have come first with a newer snapshot, unless it is the clock that was set back.
+  if (age < 0s) return lastRun_->time <= now();
+  if (followsOverTime_ && lastRun_->cost >= kSlowChecks && age < 10 * lastRun_->cost) return true;
+  return age < kResultsHoldFor && input == lastRun_->input;
+}
+
+void FindingTracker::update(const Snapshot& snapshot) {
+  CheckedInput input = inputOf(snapshot);
+  const std::lock_guard lock(mutex_);
+  if (lastResultsHoldFor(input, snapshot.time)) return;
+  // What a clock that was ahead has opened or last seen must be found again.
+  std::erase_if(tracked_, [&](const auto& entry) { return entry.second.episode.opened > snapshot.time + 1min; });
+  for (auto& entry : tracked_) entry.second.lastFound = std::min(entry.second.lastFound, snapshot.time);
+  const Duration cpuBefore = cpuTimeOfThread();
+  CheckResults results = find(snapshot);
+  notices_ = results.notices();
+  skippedTypes_ = results.skippedTypes;
+  std::set<std::string> found;
+  for (Finding& finding : results.findings) {
+    const std::string& key = *found.insert(keyOf(finding.type, finding.subject)).first;
+    noteFound(std::move(finding), key, snapshot.time);
+  }
+  closeMissing(found, results, snapshot);
+  noteAcceptance(snapshot);
+  lastRun_ = {std::move(input), snapshot.time, cpuTimeOfThread() - cpuBefore};
+  if (!firstChecked_) firstChecked_ = snapshot.time;
+  if (followsOverTime_) save();
 }
 
 void FindingTracker::save() {
@@ -127,13 +181,18 @@ void FindingTracker::save() {
   }
 }
 
-std::vector<history::Episode> FindingTracker::open() {
+std::vector<history::Episode> FindingTracker::open(const std::function<bool(const history::Episode&)>& isWanted) {
   const std::lock_guard lock(mutex_);
   std::vector<history::Episode> episodes;
   for (const auto& entry : tracked_) {
-    if (entry.second.open) episodes.push_back(entry.second.episode);
+    if (entry.second.open && (!isWanted || isWanted(entry.second.episode))) episodes.push_back(entry.second.episode);
   }
   return episodes;
+}
+
+std::optional<Time> FindingTracker::firstChecked() {
+  const std::lock_guard lock(mutex_);
+  return firstChecked_;
 }
 
 Notices FindingTracker::notices(std::string_view type) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <set>
 
@@ -10,7 +11,7 @@
 namespace allot {
 
 /// Opens and closes findings over time. One opens once its measurements have agreed for its timeout, and closes
-/// once it has not been found for `kLinger`. Thread-safe.
+/// once it has not been found for `kLinger`, unless it `standsWithoutPods`. Thread-safe.
 class FindingTracker {
  public:
   static constexpr Duration kLinger = 30s;
@@ -20,10 +21,12 @@ class FindingTracker {
   /// file.
   FindingTracker(history::Database& db, bool followsOverTime, size_t maxUnsaved = 10'000);
 
-  /// The open findings after a look at `snapshot`.
-  std::vector<history::Episode> update(const Snapshot& snapshot);
-  /// As of the last update.
-  std::vector<history::Episode> open();
+  /// Runs the checks on `snapshot`, unless their last results still hold for it.
+  void update(const Snapshot& snapshot);
+  /// As of the last update, in order of key. With `isWanted`, only those that it picks.
+  std::vector<history::Episode> open(const std::function<bool(const history::Episode&)>& isWanted = nullptr);
+  /// When the checks first ran. Empty until they have.
+  std::optional<Time> firstChecked();
   /// Says which types of findings the last update could neither open nor close. If a `type` is given, it says so only
   /// if that is one of them.
   Notices notices(std::string_view type = {});
@@ -38,9 +41,26 @@ class FindingTracker {
     bool stored = false;   ///< The file has a row for it.
   };
 
+  /// Equal for two runs of the checks that would see the same.
+  struct CheckedInput {
+    decltype(Snapshot::kinds) kinds;
+    decltype(Snapshot::nodeIndex) nodes;
+    decltype(Snapshot::podIndex) pods;
+    decltype(Snapshot::metrics) metrics;
+    bool current = false;
+    /// The address and time of each observation. Holding on to the observations themselves would take much memory.
+    std::vector<std::pair<const void*, Time>> observations;
+    int64_t lastKill = 0;
+
+    bool operator==(const CheckedInput&) const = default;
+  };
+
+  CheckedInput inputOf(const Snapshot& snapshot);
+  bool lastResultsHoldFor(const CheckedInput& input, Time time) const;
   CheckResults find(const Snapshot& snapshot);
   void noteFound(Finding finding, const std::string& key, Time time);
   void closeMissing(const std::set<std::string>& found, const CheckResults& results, const Snapshot& snapshot);
+  void noteAcceptance(const Snapshot& snapshot);
   void save();
 
   history::Database& db_;
@@ -51,7 +71,13 @@ class FindingTracker {
   /// Closed findings that wait to be saved. The first list has those that the file still shows as open.
   std::vector<history::Episode> closedStored_;
   std::deque<history::Episode> closedUnstored_;
-  Time updated_;
+  struct LastRun {
+    CheckedInput input;
+    Time time;
+    Duration cost{};
+  };
+  std::optional<LastRun> lastRun_;
+  std::optional<Time> firstChecked_;
   Notices notices_;
   std::set<std::string, std::less<>> skippedTypes_;
   /// The results of the costly checks, and what they were made from.

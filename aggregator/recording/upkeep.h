@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "aggregator/cluster/cache/caches.h"
+#include "aggregator/runtime/loop/clock.h"
 #include "aggregator/store/series/journal.h"
 
 namespace allot {
@@ -14,11 +15,14 @@ struct HistoryLimits {
   std::optional<Bytes> maxDisk;
 };
 
+/// It is empty while no damage has been met.
+std::optional<Notice> noticeOfDamage(const history::Database& db);
+
 /// Seals the hours that are over, and holds the file to its age and size. For one thread.
 class Upkeep {
  public:
-  Upkeep(Caches& caches, history::Database& db, HistoryLimits historyLimits)
-      : caches_(caches), db_(db), limits_(historyLimits) {}
+  Upkeep(Caches& caches, history::Database& db, HistoryLimits historyLimits, const runtime::Clock& believed)
+      : caches_(caches), db_(db), limits_(historyLimits), believed_(believed) {}
   /// Does what is due, resting in between so that reports go on.
   void run(const std::stop_token& stop);
 
@@ -29,7 +33,9 @@ class Upkeep {
   Caches& caches_;
   history::Database& db_;
   HistoryLimits limits_;
+  const runtime::Clock& believed_;
   Time pruned_, fitted_;
+  std::set<std::pair<int64_t, Time>> damagedHours_;  ///< By node. They stay in the journal.
   std::set<std::pair<int64_t, Time>> newestFrames_;  ///< Of each node and hour that was due in the last round.
 };
 

@@ -7,19 +7,20 @@ void DatabaseJournal::write(const JournalEntries& entries) {
     for (const auto& decision : entries.decisions) history::saveDecision(db_, decision);
     for (const auto& decision : entries.withdrawnDecisions) history::forgetDecision(db_, decision);
     for (const auto& firing : entries.firings) history::saveFiring(db_, firing);
+    for (const auto& resize : entries.resizes) history::saveResize(db_, resize);
     for (const int64_t sequence : entries.announcedKills) history::markAnnounced(db_, sequence);
   });
 }
 
 bool DatabaseJournal::hasSucceeded(const Firing& firing) {
   bool succeeded = false;
-  db_.transact([&] { succeeded = history::hasSucceeded(db_, firing); });
+  db_.read([&](history::Database& db) { succeeded = history::hasSucceeded(db, firing); });
   return succeeded;
 }
 
 std::vector<history::StoredKill> DatabaseJournal::unannouncedKills(Time from) {
   std::vector<history::StoredKill> kills;
-  db_.transact([&] { kills = history::unannouncedKills(db_, from); });
+  db_.read([&](history::Database& db) { kills = history::unannouncedKills(db, from); });
   return kills;
 }
 

@@ -6,6 +6,7 @@
 #include "aggregator/store/records/decisions.h"
 #include "aggregator/store/records/firings.h"
 #include "aggregator/store/records/kills.h"
+#include "aggregator/store/records/resizes.h"
 
 namespace allot::runtime {
 
@@ -14,10 +15,12 @@ struct JournalEntries {
   std::vector<history::PodDecision> decisions;
   std::vector<history::PodDecision> withdrawnDecisions;
   std::vector<history::FiringRecord> firings;
+  std::vector<history::StoredResize> resizes;
   std::vector<int64_t> announcedKills;  ///< By sequence number.
 
   bool empty() const {
-    return decisions.empty() && withdrawnDecisions.empty() && firings.empty() && announcedKills.empty();
+    return decisions.empty() && withdrawnDecisions.empty() && firings.empty() && resizes.empty() &&
+           announcedKills.empty();
   }
 };
 

@@ -22,6 +22,7 @@ constexpr Duration kTolerateFailingWatchesFor = 15s;
 constexpr auto kPlacingAnnotation = "allot.dev/placing";
 /// These two hold an identity, so a mark that an earlier holder left behind means nothing.
 constexpr auto kCannotWatchAnnotation = "allot.dev/cannot-watch";
+constexpr auto kNotifiedAnnotation = "allot.dev/notified-until";
 constexpr auto kSuccessorAnnotation = "allot.dev/successor";
 
 }  // namespace
@@ -45,6 +46,11 @@ uint64_t LeaderElection::term() const {
 bool LeaderElection::holderPlacesPods() const {
   const std::lock_guard lock(mutex_);
   return clock_.now().steady < holderPlacesUntil_;
+}
+
+std::optional<Time> LeaderElection::holderNotifiedUntil() const {
+  const std::lock_guard lock(mutex_);
+  return holderNotifiedUntil_;
 }
 
 Reconciled LeaderElection::reconcile(const Snapshot& snapshot, Instant now) {
@@ -129,6 +135,8 @@ bool LeaderElection::acquireOrRenew(const Apply& apply) {
   if (!isHolder() && !lease_.resourceVersion.empty()) ++wanted.transitions;
   // At a takeover this mark stays as it is, so that the webhooks go on gating.
   if (isHolder()) wanted.annotations[kPlacingAnnotation] = options_.placesPods() ? "true" : "false";
+  const Time notified = options_.notifiedUntil ? options_.notifiedUntil() : Time();
+  if (isHolder() && notified > Time()) wanted.annotations[kNotifiedAnnotation] = formatTime(notified);
   if (watchesFailingSince_ && sent.steady - *watchesFailingSince_ >= kTolerateFailingWatchesFor)
     wanted.annotations[kCannotWatchAnnotation] = options_.identity;
   if (!write(apply, wanted)) return false;
@@ -171,6 +179,7 @@ void LeaderElection::observe(Lease seen) {
   if (!isHolder()) endTerm();
   const bool placing = annotation(kPlacingAnnotation) == "true";
   const std::lock_guard lock(mutex_);
+  holderNotifiedUntil_ = parseTime(annotation(kNotifiedAnnotation));
   holderPlacesUntil_ = placing ? renewed_ + kGateThroughTakeoverFor : SteadyTime();
 }
 

@@ -28,6 +28,8 @@ class LeaderElection : public Controller {
     std::function<bool()> placesPods;
     /// Whether the snapshot has all that this replica's controllers need.
     std::function<bool(const Snapshot&)> canWatch;
+    /// Up to when this replica has sent its notifications. The holder publishes it, if it is set.
+    std::function<Time()> notifiedUntil;
   };
 
   /// `clock` must outlive it.
@@ -37,6 +39,8 @@ class LeaderElection : public Controller {
   uint64_t term() const;
   /// Whether the holder, whoever that is, has lately said that it places pods. Thread-safe.
   bool holderPlacesPods() const;
+  /// Thread-safe.
+  std::optional<Time> holderNotifiedUntil() const;
 
   Reconciled reconcile(const Snapshot& snapshot, Instant now) override;
   Reconciled handleResults(const std::vector<Result>& results, Instant now) override;
@@ -69,10 +73,11 @@ class LeaderElection : public Controller {
   bool finished_ = false;
   std::string lastLogged_;
 
-  mutable std::mutex mutex_;  ///< For the three below.
+  mutable std::mutex mutex_;  ///< For those below.
   uint64_t term_ = 0;
   SteadyTime leadsUntil_;
   SteadyTime holderPlacesUntil_;
+  std::optional<Time> holderNotifiedUntil_;
 };
 
 /// The host's name and a random part. A restarted process is another holder, since the old one may be slow to die.

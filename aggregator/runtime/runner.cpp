@@ -14,7 +14,8 @@ Runner::Runner(ControllerSpec spec, const Environment& environment)
     : spec_(std::move(spec)),
       environment_(environment),
       client_(environment.cluster, abort_.get_token(), spec_.retryAfter),
-      executor_({.client = &client_,
+      executor_({.clock = &clock(),
+                 .client = &client_,
                  .journal = environment.journal,
                  .events = environment.events,
                  .inTerm = [this] { return inTerm(); },
@@ -32,15 +33,24 @@ void Runner::requestStop() {
   if (thread_.request_stop()) deadline_ = systemClock().now().steady + spec_.shutdownGrace;
 }
 
+bool Runner::waitsForClock() const {
+  if (environment_.guard == nullptr) return false;
+  const ClockGuard::Reading reading = environment_.guard->read();
+  return !reading.isPresent && (spec_.needsPresentTime || !reading.denied);
+}
+
 Duration Runner::step(const std::stop_token& stop) {
   if (!inTerm()) return 1s;  // The runner is about to be destroyed.
+  if (waitsForClock()) return 20ms;
   Caches& caches = *environment_.caches;
   const SteadyTime began = systemClock().now().steady;
   const uint64_t seen = caches.changes.await(0, 0s);
   Reconciled last;
   {
-    const Snapshot snapshot = spec_.snapshot ? spec_.snapshot(caches) : Snapshot();
-    last = executor_.complete(*spec_.controller, spec_.controller->reconcile(snapshot, systemClock().now()));
+    Snapshot snapshot = spec_.snapshot ? spec_.snapshot(caches) : Snapshot();
+    const Instant present = clock().now();
+    snapshot.time = present.wall;
+    last = executor_.complete(*spec_.controller, spec_.controller->reconcile(snapshot, present));
   }
   if (!last.wakeOnChange) return last.requeueAfter;
 
@@ -53,7 +63,7 @@ Duration Runner::step(const std::stop_token& stop) {
 void Runner::finish() {
   try {
     while (inTerm() && !abort_.stop_requested()) {
-      Reconciled work = spec_.controller->finish(systemClock().now());
+      Reconciled work = spec_.controller->finish(clock().now());
       if (!work.hasWork()) break;
       executor_.complete(*spec_.controller, std::move(work));
     }

@@ -11,6 +11,7 @@
 #include "aggregator/cluster/cache/caches.h"
 #include "aggregator/runtime/cluster_client.h"
 #include "aggregator/runtime/executor.h"
+#include "aggregator/runtime/loop/clock_guard.h"
 
 namespace allot::runtime {
 
@@ -23,6 +24,7 @@ struct ControllerSpec {
   size_t concurrency = 1;
   /// How long the requests under way, and those of `Controller::finish`, may take at shutdown.
   Duration shutdownGrace = 2s;
+  bool needsPresentTime = false;  ///< It waits while the clocks disagree about the present.
   kube::Client::RetryAfter retryAfter = kube::Client::RetryAfter::Wait;
 };
 
@@ -32,6 +34,7 @@ struct Environment {
   std::shared_ptr<kube::Cluster> cluster;  ///< Its `mayWrite` says whether the term lasts. Null without a cluster.
   Journal* journal = nullptr;
   EventRecorder* events = nullptr;
+  const ClockGuard* guard = nullptr;  ///< With it, controllers get the believed time.
 };
 
 /// Runs one controller on a thread of its own: it takes a snapshot, reconciles, executes, and waits.
@@ -46,7 +49,9 @@ class Runner {
 
  private:
   Duration step(const std::stop_token& stop);
+  bool waitsForClock() const;
   void finish();
+  const Clock& clock() const { return environment_.guard == nullptr ? systemClock() : *environment_.guard; }
   bool inTerm() const { return !environment_.cluster || environment_.cluster->mayWrite(); }
 
   const ControllerSpec spec_;

@@ -12,7 +12,55 @@
 {{- end -}}
 
 {{- define "allot.hasWebhook" -}}
-{{- if or .Values.enforce.placement .Values.enforce.domains }}true{{ end -}}
+{{- if or .Values.enforce.placement .Values.enforce.domains .Values.enforce.sizing }}true{{ end -}}
+{{- end -}}
+
+{{/*
+`helm upgrade --reuse-values` replaces values.yaml with that of the installed release. So a value that 0.1.0 didn't have
+may be missing, along with its parents, and its default must also stand where it is used.
+*/}}
+
+{{- define "allot.webhookPort" -}}
+{{- (.Values.webhook).port | default 10250 | int -}}
+{{- end -}}
+
+{{- define "allot.hasAgent" -}}
+{{- if dig "enabled" true .Values.agent }}true{{ end -}}
+{{- end -}}
+
+{{- define "allot.hasSignIn" -}}
+{{- if and (.Values.ingress).enabled ((.Values.ingress).oidc).issuerUrl }}true{{ end -}}
+{{- end -}}
+
+{{- define "allot.isOpenShift" -}}
+{{- $found := .Capabilities.APIVersions.Has "security.openshift.io/v1" -}}
+{{- if kindIs "bool" .Values.openShift | ternary .Values.openShift $found }}true{{ end -}}
+{{- end -}}
+
+{{/* Where the certificate of the aggregator's authority is. */}}
+{{- define "allot.authority" -}}
+{{- if and .Values.tls.certManager.enabled (not .Values.tls.caBundle) -}}
+secret: {name: {{ include "allot.name" . }}-tls, key: ca.crt}
+{{- else -}}
+configMap: {name: {{ include "allot.name" . }}-ca, key: ca.crt}
+{{- end -}}
+{{- end -}}
+
+{{/* The bytes in a quantity of memory. */}}
+{{- define "allot.bytes" -}}
+{{- $units := dict "k" 1e3 "M" 1e6 "G" 1e9 "T" 1e12 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 -}}
+{{- $unit := toString . | regexFind "[kKMGT]i?$" -}}
+{{- mulf (toString . | trimSuffix $unit) (get $units $unit | default 1) -}}
+{{- end -}}
+
+{{/* Kubernetes would refuse a request above the limit, so the default limit gives way to such a request. */}}
+{{- define "allot.aggregatorResources" -}}
+{{- $resources := deepCopy (.Values.aggregator.resources | default dict) -}}
+{{- $request := include "allot.bytes" (($resources.requests).memory | default 0) | float64 -}}
+{{- if and (eq (toString ($resources.limits).memory) "3Gi") (gt $request (include "allot.bytes" "3Gi" | float64)) -}}
+{{- $_ := unset $resources.limits "memory" -}}
+{{- end -}}
+{{- toJson $resources -}}
 {{- end -}}
 
 {{- define "allot.makesCertificate" -}}
@@ -54,6 +102,12 @@ namespace: {{ (first .).Release.Namespace | quote }}
 {{ include "allot.clusterMeta" . }}
 {{- end -}}
 
+{{/* Takes (list ROOT COMPONENT LABELS). */}}
+{{- define "allot.metaWithLabels" -}}
+{{- $meta := include "allot.meta" (initial .) | fromYaml -}}
+{{- mergeOverwrite $meta (dict "labels" (last . | default dict)) | toYaml -}}
+{{- end -}}
+
 {{- define "allot.image" -}}
 {{- $root := first . -}}
 {{- $image := $root.Values.image -}}
@@ -80,7 +134,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ last . }}, name: {{ $nam
 subjects: [{kind: ServiceAccount, name: {{ $name }}, namespace: {{ (first .).Release.Namespace | quote }}}]
 {{- end -}}
 
-{{/* What all pods' specs share. Jobs go where the aggregator goes. */}}
+{{/* What all pods' specs share. The others go where the aggregator goes. */}}
 {{- define "allot.pod" -}}
 {{- $root := first . -}}
 {{- $own := eq (last .) "agent" | ternary $root.Values.agent $root.Values.aggregator -}}
@@ -104,7 +158,13 @@ securityContext:
   seccompProfile: {type: RuntimeDefault}
   {{- if ne (last .) "agent" }}
   runAsNonRoot: true
+  {{- /* OpenShift picks the user and the group from the namespace's range, and refuses any other. */}}
+  {{- if not (include "allot.isOpenShift" $root) }}
   fsGroup: 65532
+  {{- if eq (last .) "sign-in" }}
+  runAsUser: 65532
+  {{- end }}
+  {{- end }}
   fsGroupChangePolicy: OnRootMismatch
   {{- end }}
 {{- end -}}
@@ -137,6 +197,9 @@ template:
         {{- end }}
         resources:
           requests: {cpu: 10m, memory: 32Mi}
+          {{- /* The cleanup holds all pods and nodes in memory, as the aggregator does. */}}
+          {{- $limit := eq (index . 1) "cleanup" | ternary (($root.Values.aggregator.resources).limits).memory "256Mi" }}
+          limits: {memory: {{ $limit | default "3Gi" | toJson }}}
         {{- include "allot.confined" list | nindent 8 }}
 {{- end -}}
 

@@ -1,3 +1,4 @@
+{{- if include "allot.hasAgent" . }}
 {{- $me := list . "agent" }}
 {{ include "allot.account" $me }}
 ---
@@ -14,3 +15,19 @@ rules:
   {{- end }}
 ---
 {{ include "allot.binding" (append $me "ClusterRole") }}
+{{- if include "allot.isOpenShift" . }}
+---
+# No other built-in constraint admits both hostPath and CAP_SYSLOG. The pod still runs with only what it asks for.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "allot.meta" $me | nindent 2 }}
+rules:
+  - apiGroups: [security.openshift.io]
+    resources: [securitycontextconstraints]
+    resourceNames: [privileged]
+    verbs: [use]
+---
+{{ include "allot.binding" (append $me "Role") }}
+{{- end }}
+{{- end }}

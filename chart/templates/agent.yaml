@@ -1,3 +1,4 @@
+{{- if include "allot.hasAgent" . }}
 {{- $name := include "allot.name" . }}
 {{- $me := list . "agent" }}
 {{- $own := .Values.agent }}
@@ -19,6 +20,9 @@ spec:
       {{- end }}
     spec:
       {{- include "allot.pod" $me | nindent 6 }}
+      {{- with $own.affinity }}
+      affinity: {{ toJson . }}
+      {{- end }}
       automountServiceAccountToken: {{ .Values.extendedResources }}
       containers:
         - name: agent
@@ -65,6 +69,9 @@ spec:
             failureThreshold: 6
           resources: {{ toJson $own.resources }}
           {{- include "allot.confined" ($own.kernelLog | ternary (list "SYSLOG") list) | nindent 10 }}
+            {{- with $own.seLinuxOptions }}
+            seLinuxOptions: {{ toJson . }}
+            {{- end }}
           volumeMounts:
             {{- range $i, $controller := $own.cgroupControllers }}
             - {name: cgroup-{{ $i }}, mountPath: {{ printf "/host/cgroup/%s" $controller | quote }}, readOnly: true}
@@ -103,3 +110,4 @@ spec:
         {{- else }}
         - {name: state, emptyDir: {}}
         {{- end }}
+{{- end }}

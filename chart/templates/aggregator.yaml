@@ -41,11 +41,31 @@ spec:
   template:
     metadata:
       {{- include "allot.labels" $me | nindent 6 }}
-      {{- with $own.podAnnotations }}
+      {{- $annotations := deepCopy (default dict $own.podAnnotations) }}
+      {{- with $own.schedulerConfig }}
+      # The aggregator reads its scheduler configuration once. Kept here, a change to it restarts the pod.
+      {{- $_ := set $annotations "allot.dev/scheduler-config" (toJson .) }}
+      {{- end }}
+      {{- with $annotations }}
       annotations: {{ toJson . }}
       {{- end }}
+    {{- /* The Secrets for the servers that it sends to, by the flag that names each one's file. */}}
+    {{- $remoteSecrets := dict }}
+    {{- range $file := list "password" "token" "ca" }}
+    {{- with get $own (printf "remote%sSecret" (title $file)) }}
+    {{- $_ := set $remoteSecrets (print "remote-" $file) . }}
+    {{- end }}
+    {{- end }}
+    {{- $notify := .Values.notifications | default dict }}
+    {{- range $flag, $secret := dict "alertmanager" $notify.alertmanagerSecret "notify-url" $notify.webhookSecret }}
+    {{- with $secret }}
+    {{- $_ := set $remoteSecrets $flag . }}
+    {{- end }}
+    {{- end }}
     spec:
       {{- include "allot.pod" $me | nindent 6 }}
+      {{- /* Autopilot refuses an anti-affinity on a pod that requests little CPU. */}}
+      {{- if gt (int $own.replicas) 1 }}
       affinity:
         podAntiAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:
@@ -55,6 +75,7 @@ spec:
                 labelSelector:
                   matchLabels:
                     {{- include "allot.selector" $me | nindent 20 }}
+      {{- end }}
       containers:
         - name: aggregator
           {{- include "allot.image" $me | nindent 10 }}
@@ -63,16 +84,22 @@ spec:
             - --db=/var/lib/allot/allot.db
             - --tls-cert=/etc/allot/tls/tls.crt
             - --tls-key=/etc/allot/tls/tls.key
+            {{- $publishesCa := and .Values.tls.certManager.enabled (not .Values.tls.caBundle) }}
+            {{- if $publishesCa }}
+            - --publish-ca=/etc/allot/tls/ca.crt
+            - --publish-ca-to={{ $name }}-ca
+            {{- end }}
             - --kubernetes-auth
             # Also with one replica: the second then never starts beside a first that ignores the Lease.
             - --leader-elect
             - --lease-name={{ $name }}
-            {{- range list "placement" "domains" "scaling" }}
+            {{- range list "placement" "domains" "scaling" "sizing" }}
             {{- if get $.Values.enforce . }}
             - --enforce={{ . }}
             {{- end }}
             {{- end }}
             {{- if include "allot.hasWebhook" . }}
+            - --webhook-listen=:{{ include "allot.webhookPort" . }}
             - --webhook-cert=/etc/allot/tls/tls.crt
             - --webhook-key=/etc/allot/tls/tls.key
             {{- end }}
@@ -85,10 +112,34 @@ spec:
             {{- if .Values.vendorCrds.watch }}
             - --vendor-crds
             {{- end }}
-            {{- range $key := list "retention" "maxDisk" "timeZone" "remoteWrite" }}
+            {{- range $key := list "retention" "maxDisk" "timeZone" "requestTimeout" "remoteWrite" "remoteRead" "remoteUsername" }}
             {{- with get $own $key }}
             - {{ printf "--%s=%s" (kebabcase $key) . | quote }}
             {{- end }}
+            {{- end }}
+            {{- range $label, $value := $own.remoteLabels }}
+            - {{ printf "--remote-labels=%s=%s" $label $value | quote }}
+            {{- end }}
+            {{- range $header, $value := $own.remoteHeaders }}
+            - {{ printf "--remote-header=%s:%s" $header $value | quote }}
+            {{- end }}
+            {{- range $flag, $secret := $remoteSecrets }}
+            - --{{ $flag }}-file=/etc/allot/remote/{{ trimPrefix "remote-" $flag }}
+            {{- end }}
+            {{- range $notify.alertmanagers }}
+            - {{ printf "--alertmanager=%s" . | quote }}
+            {{- end }}
+            {{- if $notify.webhookSecret }}
+            - --notify-format={{ $notify.format | default "json" }}
+            {{- end }}
+            {{- range $label, $value := $notify.labels }}
+            - {{ printf "--notify-labels=%s=%s" $label $value | quote }}
+            {{- end }}
+            {{- with $notify.externalUrl }}
+            - {{ printf "--external-url=%s" . | quote }}
+            {{- end }}
+            {{- if $own.schedulerConfig }}
+            - --scheduler-config=/etc/allot/scheduler/config.json
             {{- end }}
             {{- range $own.extraArgs }}
             - {{ quote . }}
@@ -99,7 +150,7 @@ spec:
           ports:
             - {name: https, containerPort: 7740}
             {{- if include "allot.hasWebhook" . }}
-            - {name: webhook, containerPort: 7743}
+            - {name: webhook, containerPort: {{ include "allot.webhookPort" . }}}
             {{- end }}
           # Bringing a large database up to a new release's schema can take minutes.
           startupProbe:
@@ -118,20 +169,45 @@ spec:
           lifecycle:
             preStop:
               sleep: {seconds: 2}  # Until the Services have stopped sending here.
-          resources: {{ toJson $own.resources }}
+          resources: {{ include "allot.aggregatorResources" . }}
           {{- include "allot.confined" list | nindent 10 }}
           volumeMounts:
             - {name: history, mountPath: /var/lib/allot}
             - {name: tls, mountPath: /etc/allot/tls, readOnly: true}
             - {name: tmp, mountPath: /tmp}
+            {{- if $remoteSecrets }}
+            - {name: remote, mountPath: /etc/allot/remote, readOnly: true}
+            {{- end }}
+            {{- if $own.schedulerConfig }}
+            - {name: scheduler, mountPath: /etc/allot/scheduler, readOnly: true}
+            {{- end }}
       volumes:
         - name: tls
           secret:
             secretName: {{ include "allot.tlsSecret" . | quote }}
             defaultMode: 288  # 0440
             # Naming the keys makes the pod wait for them, and leaves out the authority's.
-            items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
+            items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}{{ if $publishesCa }}, {key: ca.crt, path: ca.crt}{{ end }}]
         - {name: tmp, emptyDir: {}}
+        {{- if $remoteSecrets }}
+        - name: remote
+          projected:
+            defaultMode: 288  # 0440
+            sources:
+              {{- range $flag, $secret := $remoteSecrets }}
+              - secret:
+                  name: {{ required (printf "--%s-file needs a Secret's name" $flag) $secret.name | quote }}
+                  items:
+                    - key: {{ required (printf "--%s-file needs a Secret's key" $flag) $secret.key | quote }}
+                      path: {{ trimPrefix "remote-" $flag }}
+              {{- end }}
+        {{- end }}
+        {{- if $own.schedulerConfig }}
+        - name: scheduler
+          downwardAPI:
+            items:
+              - {path: config.json, fieldRef: {fieldPath: "metadata.annotations['allot.dev/scheduler-config']"}}
+        {{- end }}
   {{- if not $own.storage.persistent }}
         - {name: history, emptyDir: {}}
   {{- else }}

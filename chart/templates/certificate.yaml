@@ -1,7 +1,6 @@
 {{- $name := include "allot.name" . }}
 {{- $me := list . "certificate" }}
-{{- if or (include "allot.makesCertificate" .) .Values.tls.caBundle }}
-# The authority, apart from the keys, so that nodes and people can read it.
+# The authority, apart from the keys, so that nodes and people can read it. With cert-manager, the aggregator fills it.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -9,7 +8,6 @@ metadata:
 {{- with .Values.tls.caBundle }}
 data:
   ca.crt: {{ quote . }}
-{{- end }}
 {{- end }}
 {{- if include "allot.makesCertificate" . }}
 ---

@@ -10,7 +10,10 @@ metadata:
   {{- include "allot.clusterMeta" $me | nindent 2 }}
 rules:
   - {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations], verbs: [list]}
-  - {apiGroups: [""], resources: [pods], verbs: [list, patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, patch]}
+  {{- if .Values.enforce.sizing }}
+  - {apiGroups: [""], resources: [pods/resize], verbs: [patch]}
+  {{- end }}
   - {apiGroups: [""], resources: [nodes], verbs: [list{{ if $all }}, get{{ end }}]}
   {{- if $all }}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}

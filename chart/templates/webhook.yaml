@@ -16,8 +16,10 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   {{- include "allot.clusterMeta" $me | nindent 2 }}
-  {{- if and .Values.tls.certManager.enabled (not .Values.tls.caBundle) }}
   annotations:
+    # AKS would add to the namespaceSelector, and the next upgrade would conflict with that.
+    admissions.enforcer/disabled: "true"
+  {{- if and .Values.tls.certManager.enabled (not .Values.tls.caBundle) }}
     cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $name }}-tls
   {{- end }}
 webhooks:
@@ -29,10 +31,17 @@ webhooks:
       caBundle: {{ b64enc . }}
       {{- end }}
     rules:
-      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE], scope: Namespaced}
     namespaceSelector:
       matchExpressions:
-        - {key: kubernetes.io/metadata.name, operator: NotIn, values: {{ list "kube-system" .Release.Namespace | uniq | toJson }}}
+        # GKE calls a webhook unsafe that covers either of the first two.
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: {{ list "kube-system" "kube-node-lease" .Release.Namespace | uniq | toJson }}
+        # AKS's own namespaces, which its enforcer would have left out.
+        - {key: kubernetes.azure.com/managedby, operator: NotIn, values: [aks]}
+    # A later webhook may add the label by which a policy selects the pod.
+    reinvocationPolicy: IfNeeded
     sideEffects: None
     failurePolicy: Ignore
     timeoutSeconds: 2

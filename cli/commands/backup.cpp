@@ -1,35 +1,29 @@
 #include "aggregator/store/sqlite/backup.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
+#include <cstdio>
 #include <filesystem>
 
+#include "aggregator/store/maintenance/verify.h"
 #include "cli/commands/command.h"
+#include "shared/base/partial_file.h"
 
 namespace allot::cli {
 namespace {
 
 void download(const Options& options, const std::string& path) {
-  const std::string partial = path + ".partial";
-  std::remove(partial.c_str());
-  const Descriptor file(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  if (!file) refuse("{}: {}", partial, systemError());
-  try {
+  writeViaPartialFile(path, [&](const Descriptor& file, const std::string& partial) {
     Source(options, true).download({.target = "/api/v1/backup"}, [&](std::string_view piece) {
-      while (!piece.empty()) {
-        const ssize_t written = ::write(file.get(), piece.data(), piece.size());
-        if (written <= 0) refuse("{}: {}", partial, systemError());
-        piece.remove_prefix(static_cast<size_t>(written));
-      }
+      if (!writeAll(file.get(), piece)) refuse("{}: {}", partial, systemError());
     });
-    if (fsync(file.get()) != 0) refuse("{}: {}", partial, systemError());
-    history::checkCopy(partial);
-    if (std::rename(partial.c_str(), path.c_str()) != 0) refuse("{}: {}", path, systemError());
-  } catch (const Error&) {
-    std::remove(partial.c_str());
-    throw;
-  }
+    history::verifyCopy(partial);
+  });
+}
+
+void copyFromFile(const std::string& db, const std::string& path) {
+  const std::string unchecked = path + ".unchecked";
+  history::copyHistory(db, unchecked);
+  history::verifyCopy(unchecked);
+  if (std::rename(unchecked.c_str(), path.c_str()) != 0) refuse("{}: {}", path, systemError());
 }
 
 }  // namespace
@@ -41,10 +35,14 @@ void addBackup(Commands& commands) {
   command.run = [&] {
     if (path.empty()) refuse("give the file to write");
     if (exists(path)) refuse("{} exists already", path);
-    if (db.empty()) {
-      download(command.options, path);
-    } else {
-      history::copyHistory(db, path);
+    try {
+      db.empty() ? download(command.options, path) : copyFromFile(db, path);
+    } catch (const history::Damaged& damaged) {
+      const std::string file = db.empty() ? "FILE" : db;
+      throw damaged.withMessage(
+          fmt::format("no backup was made, because the history file is damaged ({}); to copy what is whole, run this "
+                      "where the file is: allot verify {} --salvage NEW-FILE",
+                      damaged.what(), file));
     }
     std::error_code unknown;
     const Bytes size(static_cast<int64_t>(std::filesystem::file_size(path, unknown)));

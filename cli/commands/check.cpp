@@ -6,9 +6,12 @@
 namespace allot::cli {
 namespace {
 
-api::CheckedObjects checkFiles(const std::vector<std::string>& paths) {
-  api::CheckedObjects all;
-  for (const ManifestFile& file : readManifestFiles(paths)) {
+api::CheckedObjects checkFiles(const Options& options) {
+  const InputFiles input = findInput(options.files, options.kustomizations);
+  refuseEmptyFolders(input);
+  api::CheckedObjects all{.notices = input.notices};
+  for (const InputFile& found : input.files) {
+    const ManifestFile file = readManifestFile(found);
     api::CheckedObjects checked = api::checkObjects(file.documents, file.name);
     all.objects.insert(all.objects.end(), checked.objects.begin(), checked.objects.end());
     for (Notice& notice : checked.notices) {
@@ -34,8 +37,8 @@ void addCheck(Commands& commands) {
   Command& command =
       commands.add("check", "Validate the policies, domains, schedules and extended resources of -f, offline");
   command.run = [&] {
-    if (command.options.files.empty()) refuse("give the files to check with -f");
-    const api::CheckedObjects checked = checkFiles(command.options.files);
+    if (!command.options.namesFiles()) refuse("give the files to check with -f or -k");
+    const api::CheckedObjects checked = checkFiles(command.options);
     show(api::answerText(api::eachOf(checked.objects), checked.notices),
          {validList, {"file object valid error"}, "None of Allot's kinds is in there."}, command.options.output);
     ExitCode code = kExitYes;

@@ -19,7 +19,7 @@ std::string describeTrace(const json::Value& trace, bool dryRun) {
 
 void addCleanup(Commands& commands) {
   Command& command =
-      commands.add("cleanup", "After an uninstall: remove Allot's webhook, gates and extended resources");
+      commands.add("cleanup", "After an uninstall: remove Allot's webhook, gates, resizes and extended resources");
   const bool& keepResources = command.toggle("--keep-resources", "Leave the extended resources on the nodes");
   const bool& force = command.toggle("--force", "Also remove an extended resource that pods request");
   const bool& dryRun = command.toggle("--dry-run", "Only show what would be removed");

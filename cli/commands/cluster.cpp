@@ -1,4 +1,6 @@
 #include "cli/commands/command.h"
+#include "cli/commands/plain_hosts.h"
+#include "cli/print/headroom.h"
 #include "shared/model/units.h"
 
 namespace allot::cli {
@@ -17,7 +19,10 @@ void addCluster(Commands& commands) {
       table.notes.push_back(fmt::format("On no node: {}, requesting {}.", counted(pending, "pod"),
                                         waiting.empty() ? "nothing" : join(waiting, ", ")));
     }
-    return render(table, terminal);
+    std::string tables = render(table, terminal);  // With several contexts, tables come in the order of these calls.
+    tables += headroomTables("", items, resource, terminal);
+    if (total["hosts"]) tables += "\n" + plainHostTable({total["hosts"]}, resource, terminal);
+    return tables;
   };
   command.serve("/api/v1/cluster", Command::Scope::Nodes, {text, {"nodes pods pending", "resources", kNodeFigures}});
 }

@@ -1,6 +1,8 @@
 // `namespaces` and `workloads`: the same sums over pods, grouped in two ways.
 
 #include "cli/commands/command.h"
+#include "core/admission/quota_key.h"
+#include "shared/base/error.h"
 
 namespace allot::cli {
 namespace {
@@ -25,6 +27,42 @@ std::string groupTable(const json::Value& items, const Terminal& terminal) {
   return render(table, terminal);
 }
 
+Cell quotaAmountCell(std::string_view key, const json::Value& amount) {
+  const std::string_view resource = QuotaKey(key).resource;
+  // Storage is shown in the units of memory.
+  return amountCell(resource == "storage" ? kMemory : resource.empty() ? kPods : resource, amount);
+}
+
+Cell quotaShareCell(const json::Value& figures) {
+  if (!figures["used"] || !(figures["hard"].number() > 0)) return {};
+  const double share = *figures["used"].number() / *figures["hard"].number();
+  if (share >= 1) return {percent(share), Tone::Bad};
+  return {percent(share), share >= 0.9 ? Tone::Warning : Tone::Plain};
+}
+
+/// A second table, with a row for each key of each quota.
+std::string quotaTable(const json::Value& answer, const Terminal& terminal) {
+  using enum Column::Kind;
+  Table table{{{"NAMESPACE", Name},
+               {"QUOTA", Name},
+               {"RESOURCE", Name},
+               {"USED", Number},
+               {"HARD", Number},
+               {"", Number},
+               {"SCOPES"}}};
+  for (const auto& group : answer["items"].items()) {
+    for (const auto& quota : group["quotas"].items()) {
+      const std::string scopes = join(quota["scopes"].strings(), ", ");
+      for (const auto& [key, figures] : quota["resources"].members()) {
+        table.rows.push_back({textCell(group["namespace"]), textCell(quota["name"]), key,
+                              quotaAmountCell(key, figures["used"]), quotaAmountCell(key, figures["hard"]),
+                              quotaShareCell(figures), scopes});
+      }
+    }
+  }
+  return table.rows.empty() ? "" : "\n" + render(table, terminal);
+}
+
 void addFilters(Command& command) {
   command.addSelector("pods");
   command.parameter("--node", "node", "Only pods on this node");
@@ -34,10 +72,11 @@ void addFilters(Command& command) {
 }  // namespace
 
 void addNamespaces(Commands& commands) {
-  Command& command = commands.add("namespaces", "The sums of each namespace", {"namespace", "ns"});
+  Command& command =
+      commands.add("namespaces", "The sums of each namespace, and the use of its quotas", {"namespace", "ns"});
   addFilters(command);
   command.serve("/api/v1/namespaces", Command::Scope::Nodes,
-                {groupTable, {"name pods pending", "resources", kPodFigures}, "No pods."});
+                {groupTable, {"name pods pending", "resources", kPodFigures}, "No pods.", quotaTable});
 }
 
 void addWorkloads(Commands& commands) {

@@ -8,12 +8,27 @@ namespace {
 
 constexpr int64_t kTableRows = 40;
 
+/// They are empty where there is next to nothing, so that a quiet subject has none of these columns.
+std::vector<Cell> stallCells(const json::Value& point) {
+  const auto share = [](const json::Value& it) { return it.number() >= 0.005 ? percent(*it.number()) : ""; };
+  const auto bytes = [](double amount) { return amount >= 1 ? display(Bytes(static_cast<int64_t>(amount))) : ""; };
+  const json::Value pressure = point["pressure"], activity = point["activity"];
+  return {share(point["cpuThrottled"]),
+          share(pressure["cpu"] ? pressure["cpu"] : activity["cpuWaiting"]),
+          share(pressure["memory"]),
+          share(pressure["io"]),
+          bytes(activity["swap"].number().value_or(0)),
+          bytes(activity["ioRead"].number().value_or(0) + activity["ioWrite"].number().value_or(0))};
+}
+
 std::string historyTable(const json::Value& items, const Terminal& terminal) {
   using enum Column::Kind;
   Table table{{{"TIME (UTC)"}}};
   for (const auto* first : {"CPU USED", "MEM USED"}) {
     for (const auto* title : {first, "PEAK", "REQ", "LIMIT"}) table.columns.push_back({title, Number});
   }
+  for (const auto* title : {"THROTTLED", "CPU WAIT", "MEM WAIT", "I/O WAIT", "SWAP", "I/O PER S"})
+    table.columns.push_back({title, Number});
   for (const auto& point : items.items()) {
     std::vector<Cell> row{shortTime(point["time"])};
     for (const auto resource : {kCpu, kMemory}) {
@@ -21,26 +36,10 @@ std::string historyTable(const json::Value& items, const Terminal& terminal) {
       row.insert(row.end(), {usedCell(resource, figures), amountCell(resource, figures["peak"]),
                              amountCell(resource, figures["requested"]), limitCell(resource, figures, table)});
     }
+    std::ranges::move(stallCells(point), std::back_inserter(row));
     table.rows.push_back(std::move(row));
   }
   return render(table, terminal);
-}
-
-/// "node/NAME", "pod/NAMESPACE/NAME", "deployment/NAME" and the like, as kubectl names things.
-void setSubject(http::Query& query, const std::string& subject) {
-  const size_t slash = subject.find('/');
-  const std::string kind = lowercase(subject.substr(0, slash));
-  if (kind == "cluster" && slash == std::string::npos) return;
-  if (slash == std::string::npos || slash + 1 == subject.size())
-    refuse("{} must be KIND/NAME, like node/a, pod/web-0 or deployment/web", quote(subject));
-  const std::string name = subject.substr(slash + 1);
-  if (kind.empty()) {
-    query["cgroup"] = subject;
-  } else if (kind == "node" || kind == "pod" || kind == "namespace" || kind == "workload") {
-    query[kind] = name;
-  } else {
-    query["workload"] = kind == "deploy" ? "deployment/" + name : subject;
-  }
 }
 
 /// If the answer in `body` has too many points for a screen, gives `query` a longer step, and returns true.

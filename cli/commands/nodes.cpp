@@ -1,4 +1,6 @@
 #include "cli/commands/command.h"
+#include "cli/commands/plain_hosts.h"
+#include "cli/print/headroom.h"
 
 namespace allot::cli {
 
@@ -10,8 +12,9 @@ void addNodes(Commands& commands) {
   const std::string& resource = command.text("-r,--resource", "In the table, only this resource; or all");
   command.addPaging();
   const auto text = [&](const json::Value& items, const Terminal& terminal) {
-    return render(allocatableTable(command.query.contains("groupBy") ? "GROUP" : "NODE", items, resource, terminal),
-                  terminal);
+    if (!command.query.contains("groupBy")) return nodeAndHostTables("NODE", items, resource, terminal);
+    const std::string groups = nodeAndHostTables("GROUP", items, resource, terminal);
+    return groups + headroomTables("GROUP", items, resource, terminal);
   };
   command.serve("/api/v1/nodes", Command::Scope::Nodes,
                 {text, {"name pods stale usedSource", "resources", kNodeFigures}, "No nodes."});

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <array>
+#include <set>
 #include <thread>
 
 #include "cli/commands/command.h"
+#include "cli/contexts/show.h"
 #include "shared/model/units.h"
 
 namespace allot::cli {
@@ -30,11 +32,16 @@ std::string causeText(const json::Value& kill) {
 std::vector<Cell> killRow(const json::Value& kill) {
   Cell process = textCell(kill["process"]);
   if (kill["processes"].integer() > 1) process.text += fmt::format(" +{}", *kill["processes"].integer() - 1);
+  const json::Value above = kill["furthestAboveRequest"];
+  const std::string culprit = above
+                                  ? fmt::format("; {} was {} above its request", above["name"].text(),
+                                                display(Bytes(*above["used"].integer() - *above["request"].integer())))
+                                  : "";
   return {shortTime(kill["time"]),
           textCell(kill["node"]),
           victimOf(kill),
           process,
-          {causeText(kill), kill["cause"].text() == "node" ? Tone::Bad : Tone::Warning}};
+          {causeText(kill) + culprit, kill["cause"].text() == "node" ? Tone::Bad : Tone::Warning}};
 }
 
 std::string sparkline(const std::vector<json::Value>& samples, double top) {
@@ -80,42 +87,100 @@ std::string killTable(const json::Value& items, bool details, const Terminal& te
   return details ? text : render(table, terminal);
 }
 
-/// Prints each kill that comes after those in `listed` once, and reconnects if the aggregator restarts. As JSON, each
-/// kill is an object on its own line.
-[[noreturn]] void follow(Command& command, Source& source, const std::string& listed, bool details) {
-  json::Parser parser;
-  const auto showKill = [&](const json::Value& kill) {
-    switch (command.options.output) {
+/// Prints each new kill once. It reconnects if the aggregator restarts, or goes on with another replica.
+class KillFollower {
+ public:
+  KillFollower(Command& command, Source& source, bool details)
+      : command_(command), source_(source), details_(details) {}
+
+  /// Follows the kills after those in `listed`. As JSON, each kill is an object on its own line, and so are those.
+  /// With `after`, it shows none of those, and begins after that cursor, or now.
+  [[noreturn]] void run(const std::string& listed, const std::string& after) {
+    command_.query.erase("limit");
+    command_.query.erase("continue");
+    if (after.empty()) {
+      startAfter(listed, command_.options.output == Output::Json);
+    } else {
+      cursor_ = after == "now" ? parser_.parse(listed)["cursor"].scalar() : after;
+      replica_ = source_.replica();
+    }
+    for (;; std::this_thread::sleep_for(1s)) {
+      try {
+        if (source_.replica() != replica_) catchUp();
+        readStream();
+      } catch (const Error& error) {
+        if (error.fault() != Fault::Unreachable) throw;
+        if (!std::exchange(warned_, true)) fmt::print(stderr, "warning: {}; trying again\n", printable(error.what()));
+      }
+    }
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  /// How late a kill may reach a replica.
+  static constexpr Duration kLongestDelay = 5min;
+
+  void startAfter(const std::string& listed, bool showsNew) {
+    const json::Value answer = parser_.parse(listed);
+    cursor_ = answer["cursor"].scalar();
+    for (const json::Value& kill : answer["items"].items()) {
+      if (remember(kill) && showsNew) showKill(kill);
+    }
+    replica_ = source_.replica();
+  }
+
+  /// One replica's cursor means nothing to another, so this asks by time for what it has missed.
+  void catchUp() {
+    http::Target recent = http::parseTarget(command_.target("/api/v1/ooms"));
+    const Duration away = std::chrono::ceil<Duration>(Clock::now() - lastHeard_);
+    recent.query["from"] = fmt::format("{}ms", (away + kLongestDelay).count());
+    startAfter(source_.send({.target = http::makeTarget(recent.path, recent.query)}), true);
+  }
+
+  void readStream() {
+    http::Target stream = http::parseTarget(command_.target("/api/v1/ooms/stream"));
+    stream.query["after"] = cursor_;
+    std::string id;
+    source_.stream({.target = http::makeTarget(stream.path, stream.query)}, [&](std::string_view line) {
+      warned_ = false;
+      lastHeard_ = Clock::now();
+      if (line.starts_with("id: ")) id = line.substr(4);
+      if (!line.starts_with("data: ")) return true;
+      const json::Value kill = parser_.parse(line.substr(6));
+      cursor_ = id;
+      if (remember(kill)) showKill(kill);
+      return true;
+    });
+  }
+
+  /// Returns whether the kill is new.
+  bool remember(const json::Value& kill) { return seen_.emplace(kill["node"].text(), kill["id"].text()).second; }
+
+  void showKill(const json::Value& kill) const {
+    switch (command_.options.output) {
       case Output::Json:
-        return print(kill.dump() + "\n");
+        return print(fmt::format("{{\"cursor\":{},{}\n", parseInteger(cursor_).value_or(0), kill.dump().substr(1)));
       case Output::Csv:
         return print(csvRows(kKillCsv, kill));
       case Output::Table:
-        return print(lineOf(kill, details, Terminal::detect()));
-    }
-  };
-  const json::Value answer = parser.parse(listed);
-  if (command.options.output == Output::Json) std::ranges::for_each(answer["items"].items(), showKill);
-  command.query.erase("limit");
-  command.query.erase("continue");
-  command.query["after"] = answer["cursor"].scalar();
-  for (bool warned = false;; std::this_thread::sleep_for(1s)) {
-    try {
-      std::string id;
-      source.stream({.target = command.target("/api/v1/ooms/stream")}, [&](std::string_view line) {
-        warned = false;
-        if (line.starts_with("id: ")) id = line.substr(4);
-        if (!line.starts_with("data: ")) return true;
-        showKill(parser.parse(line.substr(6)));
-        command.query["after"] = id;
-        return true;
-      });
-    } catch (const Error& error) {
-      if (error.fault() != Fault::Unreachable) throw;
-      if (!std::exchange(warned, true)) fmt::print(stderr, "warning: {}; trying again\n", printable(error.what()));
+      case Output::Markdown:
+      case Output::Script:
+      case Output::Kustomize:
+      case Output::Helm:
+        return print(lineOf(kill, details_, Terminal::detect()));
     }
   }
-}
+
+  Command& command_;
+  Source& source_;
+  const bool details_;
+  json::Parser parser_;
+  std::string replica_;
+  std::string cursor_;
+  std::set<std::pair<std::string, std::string>> seen_;
+  Clock::time_point lastHeard_ = Clock::now();
+  bool warned_ = false;
+};
 
 }  // namespace
 
@@ -131,17 +196,32 @@ void addOoms(Commands& commands) {
   command.parameter("--continue", "continue", "Go on to older ones");
   const bool& details = command.toggle("-d,--details", "With each victim's last minute, and the node's largest users");
   const bool& watching = command.toggle("-w,--watch", "Go on to print each new kill");
+  const std::string& given =
+      command.text("--after", "With --watch, begin after this cursor, or now, and list no older kills");
   command.run = [&] {
+    const std::string* from = lookup(command.query, "from");
+    const std::string after = watching && from != nullptr && *from == "now" ? "now" : given;
+    if (!after.empty() && (!watching || (after != "now" && parseInteger(after).value_or(-1) < 0)))
+      refuse("--after goes with --watch, and takes a cursor or now");
+    if (after == "now") command.query.erase("from");
     if (watching && (command.isPast() || command.query.contains("workload")))
       refuse("--watch goes with neither --at nor --workload");
-    Source source(command.options, watching || command.isPast() || command.query.contains("workload"));
-    const std::string body = source.send({.target = command.target("/api/v1/ooms")});
+    const bool needsAggregator = watching || command.isPast() || command.query.contains("workload");
+    const auto question = [&](Source& source) { return source.send({.target = command.target("/api/v1/ooms")}); };
     const auto text = [&](const json::Value& items, const Terminal& terminal) {
       return killTable(items, details, terminal);
     };
-    if (!watching || command.options.output != Output::Json)
-      show(body, {text, kKillCsv, "No kills."}, command.options.output);
-    if (watching) follow(command, source, body, details);
+    const View view{text, kKillCsv, "No kills."};
+    if (command.options.namesContexts()) {
+      if (watching) refuse("--watch is for one cluster: give --context");
+      return showContexts(command.options, needsAggregator, question, view);
+    }
+    Source source(command.options, needsAggregator);
+    const std::string body = question(source);
+    if (!after.empty() && command.options.output == Output::Csv) print(csvHeader(kKillCsv));
+    if (after.empty() && (!watching || command.options.output != Output::Json))
+      show(body, view, command.options.output);
+    if (watching) KillFollower(command, source, details).run(body, after);
     return kExitYes;
   };
 }

@@ -47,6 +47,10 @@ Table containerTable(const json::Value& items, bool oneNamespace) {
       std::vector<Cell> row{oneNamespace ? Cell() : textCell(pod["namespace"]), textCell(pod["name"]),
                             container["name"].string() + (type == "app" ? "" : fmt::format(" ({})", type))};
       addRequestCells(container["resources"], row, table);
+      if (pod["sandboxed"].boolean()) {
+        row[1].text += "^";
+        table.notes.emplace_back("^ It runs in a sandbox, where only the whole pod's use can be measured.");
+      }
       if (container["cpuUnderContention"]) {
         row.push_back(amountCell(kCpu, container["cpuUnderContention"]));
         table.notes.emplace_back("CONTENDED is the CPU that it gets when everything on its node is busy.");

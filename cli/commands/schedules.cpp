@@ -1,6 +1,7 @@
 // `cron`, `forecast` and `firings`: a schedule's firings as planned, as they would fit, and as they went.
 
 #include "cli/commands/command.h"
+#include "cli/print/money.h"
 
 namespace allot::cli {
 namespace {
@@ -55,7 +56,7 @@ std::string shortfallNote(const json::Value& firing) {
 }
 
 std::string forecastTable(const json::Value& items, const Terminal& terminal) {
-  Table table = firingTable({{"VERDICT"}, {"SUBSETS", Name}});
+  Table table = firingTable({{"VERDICT"}, {"SUBSETS", Name}, {"COST CHANGE/HOUR", Number}});
   for (const auto& firing : items.items()) {
     const std::string_view verdict = firing["verdict"].text();
     std::vector<std::string> subsets;
@@ -65,6 +66,7 @@ std::string forecastTable(const json::Value& items, const Terminal& terminal) {
     std::vector<Cell> row = rowOf(firing);
     row.push_back(verdictCell(verdict));
     row.emplace_back(join(subsets, ","));
+    row.emplace_back(firing["costChange"] ? moneyText(firing["costChange"]["requestsPerHour"]) : "");
     table.rows.push_back(std::move(row));
     if (verdict != "fits" && verdict != "unknown") table.notes.push_back(shortfallNote(firing));
   }

@@ -47,11 +47,13 @@ void addUsage(Commands& commands) {
   command.addSelector("pods");
   command.parameter("--node", "node", "Only pods on this node");
   command.addRange();
-  command.serve(
-      "/api/v1/usage", Command::Scope::Aggregator,
-      {usageTable,
-       {"name pods podHours measuredPodHours requestedCoreHours usedCoreHours requestedGiBHours usedGiBHours"},
-       "No pod ran in that time."});
+  const auto csv = [](const json::Value& items) {
+    return csvWithColumnsOf(
+        "name pods podHours measuredPodHours requestedCoreHours usedCoreHours requestedGiBHours usedGiBHours",
+        "otherRequestedHours", "requestedHours:", items);
+  };
+  command.serve("/api/v1/usage", Command::Scope::Aggregator,
+                {.text = usageTable, .whenEmpty = "No pod ran in that time.", .customCsv = csv});
 }
 
 }  // namespace allot::cli

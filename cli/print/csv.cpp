@@ -1,5 +1,7 @@
 #include "cli/print/csv.h"
 
+#include <set>
+
 namespace allot::cli {
 namespace {
 
@@ -27,6 +29,22 @@ std::string csvHeader(const CsvLayout& layout) {
   if (layout.nested == "resources") titles.emplace_back("resource");
   for (const auto name : split(layout.nestedFields, ' ')) titles.emplace_back(name);
   return join(titles, ",") + "\n";
+}
+
+std::string csvWithColumnsOf(std::string_view fields, std::string_view member, std::string_view prefix,
+                             const json::Value& items) {
+  std::set<std::string_view> keys;
+  for (const json::Value& item : items.items()) {
+    for (const auto& entry : item[member].members()) keys.insert(entry.first);
+  }
+  std::string text = csvHeader({fields});
+  for (const std::string_view key : keys)
+    text.insert(text.size() - 1, "," + csvField(std::string(prefix) + std::string(key)));
+  for (const json::Value& item : items.items()) {
+    text += csvRows({fields}, item);
+    for (const std::string_view key : keys) text.insert(text.size() - 1, "," + item[member][key].scalar());
+  }
+  return text;
 }
 
 std::string csvRows(const CsvLayout& layout, const json::Value& item) {

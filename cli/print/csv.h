@@ -23,6 +23,10 @@ constexpr std::string_view kNodeFigures = "capacity allocatable requested limits
 /// Text that a spreadsheet would run as a formula gets a ' in front.
 std::string csvField(std::string_view raw);
 std::string csvHeader(const CsvLayout& layout);
+/// As a header and rows of `fields`, with one more column for each key that any item has in its map `member`. That
+/// column's title is `prefix` and the key.
+std::string csvWithColumnsOf(std::string_view fields, std::string_view member, std::string_view prefix,
+                             const json::Value& items);
 /// Null is an empty field.
 std::string csvRows(const CsvLayout& layout, const json::Value& item);
 

@@ -131,6 +131,10 @@ std::string wrap(std::string_view text, std::string_view indent, const Terminal&
 
 std::string render(const Table& table, const Terminal& terminal) {
   if (table.rows.empty()) return "";
+  if (terminal.collectedTables != nullptr) {
+    terminal.collectedTables->push_back(table);
+    return "";
+  }
   const std::vector<size_t> widths = chooseWidths(table, terminal);
   std::vector<Cell> titles;
   titles.reserve(table.columns.size());

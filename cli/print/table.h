@@ -6,9 +6,13 @@
 
 namespace allot::cli {
 
+struct Table;
+
 struct Terminal {
   std::optional<size_t> width;  ///< Empty where output goes to a pipe or a file: then nothing is cut, and no bar drawn.
   bool colour = false;
+  /// If set, `render` adds its table to this and gives no text, so that several answers' tables can be joined.
+  std::vector<Table>* collectedTables = nullptr;
 
   /// Of standard output. Honours NO_COLOR, TERM=dumb and COLUMNS.
   static Terminal detect();

@@ -14,23 +14,30 @@ void print(std::string_view text) {
   }
 }
 
+void showWarnings(const json::Value& answer) {
+  for (const auto& warning : answer["warnings"].strings()) fmt::print(stderr, "warning: {}\n", printable(warning));
+}
+
+std::string csvOf(const json::Value& items, const View& view) {
+  if (view.customCsv) return view.customCsv(items);
+  std::string text = csvHeader(view.csv);
+  for (const auto& item : items.items()) text += csvRows(view.csv, item);
+  return text;
+}
+
 void show(const std::string& body, const View& view, Output output) {
   if (output == Output::Json) return print(body);
   json::Parser parser;
   const json::Value answer = parser.parse(body), items = answer["items"];
-  if (output == Output::Csv && view.customCsv) {
-    print(view.customCsv(items));
-  } else if (output == Output::Csv) {
-    std::string text = csvHeader(view.csv);
-    for (const auto& item : items.items()) text += csvRows(view.csv, item);
-    print(text);
+  if (output == Output::Csv) {
+    print(csvOf(items, view));
   } else if (items.items().empty()) {
     if (!view.whenEmpty.empty()) fmt::print(stderr, "{}\n", view.whenEmpty);
   } else {
     print(view.text(items, Terminal::detect()));
   }
   if (output == Output::Table && view.footer) print(view.footer(answer, Terminal::detect()));
-  for (const auto& warning : answer["warnings"].strings()) fmt::print(stderr, "warning: {}\n", printable(warning));
+  showWarnings(answer);
   if (answer["continue"])
     fmt::print(stderr, "There are more: add --continue={}\n", "'" + printable(answer["continue"].text()) + "'");
 }

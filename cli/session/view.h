@@ -20,9 +20,15 @@ struct View {
 /// Writes and flushes standard output. Throws where that fails.
 void print(std::string_view text);
 
+/// The header and the rows.
+std::string csvOf(const json::Value& items, const View& view);
+
 /// Prints an answer. Unless the output is JSON, its warnings go to standard error. They are taken from `warnings` and
 /// not from `notices`, which an aggregator of release 0.1.0 doesn't send.
 void show(const std::string& body, const View& view, Output output);
+
+/// Prints an answer's warnings on standard error.
+void showWarnings(const json::Value& answer);
 
 /// Shows what `fetch` gives every two seconds, until the process is stopped. Once it has had an answer, it keeps trying
 /// while the server can't be reached.

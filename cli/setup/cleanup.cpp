@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <thread>
 
+#include "aggregator/cluster/decode/decode.h"
 #include "aggregator/cluster/watch/cluster.h"
 #include "aggregator/controllers/apply.h"
 #include "aggregator/controllers/placement/lift_gates.h"
+#include "aggregator/controllers/sizing/patches.h"
 #include "cli/setup/webhooks.h"
 #include "core/model/notice_codes.h"
+#include "core/sizing/live/steps.h"
+#include "core/sizing/resized.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
 
@@ -20,7 +24,7 @@ constexpr int kMaxConflicts = 5;
 
 Snapshot listSnapshot(const std::shared_ptr<kube::Cluster>& cluster) {
   Caches caches(Origin::Cluster);
-  listCluster(cluster, "", caches, {});
+  listCluster(cluster, "", caches, {}, Breadth::Basic);
   return caches.snapshot();
 }
 
@@ -57,6 +61,34 @@ void removeGates(kube::Client& client, const Snapshot& snapshot, bool dryRun, st
     Trace& trace = traces.emplace_back(Trace{"gate", "Pod/" + pod->key(), std::string(kSchedulingGateName)});
     const auto failure = std::ranges::find(outcome.failures, pod.get(), &LiftedGates::Failure::pod);
     if (failure != outcome.failures.end()) trace.problem = failure->text();
+  }
+}
+
+/// The annotation stays until the figures are back, so that another try can finish.
+void restoreSize(kube::Client& client, const Pod& listed) {
+  for (int attempt = 1;; ++attempt) {
+    json::Parser parser;
+    const Pod pod = readPod(parser.parse(client.call("GET", kPodResource.path(listed.ns, listed.name))));
+    if (!pod.sizing) return;
+    const PodSize size = restoredSize(pod);
+    const bool isRestored = size == sizeOf(*pod.effective);
+    const runtime::Result result =
+        runtime::sendNow(client, isRestored ? sizing::recordOnPod(pod, std::nullopt) : sizing::resizePod(pod, size));
+    if (result.ok() && isRestored) return;
+    if (attempt == 2 * kMaxConflicts && result.ok())
+      fail(Fault::Conflict, "something resizes it again: stop the aggregator first");
+    if (result.outcome != runtime::Outcome::Conflict || attempt == 2 * kMaxConflicts) result.throwIfFailed();
+  }
+}
+
+void restoreSizes(kube::Client& client, const Snapshot& snapshot, bool dryRun, std::vector<Trace>& traces) {
+  Gaps unused;  // The API server checks what we can't list.
+  ResizeRoom room(snapshot, unused);
+  for (const PodPtr& pod : snapshot.pods()) {
+    if (!pod->sizing || !pod->active()) continue;
+    Trace& trace = traces.emplace_back(Trace{"resize", "Pod/" + pod->key(), pod->sizing->policy});
+    if (!pod->node.empty()) trace.problem = room.take(*pod, restoredSize(*pod)).value_or("");
+    if (trace.problem.empty() && !dryRun) trace.problem = problemOf([&] { restoreSize(client, *pod); });
   }
 }
 
@@ -135,6 +167,7 @@ std::vector<Trace> cleanUp(const std::shared_ptr<kube::Cluster>& cluster, const 
     if (leftOut && (notice.about->kind == "Pod" || notice.about->kind == "Node")) notices.push_back(notice);
   }
   removeGates(client, snapshot, options.dryRun, traces);
+  restoreSizes(client, snapshot, options.dryRun, traces);
   const size_t before = traces.size();
   if (!options.keepResources) removeResources(client, snapshot, options, traces);
   if (traces.size() > before && !options.dryRun) {

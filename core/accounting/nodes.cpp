@@ -57,9 +57,14 @@ void accountHost(NodeView& view) {
 
 void addNode(NodeGroup& group, const NodeView& node) {
   ++group.nodes;
+  group.ofPlainHosts = node.isPlainHost();
   group.pods += node.pods;
   if (node.source == UsageSource::None || node.source == UsageSource::Stale) ++group.unmeasured;
   addSummary(group.resources, node.resources);
+}
+
+NodeGroup emptyTotal(std::string name) {
+  return {.name = std::move(name), .resources = {{std::string(kCpu), {}}, {std::string(kMemory), {}}}};
 }
 
 }  // namespace
@@ -100,9 +105,10 @@ std::vector<NodeView> nodesOf(const Snapshot& snapshot, std::string_view ns) {
 
 std::vector<NodeGroup> byLabel(const std::vector<NodeView>& nodes, std::string_view label) {
   std::map<std::optional<std::string>, NodeGroup> groups;
+  NodeGroup hosts;
   for (const NodeView& node : nodes) {
     const std::string* value = lookup(node.labels(), label);
-    addNode(groups[value == nullptr ? std::nullopt : std::optional(*value)], node);
+    addNode(node.isPlainHost() ? hosts : groups[value == nullptr ? std::nullopt : std::optional(*value)], node);
   }
   std::vector<NodeGroup> all;
   for (auto& [name, group] : groups) {
@@ -110,19 +116,31 @@ std::vector<NodeGroup> byLabel(const std::vector<NodeView>& nodes, std::string_v
     finalizeLimits(group.resources);
     all.push_back(std::move(group));
   }
+  finalizeLimits(hosts.resources);
+  if (hosts.nodes > 0) all.push_back(std::move(hosts));
   return all;
 }
 
 NodeGroup totalOf(const std::vector<NodeView>& nodes) {
-  NodeGroup total{.name = "cluster", .resources = {{std::string(kCpu), {}}, {std::string(kMemory), {}}}};
+  NodeGroup total = emptyTotal("cluster");
   for (const NodeView& node : nodes) addNode(total, node);
   finalizeLimits(total.resources);
   return total;
 }
 
+ClusterTotal clusterTotalOf(const Snapshot& snapshot, const std::vector<NodeView>& nodes) {
+  const bool hasCluster = snapshot.origin == Origin::Cluster || !snapshot.nodes().empty();
+  NodeGroup total = emptyTotal("cluster");
+  NodeGroup hosts = emptyTotal("hosts");
+  for (const NodeView& node : nodes) addNode(hasCluster && node.isPlainHost() ? hosts : total, node);
+  finalizeLimits(total.resources);
+  finalizeLimits(hosts.resources);
+  return {std::move(total), hosts.nodes > 0 ? std::optional(std::move(hosts)) : std::nullopt};
+}
+
 ResourceSummary summaryOf(const CgroupReport& cgroup) {
-  ResourceSummary summary{{std::string(kCpu), {.limits = amountOf(cgroup.enforced.cpuLimit)}},
-                          {std::string(kMemory), {.limits = amountOf(cgroup.enforced.memoryLimit)}}};
+  ResourceSummary summary{{std::string(kCpu), {.limits = amountOf(cgroup.enforced.cpuLimit.get())}},
+                          {std::string(kMemory), {.limits = amountOf(cgroup.enforced.memoryLimit.get())}}};
   addUsage(summary, cgroup.usage);
   return summary;
 }

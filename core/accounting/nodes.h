@@ -29,10 +29,18 @@ struct NodeGroup {
   int64_t pods = 0;
   int64_t unmeasured = 0;  ///< Nodes whose use is not known, and so not in `used`.
   ResourceSummary resources;
+  bool ofPlainHosts = false;
 };
-/// Sums up the nodes by the value of their `label`.
+/// Sums up the nodes by the value of their `label`. Plain hosts are a group of their own, which comes last.
 std::vector<NodeGroup> byLabel(const std::vector<NodeView>& nodes, std::string_view label);
 NodeGroup totalOf(const std::vector<NodeView>& nodes);
+
+/// Plain hosts are never room for pods, so beside a cluster they are added up apart. Without one they are the total.
+struct ClusterTotal {
+  NodeGroup total;
+  std::optional<NodeGroup> hostsBeside;
+};
+ClusterTotal clusterTotalOf(const Snapshot& snapshot, const std::vector<NodeView>& nodes);
 
 /// The limits and the use of a cgroup, which has no requests.
 ResourceSummary summaryOf(const CgroupReport& cgroup);

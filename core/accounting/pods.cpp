@@ -29,6 +29,9 @@ void addPod(const Snapshot& snapshot, const Pod& pod, PodGroup& group) {
     ++group.pending;
   } else if (!usage.memory) {
     ++group.unmeasured;
+  } else {
+    for (const std::string_view resource : {kCpu, kMemory})
+      group.measuredRequests[std::string(resource)] += amountIn(pod.effective->requests, resource);
   }
   addRequests(group.resources, *pod.effective);
   addUsage(group.resources, usage);
@@ -89,6 +92,11 @@ MeasuredUsage usageOfNode(const Snapshot& snapshot, std::string_view node) {
   const Usage* usage = metrics == nullptr ? nullptr : lookup(metrics->nodes, node);
   if (usage == nullptr) return unknownUsage(snapshot, node);
   return {*usage, UsageSource::MetricsApi};
+}
+
+bool runsInSandbox(const Snapshot& snapshot, const Pod& pod) {
+  const Observation* observation = snapshot.freshObservation(pod.node);
+  return observation != nullptr && observation->runsInSandbox(pod);
 }
 
 ResourceSummary summaryOf(const Pod& pod, const Usage& usage) {

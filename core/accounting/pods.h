@@ -22,6 +22,9 @@ struct MeasuredUsage {
 MeasuredUsage usageOf(const Snapshot& snapshot, const Pod& pod);
 MeasuredUsage usageOfNode(const Snapshot& snapshot, std::string_view node);
 
+/// Whether the node's agent shows the pod to be in a sandbox. Its containers' use is then unknown.
+bool runsInSandbox(const Snapshot& snapshot, const Pod& pod);
+
 ResourceSummary summaryOf(const Pod& pod, const Usage& usage);
 
 struct ContainerView {
@@ -40,6 +43,7 @@ struct PodGroup {
   int64_t pending = 0;     ///< The pods that have no node.
   int64_t unmeasured = 0;  ///< The pods that have a node, but whose use is not known and so not in `used`.
   ResourceSummary resources = emptySummary();
+  Amounts measuredRequests;  ///< The CPU and memory that the pods in `used` request.
 };
 std::vector<PodGroup> byNamespace(const Snapshot& snapshot, const std::vector<const Pod*>& pods);
 std::vector<PodGroup> byWorkload(const Snapshot& snapshot, const std::vector<const Pod*>& pods);

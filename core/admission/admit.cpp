@@ -2,68 +2,174 @@
 
 #include <fmt/core.h>
 
+#include "core/admission/limit_range.h"
+#include "core/admission/pod_security.h"
+#include "core/admission/priority.h"
+#include "core/admission/quantities.h"
+#include "core/admission/validation.h"
 #include "core/model/kinds/builtin.h"
 #include "core/model/notice_codes.h"
 
 namespace allot {
 namespace {
 
-/// Where two LimitRanges have a default for one resource, the first by name counts.
-Requirements defaultsOf(const Objects<LimitRange>& ranges) {
-  Requirements defaults;
-  for (const LimitRange& range : ranges) {
-    defaults.requests.insert(range.defaults.requests.begin(), range.defaults.requests.end());
-    defaults.limits.insert(range.defaults.limits.begin(), range.defaults.limits.end());
+/// Takes one pod through the API server's admission plugins. Their order is kept, so that the first refusal is the one
+/// that the API server would give.
+class PodAdmission {
+ public:
+  PodAdmission(UnadmittedPod unadmitted, const Snapshot& snapshot, Gaps& gaps)
+      : snapshot_(snapshot),
+        gaps_(gaps),
+        pod_(std::move(unadmitted.pod)),
+        resources_(std::move(unadmitted.resources)),
+        runtimeClass_(std::move(unadmitted.runtimeClass)),
+        stated_(std::move(unadmitted.admission)),
+        ranges_(snapshot.all<LimitRange>().notingGap(gaps).inNamespace(pod_.ns)) {}
+
+  AdmittedPod admitNew() && {
+    warnOfSuspiciousValues();
+    const Namespace* ns = checkNamespace();
+    applyDefaults(resources_, defaultsOf(ranges_));
+    checkServiceAccount();
+    applyPriorityClass(pod_, stated_.get(), snapshot_, gaps_, refusals_);
+    applyRuntimeClass();
+    validateResources(resources_, refusals_);
+    checkLimitRanges(ranges_, resources_, refusals_);
+    if (ns != nullptr && stated_) {
+      if (auto refusal = podSecurityRefusal(ns->labels, stated_->security)) refusals_.push_back(std::move(*refusal));
+    }
+    pod_.effective = std::make_shared<const EffectiveRequests>(effectiveRequestsOf(resources_));
+    return finish();
   }
-  return defaults;
-}
 
-void applyRuntimeClass(const RuntimeClass& runtime, UnadmittedPod& unadmitted) {
-  if (unadmitted.resources.overhead.empty()) unadmitted.resources.overhead = runtime.overhead;
-  Constraints constraints = *unadmitted.pod.constraints;
-  constraints.nodeSelector.insert(runtime.nodeSelector.begin(), runtime.nodeSelector.end());
-  constraints.tolerations.insert(constraints.tolerations.end(), runtime.tolerations.begin(), runtime.tolerations.end());
-  unadmitted.pod.constraints = std::make_shared<const Constraints>(std::move(constraints));
-}
+  /// For the successor of a pod whose template is not known. Of its spec, only the containers and the class are left.
+  AdmittedPod admitAgain() && {
+    checkNamespace();
+    applyPriorityClass(pod_, nullptr, snapshot_, gaps_, refusals_);
+    if (ranges_.empty()) return finish();
+    resources_ = resourceSpecOf(*pod_.effective);
+    applyDefaults(resources_, defaultsOf(ranges_));
+    EffectiveRequests withDefaults = effectiveRequestsOf(resources_);
+    if (withDefaults.containers != pod_.effective->containers) {
+      validateResources(resources_, refusals_);
+      pod_.effective = std::make_shared<const EffectiveRequests>(std::move(withDefaults));
+    }
+    checkLimitRanges(ranges_, resources_, refusals_);
+    return finish();
+  }
 
-/// The rule that a container's request breaks. Empty where it breaks none. `limit` is null where there is none.
-std::string_view brokenRule(std::string_view resource, Quantity request, const Quantity* limit) {
-  const bool extended = isExtendedResource(resource);
-  if (extended && !request.isWhole()) return "it must be a whole number";
-  const bool mayOvercommit = !extended && !resource.starts_with("hugepages-");
-  if (!mayOvercommit && limit == nullptr) return "it needs a limit";
-  if (!mayOvercommit && *limit != request) return "its request must equal its limit";
-  if (limit != nullptr && *limit < request) return "a request can't be above its limit";
-  return {};
-}
+ private:
+  AdmittedPod finish() {
+    if (refusals_.empty() && mightPreemptWithUnreadClass(pod_, snapshot_)) gaps_.doubtNo();
+    return {std::move(pod_), std::move(refusals_)};
+  }
 
-void validate(const PodResourceSpec& spec, Notices& objections) {
-  for (const auto& container : spec.containers) {
-    for (const auto& [resource, request] : container.resources.requests) {
-      const std::string_view rule = brokenRule(resource, request, lookup(container.resources.limits, resource));
-      if (rule.empty()) continue;
-      objections.push_back(
-          {notice::kWouldBeRefused, std::nullopt,
-           fmt::format("the cluster would refuse it: container {}, {}: {}", container.name, resource, rule)});
+  void warnOfSuspiciousValues() {
+    for (std::string& text : suspiciousValuesIn(resources_)) {
+      gaps_.warn(attributedTo({pod_.owner.kind, pod_.ns, pod_.owner.name},
+                              {notice::kSuspiciousValue, std::nullopt, std::move(text)}));
     }
   }
-}
+
+  /// Returns the pod's namespace, where that is known.
+  const Namespace* checkNamespace() {
+    const Known<Namespace> known = snapshot_.all<Namespace>();
+    const Index<Namespace> namespaces = known.notingGap(gaps_);
+    const Namespace* ns = namespaces.find("", pod_.ns);
+    // Files often hold only some namespaces. A cluster always has a few, and one that has pods exists.
+    const bool allAreKnown = snapshot_.origin == Origin::Cluster && known.health().state == Health::State::Listed;
+    if (ns == nullptr && allAreKnown && !namespaces.empty() && snapshot_.podsIn(pod_.ns).empty()) {
+      refusals_.emplace_back(reason::kNamespaceMissing, pod_.ns, fmt::format("namespaces \"{}\" not found", pod_.ns));
+    } else if (ns != nullptr && ns->terminating) {
+      refusals_.emplace_back(
+          reason::kNamespaceMissing, pod_.ns,
+          fmt::format("unable to create new content in namespace {} because it is being terminated", pod_.ns));
+    }
+    return ns;
+  }
+
+  void checkServiceAccount() {
+    if (snapshot_.origin != Origin::Cluster || !stated_) return;
+    const std::string& name = stated_->serviceAccount;
+    if (name.empty() || name == "default") return;  // A controller makes that one in every namespace.
+    if (!snapshot_.all<ServiceAccount>().referredTo(pod_.ns, name, gaps_).missing) return;
+    refusals_.emplace_back(
+        reason::kServiceAccountMissing, name,
+        fmt::format(R"(error looking up service account {0}/{1}: serviceaccount "{1}" not found)", pod_.ns, name));
+  }
+
+  void applyRuntimeClass() {
+    const Known<RuntimeClass> classes = snapshot_.all<RuntimeClass>();
+    if (runtimeClass_.empty()) {
+      if (classes.health().state != Health::State::NotGiven) applyOverhead({});
+      return;
+    }
+    const auto [runtime, missing] = classes.referredTo("", runtimeClass_, gaps_);
+    if (missing) {
+      refusals_.emplace_back(reason::kRuntimeClassMissing, runtimeClass_,
+                             fmt::format("pod rejected: RuntimeClass \"{}\" not found", runtimeClass_));
+    } else if (runtime != nullptr) {
+      applyOverhead(runtime->overhead);
+      applyScheduling(*runtime);
+    } else if (!classes.health().complete()) {
+      gaps_.doubtNo();  // The class may bring the tolerations that its nodes need.
+    }
+  }
+
+  void applyOverhead(const Quantities& ofClass) {
+    if (resources_.overhead.empty()) resources_.overhead = ofClass;
+    if (resources_.overhead == ofClass) return;
+    refusals_.emplace_back(reason::kInvalidPod, "overhead",
+                           ofClass.empty()
+                               ? "pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead"
+                               : "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead");
+  }
+
+  void applyScheduling(const RuntimeClass& runtime) {
+    if (runtime.nodeSelector.empty() && runtime.tolerations.empty()) return;
+    Constraints constraints = *pod_.constraints;
+    for (const auto& [key, value] : runtime.nodeSelector) {
+      const std::string& own = constraints.nodeSelector.emplace(key, value).first->second;
+      if (own == value) continue;
+      refusals_.emplace_back(
+          reason::kInvalidPod, key,
+          fmt::format("conflict: runtimeClass.scheduling.nodeSelector[{0}] = {1}; pod.spec.nodeSelector[{0}] = {2}",
+                      key, value, own));
+    }
+    auto& tolerations = constraints.tolerations;
+    tolerations.insert(tolerations.end(), runtime.tolerations.begin(), runtime.tolerations.end());
+    pod_.constraints = std::make_shared<const Constraints>(std::move(constraints));
+  }
+
+  const Snapshot& snapshot_;
+  Gaps& gaps_;
+  Pod pod_;
+  PodResourceSpec resources_;
+  std::string runtimeClass_;
+  std::shared_ptr<const AdmissionFields> stated_;  ///< May be null.
+  Objects<LimitRange> ranges_;
+  std::vector<Reason> refusals_;
+};
 
 }  // namespace
 
-Pod admit(UnadmittedPod unadmitted, const Snapshot& snapshot, Gaps& gaps, Notices& objections) {
-  const bool admittedBefore = unadmitted.pod.effective != nullptr;
-  if (admittedBefore) return std::move(unadmitted.pod);
+bool isStaticPod(const Pod& pod) { return pod.owner.kind == "Pod" && pod.isDaemonOrStatic(); }
 
-  const auto ranges = snapshot.all<LimitRange>().notingGap(gaps).inNamespace(unadmitted.pod.ns);
-  applyDefaults(unadmitted.resources, defaultsOf(ranges));
-  if (!unadmitted.runtimeClass.empty()) {
-    const RuntimeClass* runtime = snapshot.all<RuntimeClass>().notingGap(gaps).find("", unadmitted.runtimeClass);
-    if (runtime != nullptr) applyRuntimeClass(*runtime, unadmitted);
+Notice noticeOfRefusal(const Reason& refusal) {
+  return {notice::kWouldBeRefused, std::nullopt, "the cluster would refuse it: " + refusal.text};
+}
+
+AdmittedPod admit(UnadmittedPod unadmitted, const Snapshot& snapshot, Gaps& gaps) {
+  Pod& pod = unadmitted.pod;
+  const bool admittedBefore = pod.effective != nullptr;
+  if (admittedBefore && (!pod.planned || isStaticPod(pod))) return {std::move(pod)};
+  if (isStaticPod(pod)) {
+    applyDefaults(unadmitted.resources, {});
+    pod.effective = std::make_shared<const EffectiveRequests>(effectiveRequestsOf(unadmitted.resources));
+    return {std::move(pod)};
   }
-  validate(unadmitted.resources, objections);
-  unadmitted.pod.effective = std::make_shared<const EffectiveRequests>(effectiveRequestsOf(unadmitted.resources));
-  return std::move(unadmitted.pod);
+  PodAdmission admission(std::move(unadmitted), snapshot, gaps);
+  return admittedBefore ? std::move(admission).admitAgain() : std::move(admission).admitNew();
 }
 
 }  // namespace allot

@@ -17,6 +17,10 @@ Duration unlessFromFiles(const Snapshot& snapshot, Duration timeout) {
   return snapshot.origin == Origin::Files ? Duration() : timeout;
 }
 
+bool lacksRequest(const EffectiveRequests& pod, const Container& container, std::string_view resource) {
+  return amountIn(pod.hasPodResources ? pod.requests : container.requests, resource) == Amount();
+}
+
 std::string runtimeSizingAdvice(std::string_view resource) {
   const bool cpu = resource == kCpu;
   return fmt::format(

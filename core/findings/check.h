@@ -41,6 +41,9 @@ constexpr Duration kTwoReports = 5s;
 /// `timeout` for a cluster, and none for files, which never change.
 Duration unlessFromFiles(const Snapshot& snapshot, Duration timeout);
 
+/// A request at pod level covers all of the pod's containers.
+bool lacksRequest(const EffectiveRequests& pod, const Container& container, std::string_view resource);
+
 /// Advice for a container whose runtime may size its threads or its heap by the node, and not by its own limit.
 std::string runtimeSizingAdvice(std::string_view resource);
 

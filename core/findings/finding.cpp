@@ -31,7 +31,12 @@ Subject workloadSubject(const Pod& pod, std::string container) {
 Subject nodeSubject(const std::string& node) { return {.object = "Node/" + node, .node = node}; }
 
 Subject cgroupSubject(const std::string& node, const CgroupReport& cgroup) {
-  return {.object = "Cgroup/" + node + cgroup.path, .node = node};
+  return {.object = "Cgroup/" + node + cgroup.path.string(), .node = node};
+}
+
+std::string messageWithNeighbours(const Finding& finding) {
+  const auto* names = std::get_if<std::vector<std::string>>(lookup(finding.evidence, kNeighboursEvidence));
+  return names == nullptr || names->empty() ? finding.message : finding.message + ", above all " + join(*names, ", ");
 }
 
 std::string keyOf(std::string_view type, const Subject& subject) {

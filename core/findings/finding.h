@@ -45,6 +45,11 @@ struct Finding {
   Duration timeout{};
 };
 
+/// This evidence names others on the node, whom a caller with limited rights must not learn of.
+constexpr std::string_view kNeighboursEvidence = "neighbours";
+/// Its message, followed by the neighbours in its evidence.
+std::string messageWithNeighbours(const Finding& finding);
+
 /// Identifies a problem: the key stays the same for as long as the problem lasts.
 std::string keyOf(std::string_view type, const Subject& subject);
 

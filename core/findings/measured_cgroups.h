@@ -7,7 +7,8 @@
 
 namespace allot {
 
-/// A cgroup with limits of its own: a container, a pod with pod-level limits, or something outside Kubernetes.
+/// A cgroup with limits of its own: a container, a pod in a sandbox or with pod-level limits, or something outside
+/// Kubernetes.
 struct MeasuredCgroup {
   Subject subject;
   const CgroupReport* report = nullptr;

@@ -15,16 +15,94 @@ constexpr std::array<Duration, 9> kRoundSteps{1s, 10s, 30s, 1min, 5min, 15min, 1
 /// The most points of an answer to a question without a step.
 constexpr int64_t kPointsOfOneNode = 4000, kPointsOfManyNodes = 1000, kPointsWithoutUse = 300;
 
-std::vector<Series> seriesFor(const SeriesReader& reader, const Question& question) {
+/// So many steps of nodes are remembered from one batch of pods to the next.
+constexpr size_t kMaxRememberedSteps = 1'000'000;
+
+/// It matches the subject's series of any time.
+SeriesFilter filterFor(const Question& question) {
   // A path may name a cgroup of any level.
   const auto level = question.level() == Level::Cgroup ? std::nullopt : std::optional(question.level());
-  return reader.findSeries(
-      {level, question.node, question.ns, question.workload, question.pod, question.container, question.cgroup});
+  return {level, question.node, question.ns, question.workload, question.pod, question.container, question.cgroup};
 }
 
-bool spansNodes(const std::vector<Series>& series) {
-  return !series.empty() && series.front().nodeId != series.back().nodeId;
-}
+/// The series that a question has in its range.
+class MatchingSeries {
+ public:
+  MatchingSeries(const SeriesReader& reader, const Question& question) : reader_(reader), filter_(filterFor(question)) {
+    filter_.from = question.from;
+    filter_.until = question.until;
+    // A sum over pods may have millions. Those are only looked at here, and read again when they are added up.
+    if (question.sumsPods()) {
+      reader.findSeriesInBatches(filter_, [&](std::vector<Series>& batch) { note(std::move(batch)); });
+    } else if (std::vector<Series> all = reader.findSeries(filter_); !all.empty()) {
+      note(std::move(all));
+    }
+  }
+
+  bool empty() const { return batches_ == 0; }
+  bool spanNodes() const { return nodes_.size() > 1; }
+  const std::optional<Extent>& measured() const { return measured_; }
+  /// Not for a sum over pods.
+  const std::vector<Series>& all() const { return lastBatch_; }
+  void forEachBatch(const std::function<void(const std::vector<Series>&)>& visit) const {
+    if (batches_ > 1) return reader_.findSeriesInBatches(filter_, visit);
+    visit(lastBatch_);
+  }
+
+ private:
+  void note(std::vector<Series> batch) {
+    ++batches_;
+    nodes_.insert({batch.front().nodeId, batch.back().nodeId});
+    if (const auto part = reader_.extentOf(batch, filter_.from, filter_.until)) {
+      const Extent before = measured_.value_or(*part);
+      measured_ = {std::min(before.first, part->first), std::max(before.last, part->last)};
+    }
+    lastBatch_ = std::move(batch);
+  }
+
+  const SeriesReader& reader_;
+  SeriesFilter filter_;
+  size_t batches_ = 0;
+  std::set<int64_t> nodes_;  ///< The first and the last of each batch.
+  std::optional<Extent> measured_;
+  std::vector<Series> lastBatch_;
+};
+
+/// For how long each node reported in each step.
+class ReportedTimes {
+ public:
+  ReportedTimes(const SeriesReader& reader, const ScanRange& range) : reader_(reader), range_(range) {}
+
+  Duration of(const std::string& node, Time step) {
+    if (!byNode_.contains(node)) load(node);
+    const std::vector<Step>& steps = byNode_.at(node);
+    const auto found = std::ranges::lower_bound(steps, step, {}, &Step::begins);
+    return found != steps.end() && found->begins == step ? found->reported : 0s;
+  }
+
+ private:
+  struct Step {
+    Time begins;
+    Duration reported;
+  };
+
+  void load(const std::string& node) {
+    if (remembered_ > kMaxRememberedSteps) {
+      byNode_.clear();
+      remembered_ = 0;
+    }
+    std::vector<Step>& steps = byNode_[node];
+    reader_.scan(reader_.findSeries({Level::Node, node}), range_, [&](const Series&, std::vector<Slice>& slices) {
+      for (const Slice& sum : sumBySteps(slices, range_.step, false)) steps.push_back({sum.time, sum.covered()});
+    });
+    remembered_ += steps.size();
+  }
+
+  const SeriesReader& reader_;
+  ScanRange range_;
+  ByName<std::vector<Step>> byNode_;
+  size_t remembered_ = 0;
+};
 
 Duration defaultStep(const Question& question, const std::optional<Extent>& measured, Duration finest, bool manyNodes) {
   if (!measured) return usualStep(question.until - question.from, 0s, kPointsWithoutUse);
@@ -34,25 +112,15 @@ Duration defaultStep(const Question& question, const std::optional<Extent>& meas
 }
 
 /// A pod counts for the share of a step's reports that it was in. So a pod and its replacement add up to one pod.
-void addUseOfPods(const SeriesReader& reader, const std::vector<Series>& pods, const ScanRange& range,
-                  StepTotals& totals) {
-  std::optional<int64_t> nodeId;
-  std::vector<Slice> nodeSums;
-  const auto loadNode = [&](const std::string& name) {
-    nodeSums.clear();
-    reader.scan(reader.findSeries({Level::Node, name}), range,
-                [&](const Series&, std::vector<Slice>& slices) { nodeSums = sumBySteps(slices, range.step, false); });
-  };
-  reader.scan(pods, range, [&](const Series& pod, std::vector<Slice>& slices) {
-    if (std::exchange(nodeId, pod.nodeId) != pod.nodeId) loadNode(pod.node);
-    auto nodeSum = nodeSums.begin();
+void addUseOfPods(const SeriesReader& reader, const MatchingSeries& pods, const ScanRange& range, StepTotals& totals) {
+  ReportedTimes reportedTimes(reader, range);
+  const auto addPod = [&](const Series& pod, std::vector<Slice>& slices) {
     for (const Slice& sum : sumBySteps(slices, range.step, false)) {
-      while (nodeSum != nodeSums.end() && nodeSum->time < sum.time) ++nodeSum;
-      const bool nodeReported = nodeSum != nodeSums.end() && nodeSum->time == sum.time;
-      const Duration reported = std::max(nodeReported ? nodeSum->covered() : 0s, sum.covered());
+      const Duration reported = std::max(reportedTimes.of(pod.node, sum.time), sum.covered());
       totals.addUse(sum, inSeconds(sum.covered()) / inSeconds(reported), false);
     }
-  });
+  };
+  pods.forEachBatch([&](const std::vector<Series>& batch) { reader.scan(batch, range, addPod); });
 }
 
 /// A subject is a node, a cgroup of a node, or a pod or container of one name. The series of one subject follow each
@@ -68,6 +136,7 @@ void addUseOfSubjects(const SeriesReader& reader, const std::vector<Series>& all
 
   const auto addSubject = [&](const std::string& subject, const std::vector<Slice>& slices) {
     const bool isPlainHost = question.level() == Level::Node && !clusterNodes.contains(subject);
+    if (isPlainHost && !clusterNodes.empty()) return;  // A cluster's total leaves out the hosts beside it.
     for (const Slice& sum : sumBySteps(slices, range.step, withPercentiles)) {
       totals.addUse(sum, 1, withPercentiles);
       if (isPlainHost || question.level() == Level::Cgroup) totals.addKernelSettings(sum);
@@ -114,11 +183,17 @@ FoundAllocations addAllocations(const SeriesReader& reader, const Question& ques
   return found;
 }
 
-Depth depthNeeded(const Question& question, const std::vector<Series>& series, size_t clusterNodes) {
-  const bool mayHavePercentiles = !question.sumsPods() && (!spansNodes(series) || !question.pod.empty());
+/// Over a whole namespace or cluster, a mean of stalls would say little, and cost much to read.
+bool hasStalls(const Question& question) {
+  return !question.pod.empty() || !question.workload.empty() || !question.cgroup.empty() ||
+         (!question.node.empty() && question.ns.empty());
+}
+
+Depth depthNeeded(const Question& question, const MatchingSeries& series, size_t clusterNodes) {
+  const bool mayHavePercentiles = !question.sumsPods() && (!series.spanNodes() || !question.pod.empty());
   if (mayHavePercentiles) return Depth::Histograms;
-  const bool hasPlainHosts = question.level() == Level::Node && clusterNodes < series.size();
-  return hasPlainHosts || question.level() == Level::Cgroup ? Depth::Settings : Depth::Use;
+  const bool sumsPlainHosts = question.level() == Level::Node && clusterNodes == 0;
+  return sumsPlainHosts || hasStalls(question) ? Depth::Settings : Depth::Use;
 }
 
 }  // namespace
@@ -149,11 +224,11 @@ Answer readPoints(const SeriesReader& reader, Question question) {
   checkSteps(question);
   question.from = std::max(question.from, reader.keptFrom());
   question.until = std::max(storable(question.until), question.from + 1ms);
-  const std::vector<Series> series = seriesFor(reader, question);
-  const std::optional<Extent> measured = reader.extentOf(series, question.from, question.until);
+  const MatchingSeries series(reader, question);
+  const std::optional<Extent>& measured = series.measured();
   const Resolution kept = reader.resolutionAt(measured ? measured->first : question.until);
 
-  Answer answer{.step = question.step.value_or(defaultStep(question, measured, kept.step, spansNodes(series)))};
+  Answer answer{.step = question.step.value_or(defaultStep(question, measured, kept.step, series.spanNodes()))};
   if (measured && !question.step) {
     // The step was chosen for the measured part of the range, so the answer is about that part alone.
     question.from = std::max(question.from, floorTo(measured->first, answer.step));
@@ -165,17 +240,17 @@ Answer readPoints(const SeriesReader& reader, Question question) {
                                            formatDuration(kept.step))});
   }
 
-  StepTotals totals(question.from, question.until, answer.step);
+  StepTotals totals(question.from, question.until, answer.step, hasStalls(question));
   const FoundAllocations allocations = addAllocations(reader, question, totals);
   const ScanRange range{question.from, question.until, answer.step,
                         depthNeeded(question, series, allocations.nodes.size())};
   if (question.sumsPods()) {
     addUseOfPods(reader, series, range, totals);
   } else {
-    addUseOfSubjects(reader, series, question, range, allocations.nodes, totals);
+    addUseOfSubjects(reader, series.all(), question, range, allocations.nodes, totals);
   }
-  answer.named = !series.empty() || allocations.any;
-  answer.points = totals.take(!measured);
+  answer.named = !series.empty() || allocations.any || reader.hasSeries(filterFor(question));
+  answer.points = totals.take(!measured || question.everyStep);
   return answer;
 }
 

@@ -21,6 +21,7 @@ struct Question {
   /// The longest interval of any agent. A sum over nodes needs a step that holds a report of each.
   Duration reportInterval{};
   Time present;
+  bool everyStep = false;  ///< Also those that have requests, but no measured use.
 
   Level level() const;
   /// Whether it is about many pods, each of which counts for the part of a step in which it ran.

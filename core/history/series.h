@@ -4,7 +4,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "core/model/object.h"
 #include "shared/model/report.h"
 
 namespace allot::history {
@@ -29,10 +31,19 @@ struct SeriesNames {
 };
 using Names = SeriesNames<std::string_view>;
 
+/// Samples that a reader hands out along with their series, in a coding of its own, and takes back when it scans it.
+struct PackedSamples {
+  Time first;
+  std::string bytes;
+};
+
 struct Series : SeriesNames<std::string> {
-  int64_t id = 0, nodeId = 0;
+  int64_t id = 0;  ///< 0 where all of its samples are in `packed`.
+  int64_t nodeId = 0;
   std::string node;
-  Time first, last;  ///< The first and the last sample of the hours that are sealed. There may be later ones.
+  Time first, last;           ///< The first and the last sample of the hours that are sealed. There may be later ones.
+  std::string otherWorkload;  ///< See `otherWorkloadName`.
+  std::vector<PackedSamples> packed;
 
   /// KIND/NAME, or empty.
   std::string workload() const { return ownerKind.empty() ? "" : ownerKind + "/" + ownerName; }
@@ -45,8 +56,5 @@ struct SeriesFilter {
   /// Series that are known to have nothing in [from, until) are left out.
   Time from = Time::min(), until = Time::max();
 };
-
-/// Whether `wanted` is empty, or names this workload as NAME, or as KIND/NAME in any case.
-bool isWorkload(std::string_view kind, std::string_view name, std::string_view wanted);
 
 }  // namespace allot::history

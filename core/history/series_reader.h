@@ -35,12 +35,19 @@ struct Resolution {
 class SeriesReader {
  public:
   using VisitSlices = std::function<void(const Series&, std::vector<Slice>&)>;
+  using VisitBatch = std::function<void(std::vector<Series>&)>;
   using VisitAllocation = std::function<void(const AllocationInterval&)>;
 
   virtual ~SeriesReader() = default;
 
   /// In order of node.
   virtual std::vector<Series> findSeries(const SeriesFilter& filter) const = 0;
+  /// The same in batches, so that a month of short-lived pods is never in memory at once. Each batch is in order of
+  /// node, and none is empty. `visit` may use the reader.
+  virtual void findSeriesInBatches(const SeriesFilter& filter, const VisitBatch& visit) const {
+    if (std::vector<Series> all = findSeries(filter); !all.empty()) visit(all);
+  }
+  virtual bool hasSeries(const SeriesFilter& filter) const { return !findSeries(filter).empty(); }
   /// Calls `visit` for each of `series` that has slices in the range, with those in order of time. `series` are in
   /// order of node. `visit` may use the reader.
   virtual void scan(std::span<const Series> series, const ScanRange& range, const VisitSlices& visit) const = 0;

@@ -6,7 +6,11 @@
 namespace allot::history {
 namespace {
 
-constexpr std::array kMeans{Column::Cpu, Column::Memory, Column::Throttled};
+constexpr std::array kMeans{
+    Column::Cpu,        Column::Memory,  Column::Throttled,  Column::CpuPressure, Column::MemoryPressure,
+    Column::IoPressure, Column::CpuFull, Column::MemoryFull, Column::IoFull,      Column::ThrottledTime,
+    Column::CpuWaiting, Column::Swap,    Column::IoRead,     Column::IoWrite,     Column::LimitHits,
+    Column::Refaults};
 constexpr int64_t kPage = 4096;
 
 /// A sample has no histogram of its own, and counts as its one value.
@@ -61,6 +65,8 @@ Slice SliceSum::take(Time time) {
   for (size_t i = 0; i < kMeans.size(); ++i) {
     const int64_t unit = kMeans[i] == Column::Memory && inPages ? kPage : 1;
     if (weights_[i] > 0) sum_[kMeans[i]] = unit * std::llround(weighted_[i] / weights_[i] / static_cast<double>(unit));
+    // That the limit was reached at all says what the cause of a stall was.
+    if (kMeans[i] == Column::LimitHits && weighted_[i] > 0) sum_[kMeans[i]] = std::max<int64_t>(sum_[kMeans[i]], 1);
   }
   weighted_ = weights_ = {};
   return std::exchange(sum_, {});

@@ -21,15 +21,29 @@ enum class Column : uint8_t {
   MemoryLimit,
   CpuShares,
   CpuWeight,
-  CpuCapacity,  ///< This and the rest are a node's.
+  CpuCapacity,  ///< From this to `Hierarchy`, they are a node's.
   MemoryCapacity,
   CpuUnbounded,
   MemoryUnbounded,
   Interval,
   PageSize,
   Hierarchy,
+  CpuPressure,  ///< From this to `CpuWaiting`, they are thousandths of the time.
+  MemoryPressure,
+  IoPressure,
+  CpuFull,
+  MemoryFull,
+  IoFull,
+  ThrottledTime,
+  CpuWaiting,
+  Swap,
+  IoRead,  ///< From this to `Refaults`, they are for each second.
+  IoWrite,
+  LimitHits,
+  Refaults,
+  CoreMask,
 };
-constexpr size_t kColumns = static_cast<size_t>(Column::Hierarchy) + 1;
+constexpr size_t kColumns = static_cast<size_t>(Column::CoreMask) + 1;
 constexpr int64_t kCpuParts = 16;
 constexpr int64_t kUnknown = -1, kLargestValue = int64_t{1} << 56;
 
@@ -79,7 +93,7 @@ class SliceSum {
  private:
   bool withHistograms_;
   Slice sum_;
-  std::array<double, 3> weighted_{}, weights_{};
+  std::array<double, 16> weighted_{}, weights_{};  ///< For each column that is a mean.
 };
 
 void sortByTime(std::vector<Slice>& slices);

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/history/measurements.h"
+
 namespace allot::history {
 namespace {
 
@@ -24,7 +26,31 @@ Percentiles percentilesOf(const Histogram& histogram, Amount mean, std::optional
   return {at(0.5), at(0.95), at(0.99)};
 }
 
+bool isStallColumn(Column column) {
+  return column == Column::Throttled || (column >= Column::CpuPressure && column <= Column::Refaults);
+}
+
+void setStalls(Point& point, const std::vector<std::pair<double, double>>& stalls) {
+  Slice all;
+  for (size_t i = 0; i < stalls.size(); ++i) {
+    const auto [sum, weight] = stalls[i];
+    if (weight > 0) all.values.at(i) = std::llround(static_cast<Column>(i) < Column::Swap ? sum / weight : sum);
+  }
+  point.pressure = pressureOf(all);
+  point.activity = activityOf(all);
+  if (const auto throttled = all.get(Column::Throttled)) point.cpuThrottled = static_cast<double>(*throttled) / 1000;
+}
+
 }  // namespace
+
+void StepTotals::addStalls(StepUse& step, const Slice& sum, double share) {
+  for (size_t i = 0; i < kColumns; ++i) {
+    if (sum.values.at(i) < 0 || !isStallColumn(static_cast<Column>(i))) continue;
+    step.stalls.resize(kColumns);
+    step.stalls[i].first += share * static_cast<double>(sum.values.at(i));
+    step.stalls[i].second += share;
+  }
+}
 
 void StepTotals::Sum::add(std::optional<Amount> amount, int sign) {
   if (amount) add(Sum{static_cast<__int128>(amount->value) * sign, sign});
@@ -54,8 +80,8 @@ void StepTotals::Change::add(const Change& other) {
   unbounded.add(other.unbounded);
 }
 
-StepTotals::StepTotals(Time from, Time until, Duration step)
-    : from_(from), step_(step), uses_((until - 1ms - floorTo(from, step)) / step + 1) {}
+StepTotals::StepTotals(Time from, Time until, Duration step, bool withStalls)
+    : from_(from), step_(step), withStalls_(withStalls), uses_((until - 1ms - floorTo(from, step)) / step + 1) {}
 
 size_t StepTotals::indexOf(Time time) const {
   return std::clamp<int64_t>((time - floorTo(from_, step_)) / step_, 0, std::ssize(uses_) - 1);
@@ -63,6 +89,7 @@ size_t StepTotals::indexOf(Time time) const {
 
 void StepTotals::addUse(const Slice& sum, double share, bool withPercentiles) {
   StepUse& step = uses_[indexOf(sum.time)];
+  if (withStalls_) addStalls(step, sum, share);
   for (size_t i = 0; i < kUseColumns.size(); ++i) {
     const UseColumns& columns = kUseColumns.at(i);
     ResourceUse& use = step.resources.at(i);
@@ -138,6 +165,7 @@ std::vector<Point> StepTotals::take(bool everyStep) {
     finalizeLimits(resources);
     const Time begins = floorTo(from_, step_) + step_ * static_cast<int64_t>(index);
     points.push_back({std::max(begins, from_), std::move(resources), std::move(step.percentiles)});
+    setStalls(points.back(), step.stalls);
   }
   return points;
 }

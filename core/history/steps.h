@@ -17,12 +17,16 @@ struct Point {
   Time time;  ///< Where its step begins.
   ResourceSummary resources;
   ByName<Percentiles> percentiles;  ///< Of the samples. A sum over several pods or nodes has none.
+  /// Shares of time are means over the cgroups, and the others are sums. A sum over a namespace or a cluster has none.
+  Pressure pressure;
+  Activity activity;
+  SmallOptional<double> cpuThrottled;
 };
 
 /// Adds up use and allocations for each step of a range.
 class StepTotals {
  public:
-  StepTotals(Time from, Time until, Duration step);
+  StepTotals(Time from, Time until, Duration step, bool withStalls = false);
 
   /// `sum` is the sum of one step, and its means count with the weight `share`.
   void addUse(const Slice& sum, double share, bool withPercentiles);
@@ -57,8 +61,11 @@ class StepTotals {
   struct StepUse {
     std::array<ResourceUse, 2> resources;  ///< CPU and memory.
     ByName<Percentiles> percentiles;
+    /// The columns of stalls, each with its weights. It is empty until one is known.
+    std::vector<std::pair<double, double>> stalls;
   };
 
+  static void addStalls(StepUse& step, const Slice& sum, double share);
   size_t indexOf(Time time) const;
   void addToSteps(const ResourceSummary& summary, size_t first, size_t end);
   /// Call it for each step in order: it carries the step's sums over to the next.
@@ -66,6 +73,7 @@ class StepTotals {
 
   Time from_;
   Duration step_;
+  bool withStalls_;
   std::vector<StepUse> uses_;
   ByName<std::vector<Change>> changes_;
 };

@@ -41,6 +41,15 @@ class Grouping {
     return &group;
   }
 
+  /// A series has only the latest name of its pod's workload. Where the pod had another one throughout the range, its
+  /// use belongs with its requests.
+  Consumption* groupOfSeries(const Series& series) {
+    if (question_.by != UsageQuestion::By::Workload || series.otherWorkload.empty()) return groupOf(series);
+    const auto pod = pods_.find(series.ns + "/" + series.pod);
+    if (pod != pods_.end() && pod->second.countedIn.size() == 1) return pod->second.countedIn.front();
+    return groupOf(series);
+  }
+
   std::map<GroupName, Consumption> take() { return std::move(groups_); }
 
  private:
@@ -48,7 +57,7 @@ class Grouping {
     Time labelledAt = Time::min();
     bool selected = false;
     GroupName labelValue;
-    std::vector<const Consumption*> countedIn;
+    std::vector<Consumption*> countedIn;
   };
 
   template <class Named>
@@ -103,10 +112,13 @@ std::map<GroupName, Consumption> readUsage(const SeriesReader& reader, const Usa
     if (Consumption* group = grouping.groupOf(interval)) addRequested(*group, interval.summaryOf(), held);
   });
 
-  const std::vector<Series> measured =
-      reader.findSeries({.level = Level::Pod, .node = question.node, .ns = question.ns, .from = from, .until = until});
-  reader.scan(measured, {from, until, 24h, Depth::Use}, [&](const Series& series, const std::vector<Slice>& slices) {
-    if (Consumption* group = grouping.groupOf(series)) addUsed(*group, slices, series.level == Level::Pod);
+  const auto addSeries = [&](const Series& series, const std::vector<Slice>& slices) {
+    if (Consumption* group = grouping.groupOfSeries(series)) addUsed(*group, slices, series.level == Level::Pod);
+  };
+  const SeriesFilter measured{
+      .level = Level::Pod, .node = question.node, .ns = question.ns, .from = from, .until = until};
+  reader.findSeriesInBatches(measured, [&](const std::vector<Series>& batch) {
+    reader.scan(batch, {from, until, 24h, Depth::Use}, addSeries);
   });
   return grouping.take();
 }

@@ -4,10 +4,30 @@
 
 namespace allot {
 
+namespace {
+
+/// Kubernetes compares only numbers that are written in their plainest form.
+std::optional<int64_t> taintValueAsNumber(const std::string& value) {
+  const std::optional<int64_t> number = parseInteger(value);
+  return number && std::to_string(*number) == value ? number : std::nullopt;
+}
+
+/// An unknown operator is taken in the pod's favour, and the scheduler notes a gap for it.
+bool toleratesValue(const Toleration& toleration, const std::string& value) {
+  const std::string& op = toleration.op;
+  if (op.empty() || op == "Equal") return toleration.value == value;
+  if (op != "Gt" && op != "Lt") return true;
+  const std::optional<int64_t> bound = taintValueAsNumber(toleration.value);
+  const std::optional<int64_t> number = taintValueAsNumber(value);
+  return bound && number && (op == "Gt" ? *number > *bound : *number < *bound);
+}
+
+}  // namespace
+
 bool tolerates(const std::vector<Toleration>& tolerations, const Taint& taint) {
   return std::ranges::any_of(tolerations, [&](const Toleration& it) {
     return (it.effect.empty() || it.effect == taint.effect) && (it.key.empty() || it.key == taint.key) &&
-           (it.op == "Exists" || it.value == taint.value);
+           toleratesValue(it, taint.value);
   });
 }
 
@@ -20,13 +40,16 @@ const ConstraintsPtr& noConstraints() {
   return kNone;
 }
 
-bool selectsNode(const Constraints& constraints, const std::string& name, const Labels& labels) {
-  const auto holds = [&](const NodeSelectorTerm& term) {
+bool matchesAny(const std::vector<NodeSelectorTerm>& terms, const std::string& name, const Labels& labels) {
+  return std::ranges::any_of(terms, [&](const NodeSelectorTerm& term) {
     if (term.fields.empty()) return !term.labels.empty() && matches(term.labels, labels);
     return matches(term.labels, labels) && matches(term.fields, {{"metadata.name", name}});
-  };
+  });
+}
+
+bool selectsNode(const Constraints& constraints, const std::string& name, const Labels& labels) {
   return includes(labels, constraints.nodeSelector) &&
-         (constraints.nodeAffinity.empty() || std::ranges::any_of(constraints.nodeAffinity, holds));
+         (constraints.nodeAffinity.empty() || matchesAny(constraints.nodeAffinity, name, labels));
 }
 
 std::vector<NodeSelectorTerm> withRequirements(std::vector<NodeSelectorTerm> terms, const Selector& more) {

@@ -5,30 +5,11 @@
 #include <span>
 #include <vector>
 
-#include "core/model/notice.h"
+#include "core/model/gaps.h"
 #include "core/model/object.h"
 #include "shared/base/text.h"
 
 namespace allot {
-
-/// How much is known of one kind.
-struct Health {
-  /// From best to worst. A kind that has several sources is as healthy as the worst of them.
-  enum class State {
-    NotGiven,   ///< No source offers the kind, as when the files hold none.
-    NotServed,  ///< The cluster has no such kind, because its CRD is not installed.
-    Listed,
-    Pending,  ///< Its first list has not come yet.
-    Failed,   ///< Its list or its watch fails. The objects are those that were last seen, if any.
-  };
-
-  State state = State::NotGiven;
-  std::string why;  ///< Of a failure.
-
-  bool operator==(const Health&) const = default;
-  /// Whether an object that is not among those known can be taken not to exist.
-  bool complete() const { return state < State::Pending; }
-};
 
 /// The objects of one kind at one moment. Snapshots share it for as long as none of them changes.
 struct KindSnapshot {
@@ -46,18 +27,6 @@ struct KindSnapshot {
   ObjectPtr findAny(std::string_view ns, std::string_view name) const;
 };
 using KindSnapshotPtr = std::shared_ptr<const KindSnapshot>;
-
-/// Collects the kinds that an answer has read although they were incomplete, so that the answer can say so.
-class Gaps {
- public:
-  void note(std::string_view kind, const Health& health);
-  bool empty() const { return kinds_.empty(); }
-  /// Adds a notice for each kind, unless `notices` has one about it already.
-  void addTo(Notices& notices) const;
-
- private:
-  ByName<Health> kinds_;
-};
 
 /// A run of objects of one kind. It is a view, and valid for as long as its snapshot.
 template <class Kind>
@@ -121,6 +90,13 @@ class Index : public Objects<Kind> {
   const KindSnapshot* kind_;
 };
 
+/// An object that another one refers to by name. With neither member set, Allot can't tell whether it exists.
+template <class Kind>
+struct Referred {
+  const Kind* object = nullptr;
+  bool missing = false;  ///< It is certain not to exist.
+};
+
 /// What a snapshot knows of one kind. To get at the objects, a caller must choose what to do if some are missing.
 template <class Kind>
 class [[nodiscard]] Known {
@@ -137,6 +113,13 @@ class [[nodiscard]] Known {
   Index<Kind> notingGap(Gaps& gaps) const {
     gaps.note(kind_->kind, health());
     return Index<Kind>(*kind_);
+  }
+  /// For an object without which a pod can't run. An incomplete kind is noted in `gaps`, and so is one that was not
+  /// given.
+  Referred<Kind> referredTo(std::string_view ns, std::string_view name, Gaps& gaps) const {
+    if (const Kind* found = notingGap(gaps).find(ns, name)) return {found};
+    if (health().state == Health::State::NotGiven) gaps.noteNotGiven(Kind::kKind);
+    return {.missing = health().complete() && health().state != Health::State::NotGiven};
   }
   /// For code that only reports on the objects that it sees, and concludes nothing from one's absence.
   Index<Kind> seenSoFar() const { return Index<Kind>(*kind_); }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "shared/base/text.h"
 #include "shared/base/time.h"
 
 namespace allot {
@@ -71,6 +72,13 @@ std::vector<ObjectPtr> shareEach(std::vector<Kind> objects) {
   shared.reserve(objects.size());
   for (Kind& object : objects) shared.push_back(std::make_shared<const Kind>(std::move(object)));
   return shared;
+}
+
+/// Whether `wanted` is empty, or names this workload as NAME, or as KIND/NAME in any case.
+inline bool isWorkload(std::string_view kind, std::string_view name, std::string_view wanted) {
+  if (wanted.empty() || name == wanted) return true;
+  const bool sameLength = kind.size() + 1 + name.size() == wanted.size();
+  return sameLength && lowercase(std::string(kind).append("/").append(name)) == lowercase(wanted);
 }
 
 /// Whether the objects of namespace `a` come before those of `b`, in a list that is sorted by NAMESPACE/NAME.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "core/model/pod.h"
@@ -9,7 +10,10 @@ namespace allot {
 
 struct PodCgroups {
   const CgroupReport* pod = nullptr;
-  std::vector<const CgroupReport*> containers;
+  std::vector<const CgroupReport*>
+      containers;  ///< Without a sandbox's placeholders, which enforce and measure nothing.
+  bool hasPlaceholders = false;
+  bool lostContainer = false;  ///< A container that had its own cgroup ended during the interval.
 
   /// The pod's cgroup and whatever the runtime has put outside it.
   Usage usage() const;
@@ -17,8 +21,12 @@ struct PodCgroups {
   const CgroupReport* find(const Pod& owner, std::string_view container) const;
 };
 
-/// By the UID in the path, without cgroups that are gone.
-ByName<PodCgroups> groupByPod(const Measurement& measurement);
+/// By the UID in the path, without cgroups that are gone. It points into the measurement.
+using CgroupsByPod = std::map<std::string_view, PodCgroups>;
+CgroupsByPod groupByPod(const Measurement& measurement);
+
+/// An agent may go on reporting for this long after its Node was deleted. One that reports later is on a plain host.
+constexpr Duration kAgentOutlivesNode = 10min;
 
 /// An agent's measurement, indexed by pod.
 class Observation {
@@ -32,12 +40,14 @@ class Observation {
   Time seen() const { return seen_; }
   /// Three reports in a row have not come.
   bool staleAt(Time time) const;
-  const ByName<PodCgroups>& pods() const { return pods_; }
+  const CgroupsByPod& pods() const { return pods_; }
+  /// Whether the pod's containers run where the host's kernel can't tell them apart, as under gVisor and Kata.
+  bool runsInSandbox(const Pod& pod) const;
 
  private:
   Measurement measurement_;
   Time taken_, seen_;
-  ByName<PodCgroups> pods_;
+  CgroupsByPod pods_;
 };
 
 /// What metrics.k8s.io says.

@@ -6,9 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "core/model/acceptance.h"
+#include "core/model/boxed.h"
 #include "core/model/constraints.h"
 #include "core/model/object.h"
 #include "core/model/requests.h"
+#include "core/model/shared_labels.h"
+#include "core/model/sizes.h"
 #include "shared/base/time.h"
 
 namespace allot {
@@ -25,7 +29,7 @@ struct ContainerStatus {
   int64_t restarts = 0;
   std::optional<Time> runningSince;
   std::string waitingReason;
-  std::optional<Termination> terminated, last;
+  Boxed<Termination> terminated, last;
 };
 
 /// What the operator would call a pod's workload: a Deployment, not its ReplicaSet. A bare pod is its own.
@@ -61,32 +65,53 @@ struct Assignment {
 struct Scheduling {
   std::string resourceVersion;
   Time created;
-  std::string controllerKind;
+  std::optional<Time> started;
+  /// Its direct controller, such as a ReplicaSet. Empty where it has none.
+  std::string controllerKind, controllerName;
+  std::string nominatedNode;  ///< Where it has preempted others, and waits for them to leave.
+  std::string priorityClass;
+  bool mayPreempt = true;           ///< False with `preemptionPolicy: Never`.
+  bool preempted = false;           ///< The scheduler has chosen it as a victim.
+  bool hasDeadline = false;         ///< It has `activeDeadlineSeconds`.
+  bool doNotDisrupt = false;        ///< Karpenter's annotation.
+  std::optional<bool> safeToEvict;  ///< The cluster autoscaler's annotation.
+  bool hasLocalStorage = false;     ///< A hostPath or an emptyDir on disk that the cluster autoscaler may not give up.
   std::vector<std::string> gates;
-  std::optional<Assignment> assignment;
+  Boxed<Assignment> assignment;
   std::optional<int64_t> deletionCost;
   bool deletionCostSetByUser = false;
   bool ready = false;
-  bool seenByScheduler = false;              ///< It has a PodScheduled condition. A pod from a manifest has none.
-  std::optional<std::string> unschedulable;  ///< The scheduler's message, while it finds no node.
+  bool seenByScheduler = false;      ///< It has a PodScheduled condition. A pod from a manifest has none.
+  Boxed<std::string> unschedulable;  ///< The scheduler's message, while it finds no node.
+
+  /// A pod in a file may have no conditions at all. It then counts as ready.
+  bool countsAsReady() const { return ready || !seenByScheduler; }
 };
+
+struct PodVolumes;  // In kinds/volumes.h.
+struct PodDevices;  // In kinds/devices.h.
 
 struct Pod {
   std::string ns, name, uid;
   std::string cgroupUid;  ///< A static pod's cgroup carries its config hash, not the UID of its mirror.
   std::string node;
   std::string phase;
-  Labels labels;
+  SharedLabels labels;
   Owner owner;
   std::shared_ptr<const EffectiveRequests> effective;  ///< Never null. The pods of one template share it.
   int64_t priority = 0;
   std::vector<ContainerStatus> statuses;
-  std::optional<Eviction> eviction;
+  Boxed<Eviction> eviction;
   bool terminating = false;
   bool resizing = false;
   bool planned = false;  ///< It doesn't exist: a workload in a file would make it.
+  ResizePending resizePending = ResizePending::No;
+  Boxed<ResizeRecord> sizing;
+  Boxed<AcceptedTypes> accepted;
 
   ConstraintsPtr constraints = noConstraints();
+  std::shared_ptr<const PodVolumes> volumes;  ///< Null unless it has a volume that the scheduler looks at.
+  std::shared_ptr<const PodDevices> devices;  ///< Null unless it has resource claims.
   Scheduling scheduling;
 
   bool finished() const { return phase == "Succeeded" || phase == "Failed"; }

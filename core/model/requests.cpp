@@ -141,8 +141,8 @@ EffectiveRequests effectiveRequestsOf(const PodResourceSpec& spec) {
   effective.scoredMemory = scored(spec, effective.requests, "memory", kStandInMemory);
   effective.containers.reserve(spec.containers.size());
   for (const auto& part : spec.containers) {
-    effective.containers.push_back(
-        {part.name, part.role, amountsOf(part.resources.requests), amountsOf(part.resources.limits)});
+    effective.containers.push_back({part.name, part.role, amountsOf(part.resources.requests),
+                                    amountsOf(part.resources.limits), part.image, part.restartsOnResize});
   }
   return effective;
 }

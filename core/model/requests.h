@@ -31,7 +31,9 @@ struct PodResourceSpec {
     std::string name;
     Role role = Role::App;
     Requirements resources;
+    std::string image;
     std::optional<Requirements> actual;  ///< From its status: what it runs with now.
+    bool restartsOnResize = false;       ///< By its `resizePolicy`, for either resource.
   };
   std::vector<ContainerSpec> containers;  ///< Init containers first, in order.
   Requirements pod;                       ///< `spec.resources`
@@ -47,6 +49,8 @@ struct Container {
   std::string name;
   Role role = Role::App;
   Amounts requests, limits;
+  std::string image;
+  bool restartsOnResize = false;
   bool operator==(const Container&) const = default;
 };
 

@@ -8,13 +8,6 @@
 
 namespace allot {
 
-void noteUnmodelled(const Pod& pod, Notices& notices) {
-  for (const std::string& what : pod.constraints->unmodelled) {
-    addOnce(notices,
-            {notice::kNotModelled, std::nullopt, fmt::format("it relies on {}, which Allot doesn't model", what)});
-  }
-}
-
 void notePolicyProblems(const Index<Policy>& policies, const Policy& policy, const Pod& pod, Notices& notices) {
   const std::string& name = policy.meta.name;
   const auto note = [&](std::string text) {
@@ -29,9 +22,12 @@ void notePolicyProblems(const Index<Policy>& policies, const Policy& policy, con
   }
 }
 
-bool hasUnknownScheduler(const std::vector<Domain>& domains, const Pod& pod) {
+bool hasUnknownScheduler(const Snapshot& snapshot, const Simulation& simulation, const std::vector<Domain>& domains,
+                         const Pod& pod) {
   const std::string& name = pod.constraints->schedulerName;
-  return name != kDefaultScheduler && !anyServes(domains, name);
+  const bool isTakenForGranted =
+      name == "volcano" && snapshot.origin != Origin::Cluster && snapshot.podIndex->volcano.empty();
+  return !simulation.hasProfile(name) && !anyServes(domains, name) && !isTakenForGranted;
 }
 
 }  // namespace allot

@@ -1,5 +1,7 @@
 #include "core/placement/domains.h"
 
+#include <algorithm>
+
 namespace allot {
 namespace {
 
@@ -17,6 +19,21 @@ void append(std::vector<T>& list, const std::vector<T>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
+bool requiresAll(const NodeSelectorTerm& term, const Selector& requirements) {
+  return std::ranges::all_of(requirements,
+                             [&](const Requirement& each) { return std::ranges::count(term.labels, each) > 0; });
+}
+
+/// Whether each of `terms` already requires all of `outside`, and all of one of `inside` unless that is empty.
+bool isConfined(const std::vector<NodeSelectorTerm>& terms, const std::vector<NodeSelectorTerm>& inside,
+                const Selector& outside) {
+  return !terms.empty() && std::ranges::all_of(terms, [&](const NodeSelectorTerm& term) {
+    if (term.labels.empty() && term.fields.empty()) return true;  // It matches no node.
+    const auto holds = [&](const NodeSelectorTerm& own) { return requiresAll(term, own.labels); };
+    return requiresAll(term, outside) && (inside.empty() || std::ranges::any_of(inside, holds));
+  });
+}
+
 }  // namespace
 
 std::vector<NodeSelectorTerm> termsOf(const Domain& domain) {
@@ -30,7 +47,7 @@ std::vector<NodeSelectorTerm> termsOf(const Domain& domain) {
 DomainMutation mutationFor(const std::vector<Domain>& domains, const Constraints& constraints) {
   bool isServed = false;
   bool mayUseAllNodes = false;
-  std::vector<NodeSelectorTerm> insideOwnDomains;
+  std::vector<NodeSelectorTerm> ownTerms;
   Selector outsideExclusiveDomains;
   for (const Domain& domain : domains) {
     // A Volcano scheduler keeps to its domain by itself.
@@ -38,20 +55,24 @@ DomainMutation mutationFor(const std::vector<Domain>& domains, const Constraints
     if (domain.serves(constraints.schedulerName)) {
       isServed = true;
       mayUseAllNodes = mayUseAllNodes || domain.labels.empty();
-      for (const NodeSelectorTerm& term : termsOf(domain)) {
-        append(insideOwnDomains, withRequirements(constraints.nodeAffinity, term.labels));
-      }
+      append(ownTerms, termsOf(domain));
     } else if (domain.exclusive) {
       append(outsideExclusiveDomains, requirementsOf(domain, Requirement::Operator::NotIn));
     }
   }
 
   DomainMutation mutation{.toStockScheduler = isServed && constraints.schedulerName != kDefaultScheduler};
-  const bool isRestricted = isServed && !mayUseAllNodes;
-  if (isRestricted || !outsideExclusiveDomains.empty()) {
-    mutation.nodeAffinity =
-        withRequirements(isRestricted ? insideOwnDomains : constraints.nodeAffinity, outsideExclusiveDomains);
+  if (mayUseAllNodes) ownTerms.clear();
+  if (ownTerms.empty() && outsideExclusiveDomains.empty()) return mutation;
+  // The API server sends a pod again if a later webhook has changed it.
+  if (isConfined(constraints.nodeAffinity, ownTerms, outsideExclusiveDomains)) return mutation;
+
+  std::vector<NodeSelectorTerm> insideOwnDomains;
+  for (const NodeSelectorTerm& term : ownTerms) {
+    append(insideOwnDomains, withRequirements(constraints.nodeAffinity, term.labels));
   }
+  mutation.nodeAffinity =
+      withRequirements(ownTerms.empty() ? constraints.nodeAffinity : insideOwnDomains, outsideExclusiveDomains);
   return mutation;
 }
 

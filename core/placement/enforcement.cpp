@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 
+#include "core/model/notice_codes.h"
 #include "core/placement/scale_in.h"
 
 namespace allot {
@@ -17,12 +18,25 @@ bool isReplaceable(const Pod& pod) {
          isRecreated;
 }
 
+bool lacksAKind(const Gaps& gaps) {
+  return std::ranges::any_of(gaps.unknowns(), [](const Notice& gap) { return gap.code == notice::kKindIncomplete; });
+}
+
+/// A pod waits for as long as a kind that its subset depends on is incomplete, because a release can't be undone.
+/// `gaps` are those of the scheduler.
 void findReleases(std::vector<const Pod*> gated, size_t maxReleases, const ClusterState& cluster,
-                  PolicyScheduler& scheduler, PlacementActions& actions) {
+                  PolicyScheduler& scheduler, Gaps& gaps, PlacementActions& actions) {
+  const Gaps ofEveryPod = gaps;
   std::ranges::stable_sort(gated, {}, [](const Pod* pod) { return pod->scheduling.created; });
   for (const Pod* pod : gated) {
     if (actions.releases.size() == maxReleases) return;
-    const Decision decision = scheduler.policyFor(*pod) == nullptr ? Decision{} : scheduler.schedule(*pod);
+    Decision decision;
+    if (scheduler.policyFor(*pod) != nullptr) {
+      gaps = ofEveryPod;
+      decision = scheduler.decide(*pod);
+      if (lacksAKind(gaps)) continue;
+      scheduler.assume(*pod, decision);
+    }
     if (decision.policy != nullptr && !decision.subset) {
       actions.held.emplace_back(pod, decision);
       continue;
@@ -69,8 +83,8 @@ void findCosts(const Snapshot& snapshot, const Policy& policy, PlacementActions&
     if (!releaseOf.contains(pod)) continue;
     const Decision& decision = releaseOf[pod]->decision;
     Pod& released = releasedPods.emplace_back(*pod);
-    released.scheduling.assignment = {policy.meta.name, std::string(decision.subsetName()),
-                                      static_cast<int64_t>(decision.subset.value_or(0))};
+    released.scheduling.assignment = Assignment{policy.meta.name, std::string(decision.subsetName()),
+                                                static_cast<int64_t>(decision.subset.value_or(0))};
     pod = &released;
   }
 
@@ -105,10 +119,9 @@ PlacementActions placementActionsFor(const Snapshot& snapshot, std::set<std::str
     std::deque<Pod> replacementPods;
     Simulation simulation(snapshot, gaps);
     PolicyScheduler scheduler(snapshot, gaps, simulation, std::move(passedOver));
-    findReleases(std::move(gated), maxReleases, simulation.cluster(), scheduler, actions);
-    if (actions.releases.empty() && gaps.empty()) {
-      findReplacements(unschedulable, simulation, scheduler, replacementPods, actions);
-    }
+    findReleases(std::move(gated), maxReleases, simulation.cluster(), scheduler, gaps, actions);
+    if (actions.releases.empty()) findReplacements(unschedulable, simulation, scheduler, replacementPods, actions);
+    if (!gaps.empty()) actions.replacements.clear();
     actions.passedOver = scheduler.passedOver();
   }
   for (const Policy& policy : *policies) findCosts(snapshot, policy, actions);

@@ -7,18 +7,20 @@ namespace {
 
 constexpr size_t kMaxSubsetConstraints = 1024;
 
-/// Whether the scheduler can't tell the two apart.
-bool areAlike(const Pod& a, const Pod& b) {
-  return a.effective == b.effective && a.constraints == b.constraints && a.ns == b.ns && a.node == b.node &&
-         a.labels == b.labels;
-}
-
 bool hasWaitedTooLong(const Pod& pod, const Subset& subset, Time now) {
-  const std::optional<Assignment>& assignment = pod.scheduling.assignment;
+  const Boxed<Assignment>& assignment = pod.scheduling.assignment;
   return assignment && subset.provisionTimeout && now - assignment->released >= *subset.provisionTimeout;
 }
 
 }  // namespace
+
+bool areAlike(const Pod& a, const Pod& b) {
+  // The claims of a pod may be named after it.
+  const auto hasOwnClaims = [](const Pod& pod) { return pod.volumes || pod.devices; };
+  return a.effective == b.effective && a.constraints == b.constraints && a.priority == b.priority && a.ns == b.ns &&
+         a.node == b.node && a.labels == b.labels && !hasOwnClaims(a) && !hasOwnClaims(b) &&
+         a.scheduling.nominatedNode == b.scheduling.nominatedNode && a.scheduling.mayPreempt == b.scheduling.mayPreempt;
+}
 
 std::string keyOf(const Policy& policy, const Subset& subset) { return policy.key() + "/" + subset.name; }
 
@@ -154,7 +156,7 @@ std::optional<Decision> PolicyScheduler::placeOf(const Pod& pod) const {
   if (const AssumedPod* assumed = lookup(assumed_, &pod)) {
     return Decision{assumed->policy, assumed->subset, assumed->node};
   }
-  if (pod.node.empty()) return std::nullopt;
+  if (pod.node.empty() || pod.planned) return std::nullopt;
   return Decision{.node = simulation_.cluster().find(pod.node)};
 }
 

@@ -27,6 +27,9 @@ struct Decision {
   std::string_view subsetName() const { return subset ? std::string_view(policy->subsets[*subset].name) : ""; }
 };
 
+/// Whether the scheduler can't tell the two apart.
+bool areAlike(const Pod& a, const Pod& b);
+
 /// NAMESPACE/POLICY/SUBSET.
 std::string keyOf(const Policy& policy, const Subset& subset);
 
@@ -47,6 +50,8 @@ class PolicyScheduler {
   Decision schedule(const Pod& pod);
   /// Takes a pod off its node and out of its policy. It may be a pod of the snapshot, or an assumed one.
   void forget(const Pod& pod);
+  /// Call it after the simulation's nodes have changed.
+  void nodesChanged() { subsetsWithoutRoom_.clear(); }
   /// Where a pod is counted now. Empty where it is counted nowhere.
   std::optional<Decision> placeOf(const Pod& pod) const;
 

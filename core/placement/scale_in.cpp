@@ -1,6 +1,7 @@
 #include "core/placement/scale_in.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <tuple>
 
@@ -35,8 +36,6 @@ int64_t ratioPenalty(const Policy& policy, size_t subset, int64_t ordinal) {
   return std::min(std::llround(dueAt * 10), 900'000LL) * kRanks;
 }
 
-std::optional<int64_t> ordinalOf(const Pod* pod) { return parseInteger(pod->name.substr(pod->name.rfind('-') + 1)); }
-
 }  // namespace
 
 bool belongsTo(const Pod& pod, const Workload& workload) {
@@ -58,7 +57,24 @@ std::vector<const Pod*> existingPods(const Snapshot& snapshot, const Workload& w
 }
 
 bool followsDeletionCost(const Owner& workload) {
-  return workload.kind == "Deployment" || workload.kind == "ReplicaSet" || workload.kind == "ReplicationController";
+  return std::ranges::count(
+             std::array{"CloneSet", "Deployment", "DeploymentConfig", "ReplicaSet", "ReplicationController", "Rollout"},
+             workload.kind) > 0;
+}
+
+int64_t deletionCostOf(const Policy& policy, const PlaceInPolicy& place) {
+  const int64_t rank = place.rank.value_or(static_cast<int64_t>(place.subset.value_or(kRanks - 1)));
+  // The last subset is scaled in first.
+  int64_t cost = kTopCost - rank;
+  if (place.oldRevision) {
+    // An old revision leaves the first subset first, so that room comes free where the new pods want it.
+    cost = place.subset ? kTopCost - kRanks + rank : 1;
+  } else if (policy.keepRatio && place.subset) {
+    cost -= ratioPenalty(policy, *place.subset, place.ordinal);
+  }
+  if (place.placedByPolicy) return cost;
+  // A pod that the policy never placed gets a negative cost, and so goes before all that it did place.
+  return place.subset ? cost - kTopCost - 1 : -kTopCost;
 }
 
 std::map<const Pod*, int64_t> deletionCosts(const Snapshot& snapshot, const Policy& policy,
@@ -69,43 +85,19 @@ std::map<const Pod*, int64_t> deletionCosts(const Snapshot& snapshot, const Poli
   for (const Pod* pod : pods) {
     const std::optional<size_t> subset = subsetOf(policy, *pod, snapshot.node(pod->node));
     const Assignment* assignment = assignmentUnder(policy, *pod);
-    const int64_t rank = assignment != nullptr ? assignment->rank : static_cast<int64_t>(subset.value_or(kRanks - 1));
-
-    // The last subset is scaled in first.
-    int64_t cost = kTopCost - rank;
-    if (revisionOf(*pod) != newest.at(pod->owner.name)) {
-      // An old revision leaves the first subset first, so that room comes free where the new pods want it.
-      cost = subset ? kTopCost - kRanks + rank : 1;
-    } else if (policy.keepRatio && subset) {
-      cost -= ratioPenalty(policy, *subset, ++podsSoFar[{pod->owner.name, *subset}]);
-    }
-    // A pod that the policy never placed gets a negative cost, and so goes before all that it did place.
-    if (assignment == nullptr) cost = subset ? cost - kTopCost - 1 : -kTopCost;
-    costs[pod] = cost;
+    PlaceInPolicy place{.subset = subset,
+                        .placedByPolicy = assignment != nullptr,
+                        .oldRevision = revisionOf(*pod) != newest.at(pod->owner.name)};
+    if (assignment != nullptr) place.rank = assignment->rank;
+    if (subset && !place.oldRevision) place.ordinal = ++podsSoFar[{pod->owner.name, *subset}];
+    costs[pod] = deletionCostOf(policy, place);
   }
   return costs;
 }
 
-void sortForScaleIn(const Snapshot& snapshot, const Owner& workload, const Policy* policy,
-                    std::vector<const Pod*>& pods) {
-  if (workload.kind == "StatefulSet") {
-    std::ranges::stable_sort(pods, std::greater(), ordinalOf);
-    return;
-  }
-  std::ranges::stable_sort(pods, {}, [](const Pod* pod) { return pod->scheduling.created; });
-  auto costs = policy == nullptr ? std::map<const Pod*, int64_t>() : deletionCosts(snapshot, *policy, pods);
-  for (const Pod* pod : pods) {
-    const bool keepsOwnCost = policy == nullptr || pod->scheduling.deletionCostSetByUser;
-    if (keepsOwnCost) costs[pod] = pod->scheduling.deletionCost.value_or(0);
-  }
-  // A ReplicaSet deletes pods without a node first, then Pending ones, then unready ones, then those with the lowest
-  // cost, and then the newest.
-  std::reverse(pods.begin(), pods.end());
-  std::ranges::stable_sort(pods, {}, [&](const Pod* pod) {
-    // A pod in a file may have no conditions at all. It then counts as ready.
-    const bool ready = pod->scheduling.ready || !pod->scheduling.seenByScheduler;
-    return std::tuple(!pod->node.empty(), pod->phase != "Pending", ready, costs.at(pod));
-  });
+std::optional<int64_t> ordinalOf(const Pod& pod) {
+  const size_t dash = pod.name.rfind('-');
+  return dash == std::string::npos ? std::nullopt : parseInteger(pod.name.substr(dash + 1));
 }
 
 }  // namespace allot

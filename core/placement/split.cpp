@@ -23,7 +23,7 @@ std::vector<const Pod*> podsOf(const Snapshot& snapshot, const Policy& policy) {
 }
 
 const Assignment* assignmentUnder(const Policy& policy, const Pod& pod) {
-  const std::optional<Assignment>& assignment = pod.scheduling.assignment;
+  const Boxed<Assignment>& assignment = pod.scheduling.assignment;
   return assignment && assignment->policy == policy.meta.name ? &*assignment : nullptr;
 }
 
@@ -74,8 +74,14 @@ ConstraintsPtr constraintsInSubset(const Pod& pod, const Subset& subset) {
 Pod replacementOf(const Pod& pod) {
   Pod replacement = pod;
   replacement.node.clear();
-  replacement.scheduling = {.created = pod.scheduling.created, .controllerKind = pod.scheduling.controllerKind};
-  if (const std::optional<Assignment>& assignment = pod.scheduling.assignment) {
+  const Scheduling& old = pod.scheduling;
+  replacement.scheduling = {.created = old.created,
+                            .controllerKind = old.controllerKind,
+                            .controllerName = old.controllerName,
+                            .priorityClass = old.priorityClass,
+                            .mayPreempt = old.mayPreempt,
+                            .hasDeadline = old.hasDeadline};
+  if (const Boxed<Assignment>& assignment = pod.scheduling.assignment) {
     auto constraints = std::make_shared<Constraints>(*pod.constraints);
     dropLast(constraints->tolerations, assignment->addedTolerations);
     for (NodeSelectorTerm& term : constraints->nodeAffinity) dropLast(term.labels, assignment->addedExpressions);
@@ -87,7 +93,9 @@ Pod replacementOf(const Pod& pod) {
 }
 
 std::string_view revisionOf(const Pod& pod) {
-  const std::string* hash = pod.owner.kind == "Deployment" ? lookup(pod.labels, "pod-template-hash") : nullptr;
+  const std::string* hash = nullptr;
+  if (pod.owner.kind == "Deployment") hash = lookup(pod.labels, "pod-template-hash");
+  if (pod.owner.kind == "Rollout") hash = lookup(pod.labels, "rollouts-pod-template-hash");
   return hash == nullptr ? std::string_view() : *hash;
 }
 

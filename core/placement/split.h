@@ -31,7 +31,7 @@ ConstraintsPtr constraintsInSubset(const Pod& pod, const Subset& subset);
 /// The pod as its controller would create it again: on no node, and without what a policy added to it.
 Pod replacementOf(const Pod& pod);
 
-/// The pod-template-hash of a Deployment's pod. For any other pod it is empty.
+/// The template's hash of a Deployment's or a Rollout's pod. For any other pod it is empty.
 std::string_view revisionOf(const Pod& pod);
 
 /// Counts the pods of one policy by subset.

@@ -66,6 +66,18 @@ TrackedSchedule trackSchedule(SchedulePtr schedule, const Zone& defaultZone, Sch
   return {std::move(schedule), zone, std::move(progress)};
 }
 
+bool forgetFutureProgress(TrackedSchedule& tracked, Time present) {
+  // A smaller lead, such as another replica's clock may have, is waited out, so that no job fires twice for one time.
+  constexpr Duration kTolerableLead = 1h;
+  bool changed = false;
+  for (auto& [name, job] : tracked.progress.jobs) {
+    if (job.since <= present + kTolerableLead) continue;
+    job = {.schedule = job.schedule, .since = present};
+    changed = true;
+  }
+  return changed;
+}
+
 std::optional<Time> nextDueTime(const TrackedSchedule& tracked, const Job& job) {
   const ScheduleProgress::OfJob& progress = tracked.progress.jobs.at(job.name);
   if (progress.done && job.runOnce) return std::nullopt;

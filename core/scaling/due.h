@@ -19,6 +19,9 @@ struct TrackedSchedule {
 /// for any time up to `start`. `defaultZone` applies where the schedule names no zone.
 TrackedSchedule trackSchedule(SchedulePtr schedule, const Zone& defaultZone, ScheduleProgress progress, Time start);
 
+/// Drops what a clock that was far ahead of `present` has marked as done. Returns whether there was any such mark.
+bool forgetFutureProgress(TrackedSchedule& tracked, Time present);
+
 /// The time of the job's first firing that has not been dealt with, which may be in the past. It is empty where the job
 /// never fires again.
 std::optional<Time> nextDueTime(const TrackedSchedule& tracked, const Job& job);

@@ -14,25 +14,28 @@ namespace allot {
 constexpr int64_t kMaxForecastFirings = 50'000;
 constexpr int64_t kMaxForecastMoves = 1'000'000;
 
-enum class Verdict { Fits, NeedsNodes, CantFit, Unknown };
-std::string_view nameOf(Verdict verdict);
+enum class FiringVerdict { Fits, NeedsNodes, CantFit, Unknown };
+std::string_view nameOf(FiringVerdict verdict);
 
 /// A workload right after a firing.
 struct FiringForecast {
   Firing firing;
-  Verdict verdict = Verdict::Unknown;
+  FiringVerdict verdict = FiringVerdict::Unknown;
   int64_t running = 0;
   int64_t pending = 0;  ///< Replicas without a node, including those that a quota or a policy's bound holds back.
   ByName<int64_t> subsets;
   Reasons reasons;  ///< What runs out.
   /// How many more nodes like `like` it would take. Empty where the pods could use no existing kind of node.
   std::optional<int64_t> nodesNeeded;
+  ConstraintsPtr constraints;  ///< Of each of its pods, as are the `requests`. Both are null where it is unknown.
+  std::shared_ptr<const EffectiveRequests> requests;
   std::string like;  ///< Of the nodes that the pods could use, the one that holds the most of them.
 };
 
 struct Forecast {
   std::vector<FiringForecast> prospects;
-  Notices notices;
+  Notices notices;  ///< With those of `gaps`.
+  Gaps gaps;
   bool complete = true;
 };
 

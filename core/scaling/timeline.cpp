@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/model/notice_codes.h"
+#include "shared/base/cancellation.h"
 
 namespace allot {
 
@@ -13,6 +14,7 @@ Timeline::Timeline(const Snapshot& snapshot, const Zone& zone, Time from, const 
     : from_(from) {
   const ScaleTargets targets(snapshot, gaps_);
   for (const Schedule& schedule : snapshot.all<Schedule>().notingGap(gaps_)) {
+    throwIfCancelled();
     if (!ns.empty() && schedule.meta.ns != ns) continue;
     const bool shown = name.empty() || schedule.meta.name == name;
     Target& target = findOrAddTarget(targets, schedule);
@@ -104,6 +106,7 @@ std::vector<Firing> Timeline::next(Time until) {
 }
 
 std::vector<Firing> Timeline::playSecond(Time time) {
+  throwIfCancelled();
   std::vector<size_t> dueJobs;
   for (; !queue_.empty() && queue_.top().first == time; queue_.pop()) dueJobs.push_back(queue_.top().second);
 

@@ -50,6 +50,21 @@ std::optional<Amount> Histogram::quantile(double share) const {
   return std::nullopt;
 }
 
+std::optional<Amount> Histogram::exactQuantile(double share, Amount peak) const {
+  double remaining = share * static_cast<double>(total());
+  for (int64_t i = 0; i < std::ssize(counts_); ++i) {
+    const auto count = static_cast<double>(counts_[i]);
+    if (count == 0 || remaining > count) {
+      remaining -= count;
+      continue;
+    }
+    const double high = std::min(lowerEdge(first_ + i + 1) - 1, static_cast<double>(peak.value));
+    const double low = std::min(lowerEdge(first_ + i), high);
+    return Amount(std::llround(low + (high - low) * remaining / count));
+  }
+  return std::nullopt;
+}
+
 std::optional<double> Histogram::shareAbove(Amount bound) const {
   if (counts_.empty()) return std::nullopt;
   double above = 0;

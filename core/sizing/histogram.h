@@ -29,6 +29,8 @@ class Histogram {
   int64_t total() const;
   /// The middle of the bucket below which `share` of the values lie. Empty where there are none.
   std::optional<Amount> quantile(double share) const;
+  /// The same, but taking the values of a bucket as evenly spread, up to `peak`.
+  std::optional<Amount> exactQuantile(double share, Amount peak) const;
   /// The share of the values that are greater than `bound`, taking those of a bucket as evenly spread.
   std::optional<double> shareAbove(Amount bound) const;
 

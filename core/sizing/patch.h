@@ -1,28 +1,25 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "core/sizing/recommend.h"
 
 namespace allot {
 
-/// A change to the resources of one container in a workload's pod template.
-struct ResourcesPatch {
-  /// The keys that lead from the top of the workload to the list that holds the container, such as `spec`, `template`,
-  /// `spec` and `containers`.
-  std::vector<std::string_view> path;
-  std::string container;
-  Millicores cpuRequest;
-  std::optional<Millicores> cpuLimit;  ///< Empty where the container has no CPU limit, and gets none.
-  Bytes memoryRequest;                 ///< A whole number of mebibytes, as is `memoryLimit`.
-  Bytes memoryLimit;
+struct PatchOptions {
+  bool requestsOnly = false;
+  double minChange = 0.1;  ///< A smaller share of a figure is not worth a rollout.
 };
 
-/// The patch that applies `recommendation` to a workload of this kind. It is empty where there is nothing to change,
-/// or where the kind's pod template can't be patched.
-std::optional<ResourcesPatch> patchFor(std::string_view kind, const Recommendation& recommendation);
+/// Whether the request or the limit differs by `minChange`, and by more than a trifle.
+bool isWorthChanging(std::string_view resource, const Size& from, const Size& to, double minChange);
+
+/// The figures that a patch for these recommendations would set. What it has to leave out is noted in them.
+PodSize changeFor(std::vector<Recommendation>& recommendations, const PatchOptions& options);
+
+/// `change`, without each resource of which it raises a figure.
+PodSize onlyCuts(PodSize change, const std::vector<Recommendation>& recommendations);
+
+/// The keys that lead from the top of a workload to its pod's spec. Empty for a Job, whose template is immutable, and
+/// for a custom kind, which takes no strategic merge patch.
+std::vector<std::string_view> pathToPodSpec(std::string_view kind);
 
 }  // namespace allot

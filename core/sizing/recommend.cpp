@@ -3,97 +3,45 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "core/model/kinds/schedule.h"
+#include "core/admission/admit.h"
 
-// docs/sizing.md states the rules and the factors that this file applies.
 namespace allot {
 namespace {
 
-constexpr int64_t kMillicore = 1;
-constexpr int64_t kMebibyte = 1 << 20;
-constexpr Amount kMinCpuRequest(10);
-constexpr Amount kMinMemoryRequest(16 * kMebibyte);
 /// A job that runs for a minute a day has a long history and little data. So a container must also have been measured
 /// for `minHistory` divided by this.
-constexpr int kHistoryPerObserved = 24;
+constexpr int kHistoryPerObserved = 24 * 12;
 
-/// `amount` times `factor`, rounded up to two significant digits of `unit`. Such a figure reads well, and it stays the
-/// same when use drifts a little.
-Amount scaleAndRound(Amount amount, double factor, int64_t unit) {
-  constexpr double kMaxAmount = 1e18;
-  constexpr double kRoundingError = 1e-9;
-  const double units = std::min(static_cast<double>(amount.value) * factor, kMaxAmount) / static_cast<double>(unit);
-  const double digits = std::floor(std::log10(std::max(units, 1.0))) + 1;
-  const double step = std::pow(10.0, std::max(digits - 2, 0.0));
-  return Amount(static_cast<int64_t>(std::ceil(units / step - kRoundingError) * step) * unit);
-}
-
-/// A histogram gives the middle of a bucket, which may be more than was ever used.
-Amount percentile(const Histogram& samples, double share, Amount peak) {
-  return std::min(*samples.quantile(share), peak);
-}
-
-void sizeCpu(const DailyUsage& usage, Sizing& cpu) {
-  const Amount p95 = percentile(usage.cpu, 0.95, usage.cpuPeak);
-  const Amount throttledAt = usage.throttledAt.value_or(Amount());
-  // Where it mostly ran at its limit, the percentile says only what it was given, and not what it needed.
-  const bool ranAtLimit = usage.throttledAt && p95 >= scaleAndRound(throttledAt, 0.8, kMillicore);
-  const Amount request =
-      ranAtLimit ? scaleAndRound(std::max(throttledAt, p95), 1.5, kMillicore) : scaleAndRound(p95, 1.15, kMillicore);
-  cpu.p95 = p95;
-  cpu.peak = usage.cpuPeak;
-  cpu.lowerBound = usage.throttledAt.has_value();
-  cpu.recommendedRequest = std::max(request, kMinCpuRequest);
-  cpu.recommendedLimit = std::max({scaleAndRound(usage.cpuPeak, 1.25, kMillicore),
-                                   scaleAndRound(throttledAt, 2, kMillicore), *cpu.recommendedRequest});
-}
-
-void sizeMemory(const DailyUsage& usage, Sizing& memory) {
-  const Amount p99 = percentile(usage.memory, 0.99, usage.memoryPeak);
-  const Amount killedAt = usage.killedAt.value_or(Amount());
-  memory.p95 = percentile(usage.memory, 0.95, usage.memoryPeak);
-  memory.peak = usage.memoryPeak;
-  memory.lowerBound = usage.kills > 0;
-  memory.recommendedRequest =
-      std::max({scaleAndRound(p99, 1.15, kMebibyte), scaleAndRound(killedAt, 1.25, kMebibyte), kMinMemoryRequest});
-  memory.recommendedLimit = std::max({scaleAndRound(usage.memoryPeak, 1.3, kMebibyte),
-                                      scaleAndRound(killedAt, 1.5, kMebibyte), *memory.recommendedRequest});
-}
-
-bool hasSamples(const DailyUsage& usage) { return usage.cpu.total() > 0 && usage.memory.total() > 0; }
+/// Where a workload's template is not known, containers with these names count as injected.
+constexpr std::string_view kUsualInjectedNames[] = {
+    "istio-proxy",  "linkerd-proxy", "vault-agent",      "daprd",
+    "kuma-sidecar", "queue-proxy",   "consul-dataplane", "otc-container"};
 
 /// A Guaranteed pod stays so only while its requests equal its limits.
-void sizeContainer(const DailyUsage& usage, Qos qos, Sizing& cpu, Sizing& memory) {
-  sizeCpu(usage, cpu);
-  sizeMemory(usage, memory);
-  if (qos != Qos::Guaranteed) return;
-  cpu.recommendedRequest = cpu.recommendedLimit;
-  memory.recommendedRequest = memory.recommendedLimit;
+Size sizeFor(const Estimate& estimate, Qos qos) {
+  return {qos == Qos::Guaranteed ? estimate.limit : estimate.request, estimate.limit};
 }
 
-std::optional<BackTest> backTest(const UsageHistory& history, Qos qos) {
+std::optional<BackTest> backTest(const UsageHistory& history, Qos qos, double caution) {
   if (history.days.size() < 2) return std::nullopt;
-  const auto lastDay = std::prev(history.days.end());
-  DailyUsage earlier;
-  for (auto day = history.days.begin(); day != lastDay; ++day) earlier.add(day->second);
-  const DailyUsage& heldOut = lastDay->second;
-  if (!hasSamples(earlier) || !hasSamples(heldOut)) return std::nullopt;
+  UsageHistory earlier = history;
+  earlier.last = history.days.rbegin()->first;
+  earlier.days.erase(earlier.last);
+  const DailyUsage& heldOut = history.days.rbegin()->second;
+  if (!earlier.total().hasSamples() || !heldOut.hasSamples()) return std::nullopt;
 
-  Sizing cpu;
-  Sizing memory;
-  sizeContainer(earlier, qos, cpu, memory);
-  const Amount highestMemory = std::max(heldOut.memoryPeak, heldOut.killedAt.value_or(Amount()));
+  const Size cpu = sizeFor(estimateCpu(earlier, caution), qos), memory = sizeFor(estimateMemory(earlier, caution), qos);
+  const Amount highest = std::max({heldOut.memoryPeak, heldOut.memoryStartupPeak, heldOut.killedAt.value_or(Amount())});
   return BackTest{.heldOut = heldOut.observed,
-                  .cpuAboveRequest = *heldOut.cpu.shareAbove(*cpu.recommendedRequest),
-                  .memoryAboveRequest = *heldOut.memory.shareAbove(*memory.recommendedRequest),
-                  .memoryAboveLimit = highestMemory >= *memory.recommendedLimit};
+                  .cpuAboveRequest = *heldOut.cpu.shareAbove(*cpu.request),
+                  .memoryAboveRequest = *heldOut.memory.shareAbove(*memory.request),
+                  .memoryAboveLimit = highest >= *memory.limit};
 }
 
 /// Why nothing can be recommended yet. Empty where there is enough history.
 std::optional<std::string> whyNotReady(const UsageHistory& history, const DailyUsage& total, Duration minHistory) {
-  if (!hasSamples(total)) return "its use has not been measured";
+  if (!total.hasSamples()) return "its use has not been measured";
   const Duration span = history.last - history.first;
   if (span < minHistory) {
     return fmt::format("not enough history yet: {} of the {} that are needed", formatDuration(span),
@@ -107,13 +55,6 @@ std::optional<std::string> whyNotReady(const UsageHistory& history, const DailyU
   return std::nullopt;
 }
 
-/// A request or a limit of 0 is the same as none.
-Sizing currentSizing(const Container& container, std::string_view resource) {
-  const auto ifSet = [](Amount amount) { return amount > Amount() ? std::optional(amount) : std::nullopt; };
-  return {.request = ifSet(amountIn(container.requests, resource)),
-          .limit = ifSet(amountIn(container.limits, resource))};
-}
-
 void noteLimitsReached(const DailyUsage& usage, std::vector<std::string>& notes) {
   if (usage.kills > 0) {
     notes.push_back(fmt::format("{} at a limit of {}: it needs more than it was seen to use",
@@ -125,82 +66,137 @@ void noteLimitsReached(const DailyUsage& usage, std::vector<std::string>& notes)
   }
 }
 
-Recommendation recommendFor(const Container& container, Qos qos, const UsageHistory& history, Duration minHistory) {
-  DailyUsage total;
-  for (const auto& day : history.days) total.add(day.second);
-  Recommendation recommendation{.container = container.name,
-                                .role = container.role,
-                                .observed = total.observed,
-                                .cpu = currentSizing(container, kCpu),
-                                .memory = currentSizing(container, kMemory)};
-  if (auto reason = whyNotReady(history, total, minHistory)) {
-    recommendation.notes.push_back(std::move(*reason));
-  } else {
-    recommendation.ready = true;
-    sizeContainer(total, qos, recommendation.cpu, recommendation.memory);
-    recommendation.backTest = backTest(history, qos);
-  }
-  noteLimitsReached(total, recommendation.notes);
-  return recommendation;
+bool targets(const TargetRef& target, const Owner& workload) {
+  return target.kind == workload.kind && target.name == workload.name;
 }
 
-/// Adds the notes that apply to each container of the workload that `pod` belongs to.
-void noteWorkload(const Snapshot& snapshot, const Pod& pod, std::vector<std::string>& notes) {
-  if (pod.effective->qos == Qos::Guaranteed) {
-    notes.emplace_back("requests equal limits, so that the pod stays Guaranteed");
+class Recommender {
+ public:
+  Recommender(const Snapshot& snapshot, const SizingSubject& subject, const RecommendOptions& options)
+      : snapshot_(snapshot), subject_(subject), options_(options) {
+    if (subject.object == nullptr) {
+      nextPod_ = subject.pods.front()->effective;
+      return;
+    }
+    Gaps ofTrial;  // The trial of the patch meets the same ones.
+    UnadmittedPod podTemplate = subject.object->tasks.front().podTemplate;
+    injected_ = addInjectedContainers(podTemplate, subject.pods, snapshot, ofTrial);
+    nextPod_ = admit(std::move(podTemplate), snapshot, ofTrial).pod.effective;
   }
-  const auto scalesThePod = [&](const Hpa& hpa) {
-    return hpa.target.kind == pod.owner.kind && hpa.target.name == pod.owner.name;
-  };
-  const Objects<Hpa> hpas = snapshot.all<Hpa>().seenSoFar().inNamespace(pod.ns);
-  if (std::any_of(hpas.begin(), hpas.end(), scalesThePod)) {
-    notes.emplace_back("its HPA measures use against the request: a smaller request makes it add replicas sooner");
-  }
-}
 
-/// Counts the pods that have the container, and what the recommendation would free on their nodes. During a rollout the
-/// pods may request different amounts.
-void addUpPods(const std::vector<const Pod*>& pods, Recommendation& recommendation) {
-  Sizing& cpu = recommendation.cpu;
-  Sizing& memory = recommendation.memory;
-  for (const Pod* pod : pods) {
-    const auto container = std::ranges::find(pod->effective->containers, recommendation.container, &Container::name);
-    if (container == pod->effective->containers.end()) continue;
-    ++recommendation.pods;
-    if (!recommendation.ready || pod->node.empty()) continue;
-    addKnown(cpu.freed, {amountIn(container->requests, kCpu) - *cpu.recommendedRequest});
-    addKnown(memory.freed, {amountIn(container->requests, kMemory) - *memory.recommendedRequest});
+  std::vector<Recommendation> run(const ByName<UsageHistory>& byContainer) const {
+    std::vector<Recommendation> all;
+    for (const Container& container : nextPod_->containers) {
+      if (container.role == Role::Init) continue;
+      Recommendation& it = all.emplace_back(Recommendation{container.name, container.role, isInjected(container)});
+      for (const std::string_view resource : kSizedResources) it.of(resource).current = sizeOf(container).of(resource);
+      const UsageHistory* history = lookup(byContainer, container.name);
+      // What it used before it moved into a sandbox says too little, since the sandbox's own use now counts too.
+      if (runsInSandbox()) {
+        it.notes.emplace_back("it runs in a sandbox, where only the whole pod's use can be measured");
+      } else {
+        fillIn(it, history == nullptr ? UsageHistory() : *history);
+      }
+      addUpPods(it);
+    }
+    return all;
   }
-}
+
+ private:
+  bool isInjected(const Container& container) const {
+    if (subject_.object != nullptr) return std::ranges::count(injected_, container.name) > 0;
+    return subject_.owner.kind != "Pod" && nextPod_->containers.size() > 1 &&
+           std::ranges::count(kUsualInjectedNames, container.name) > 0;
+  }
+
+  bool runsInSandbox() const {
+    return std::ranges::any_of(subject_.pods, [&](const Pod* pod) {
+      const auto* observation = lookup(snapshot_.observations, pod->node);
+      return observation != nullptr && (*observation)->runsInSandbox(*pod);
+    });
+  }
+
+  SizeBounds boundsOf(std::string_view resource) const {
+    SizeBounds bounds = boundsIn(snapshot_, subject_.ns, resource);
+    if (const Amount most = amountIn(options_.largestNode, resource); most > Amount())
+      bounds.lowerMax({most, "the largest node"});
+    if (const Amount* least = lookup(options_.minAllowed, resource)) bounds.raiseMin({*least, "the policy"});
+    if (const Amount* most = lookup(options_.maxAllowed, resource)) bounds.lowerMaxRequest({*most, "the policy"});
+    return bounds;
+  }
+
+  void fillIn(Recommendation& it, const UsageHistory& history) const {
+    const DailyUsage total = history.total();
+    it.observed = total.observed;
+    if (auto reason = whyNotReady(history, total, options_.minHistory)) {
+      it.notes.push_back(std::move(*reason));
+      return noteLimitsReached(total, it.notes);
+    }
+    it.ready = true;
+    noteLimitsReached(total, it.notes);
+    const double caution = cautionFor(options_.risk);
+    for (const std::string_view resource : kSizedResources) {
+      Sizing& sizing = it.of(resource);
+      const Estimate& estimate =
+          sizing.estimate.emplace((resource == kCpu ? estimateCpu : estimateMemory)(history, caution));
+      sizing.recommended = boundsOf(resource).hold(resource, sizeFor(estimate, nextPod_->qos), it.notes);
+      if (nextPod_->qos == Qos::Guaranteed) sizing.recommended.limit = sizing.recommended.request;
+    }
+    it.backTest = backTest(history, nextPod_->qos, caution);
+    noteWorkload(it);
+  }
+
+  void noteWorkload(Recommendation& it) const {
+    if (it.injected) it.notes.emplace_back("it is injected, so set its figures where its injector reads them");
+    if (nextPod_->qos == Qos::Guaranteed)
+      it.notes.emplace_back("requests equal limits, so that the pod stays Guaranteed");
+    if (!resourcesScaledOn(snapshot_, subject_.ns, subject_.owner).empty())
+      it.notes.emplace_back("its HPA measures use against the request: a smaller request makes it add replicas sooner");
+    if (isManagedByVpa(snapshot_, subject_.ns, subject_.owner))
+      it.notes.emplace_back("a VerticalPodAutoscaler sets the figures of its pods, whatever the template says");
+  }
+
+  /// Counts the pods that have the container, and what the recommendation would free on their nodes. During a rollout
+  /// the pods may request different amounts.
+  void addUpPods(Recommendation& it) const {
+    for (const Pod* pod : subject_.pods) {
+      const auto container = std::ranges::find(pod->effective->containers, it.container, &Container::name);
+      if (container == pod->effective->containers.end()) continue;
+      ++it.pods;
+      if (!it.ready || pod->node.empty()) continue;
+      for (const std::string_view resource : kSizedResources)
+        addKnown(it.of(resource).freed,
+                 {amountIn(container->requests, resource) - *it.of(resource).recommended.request});
+    }
+  }
+
+  const Snapshot& snapshot_;
+  const SizingSubject& subject_;
+  const RecommendOptions& options_;
+  std::vector<std::string> injected_;
+  std::shared_ptr<const EffectiveRequests> nextPod_;
+};
 
 }  // namespace
 
-void DailyUsage::add(const DailyUsage& other) {
-  observed += other.observed;
-  cpu.add(other.cpu);
-  memory.add(other.memory);
-  cpuPeak = std::max(cpuPeak, other.cpuPeak);
-  memoryPeak = std::max(memoryPeak, other.memoryPeak);
-  throttledAt = std::max(throttledAt, other.throttledAt);
-  killedAt = std::max(killedAt, other.killedAt);
-  kills += other.kills;
+std::vector<Recommendation> recommend(const Snapshot& snapshot, const SizingSubject& subject,
+                                      const ByName<UsageHistory>& byContainer, const RecommendOptions& options) {
+  return Recommender(snapshot, subject, options).run(byContainer);
 }
 
-std::vector<Recommendation> recommend(const Snapshot& snapshot, const std::vector<const Pod*>& pods,
-                                      const ByName<UsageHistory>& byContainer, Duration minHistory) {
-  const Pod& newest = **std::ranges::max_element(pods, {}, [](const Pod* pod) { return pod->scheduling.created; });
-  const UsageHistory noHistory;
-  std::vector<Recommendation> recommendations;
-  for (const Container& container : newest.effective->containers) {
-    if (container.role == Role::Init) continue;
-    const UsageHistory* history = lookup(byContainer, container.name);
-    Recommendation recommendation =
-        recommendFor(container, newest.effective->qos, history == nullptr ? noHistory : *history, minHistory);
-    if (recommendation.ready) noteWorkload(snapshot, newest, recommendation.notes);
-    addUpPods(pods, recommendation);
-    recommendations.push_back(std::move(recommendation));
+std::vector<std::string> resourcesScaledOn(const Snapshot& snapshot, std::string_view ns, const Owner& workload) {
+  std::vector<std::string> resources;
+  for (const Hpa& hpa : snapshot.all<Hpa>().seenSoFar().inNamespace(ns)) {
+    if (targets(hpa.target, workload))
+      resources.insert(resources.end(), hpa.utilizationOf.begin(), hpa.utilizationOf.end());
   }
-  return recommendations;
+  return resources;
+}
+
+bool isManagedByVpa(const Snapshot& snapshot, std::string_view ns, const Owner& workload) {
+  const Objects<Vpa> all = snapshot.all<Vpa>().seenSoFar().inNamespace(ns);
+  return std::any_of(all.begin(), all.end(),
+                     [&](const Vpa& it) { return !it.onlyAdvises && targets(it.target, workload); });
 }
 
 }  // namespace allot

@@ -1,48 +1,16 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "core/model/snapshot.h"
-#include "core/sizing/histogram.h"
+#include "core/sizing/bounds.h"
+#include "core/sizing/estimate.h"
+#include "core/sizing/subject.h"
 
 namespace allot {
 
-/// What one container of a workload used on one day, over all its pods and restarts.
-struct DailyUsage {
-  Duration observed{};  ///< For how long it was measured, summed over the pods.
-  Histogram cpu{Histogram::kCpuBits};
-  Histogram memory{Histogram::kMemoryBits};
-  Amount cpuPeak;
-  Amount memoryPeak;
-  std::optional<Amount> throttledAt;  ///< The highest CPU limit that held it back.
-  std::optional<Amount> killedAt;     ///< The highest memory limit at which it was OOM-killed.
-  int64_t kills = 0;
-
-  void add(const DailyUsage& other);
-};
-
-/// A day counts as throttled when at least this share of its quota periods was.
-constexpr double kThrottledShare = 0.05;
-
-/// What is known of one container's use.
-struct UsageHistory {
-  std::map<Time, DailyUsage> days;
-  Time first = Time::max();  ///< When it was first measured.
-  Time last = Time::min();
-};
-
 /// One resource of one container.
 struct Sizing {
-  std::optional<Amount> request;  ///< As it is now, as is `limit`.
-  std::optional<Amount> limit;
-  std::optional<Amount> recommendedRequest;
-  std::optional<Amount> recommendedLimit;
-  std::optional<Amount> p95;
-  std::optional<Amount> peak;
-  bool lowerBound = false;  ///< A limit cut its use short, so it may need more than is recommended.
+  Size current;      ///< As its template has it, or else its newest pod.
+  Size recommended;  ///< Empty without enough history.
+  std::optional<Estimate> estimate;
   /// How much less would be requested, over all pods that have a node. It is negative where they need more.
   std::optional<Amount> freed;
 };
@@ -58,6 +26,7 @@ struct BackTest {
 struct Recommendation {
   std::string container;
   Role role = Role::App;
+  bool injected = false;  ///< Its pods have it, and their template doesn't.
   int64_t pods = 0;
   bool ready = false;  ///< Whether there is enough history. Without it, nothing is recommended.
   Duration observed{};
@@ -65,11 +34,25 @@ struct Recommendation {
   Sizing memory;
   std::optional<BackTest> backTest;
   std::vector<std::string> notes;
+
+  Sizing& of(std::string_view resource) { return resource == kCpu ? cpu : memory; }
+  const Sizing& of(std::string_view resource) const { return resource == kCpu ? cpu : memory; }
 };
 
-/// A recommendation for each container and sidecar of a workload, as its newest pod has them. `pods` are the workload's
-/// unfinished pods, and there must be at least one. A container's history must span `minHistory`.
-std::vector<Recommendation> recommend(const Snapshot& snapshot, const std::vector<const Pod*>& pods,
-                                      const ByName<UsageHistory>& byContainer, Duration minHistory);
+struct RecommendOptions {
+  Risk risk = Risk::Normal;
+  Duration minHistory = 24h;       ///< A container's history must span this.
+  Amounts largestNode;             ///< No figure is larger.
+  Amounts minAllowed, maxAllowed;  ///< A policy's bounds on requests.
+};
+
+/// A recommendation for each container and sidecar of a workload.
+std::vector<Recommendation> recommend(const Snapshot& snapshot, const SizingSubject& subject,
+                                      const ByName<UsageHistory>& byContainer, const RecommendOptions& options);
+
+/// The resources whose use an HPA of this workload measures against their requests.
+std::vector<std::string> resourcesScaledOn(const Snapshot& snapshot, std::string_view ns, const Owner& workload);
+/// Whether a VerticalPodAutoscaler sets the figures of its pods.
+bool isManagedByVpa(const Snapshot& snapshot, std::string_view ns, const Owner& workload);
 
 }  // namespace allot

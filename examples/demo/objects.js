@@ -131,6 +131,14 @@ export function objectsAt(start, age) {
     allotObject('SchedulerDomain', 'batch', born,
       { schedulerNames: ['batch'], nodeSelector: ['pool:batch'], exclusive: true, enforce: true }),
     allotObject('ExtendedResource', 'gpu', born, { resource: GPU, quantity: 4, nodeSelector: { pool: 'gpu' } }),
+    allotObject('PriceList', 'default', born, {
+      currency: 'USD',
+      nodes: POOLS.map(({ name, perHour }) => ({ matchLabels: { pool: name }, perHour })),
+      resources: { cpu: '0.03', memory: '0.004', [GPU]: '0.90' },
+    }),
+    allotObject('FindingAcceptance', 'batch', born, {
+      types: ['cpu-overcommit'], reason: 'Batch jobs may wait.', nodeSelector: { matchLabels: { pool: 'batch' } },
+    }),
     ...age <= SCHEDULES_AGE ? schedules(start) : [],
   ];
   return { apiVersion: 'v1', kind: 'List', items };

@@ -32,6 +32,12 @@ function memoryOf(pod, { memory: [, limit, usual], killedAfter, load }, time) {
   return Math.round(MI * (usual + (limit - usual) * (0.65 * run / killedAfter + 0.345 * burst)));
 }
 
+/** @param {Container} container @param {number} time */
+function pressureOf({ waits = 0, throttled = 0 }, time) {
+  const cpu = (waits + throttled / 2) * (1 + 0.2 * wobble(time, waits));
+  return { cpu, cpuFull: cpu, memory: 0, io: 0 };
+}
+
 /** @param {Pod} pod @param {Container} container @param {number} time */
 function containerCgroup(pod, container, time) {
   const { name, cpu: [request, limit, usual], load } = container;
@@ -47,6 +53,7 @@ function containerCgroup(pod, container, time) {
     cpuShares: Math.floor(request * 1.024),
     cpuLimit: limit || null,
     cpuThrottled: limit ? container.throttled ?? 0 : null,
+    pressure: pressureOf(container, time),
     cpuUsed,
     cpuPeak: Math.min(limit || Infinity, Math.round(cpuUsed * (1.25 + 0.1 * wobble(3 * time, seed)))),
     memoryLimit: container.memory[1] * MI,
@@ -105,6 +112,7 @@ function nodeReport({ name, pool }, pods, from, until) {
     cpuShares: Math.floor(1.024 * pod.workload.containers.reduce((sum, it) => sum + it.cpu[0], 0)),
     cpuLimit: total(inPods[i] ?? [], 'cpuLimit') || null,
     memoryLimit: total(inPods[i] ?? [], 'memoryLimit'),
+    pressure: inPods[i]?.[0]?.pressure,
     ...useOf(inPods[i] ?? []),
   }));
   const use = useOf(podCgroups, 120, 700 * MI);

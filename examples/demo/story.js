@@ -15,14 +15,17 @@ export const SILENT = { node: 'spot-6', age: 40 * MINUTE };
 /** A plain host beside the cluster. */
 export const HOST = { name: 'backup-1', cpu: 4000, memory: 8 * GI };
 
-/** @typedef {{name: string, nodes: number, cpu: number, memory: number, gpus?: number, taint?: string}} Pool */
+/**
+ * @typedef {{name: string, nodes: number, cpu: number, memory: number, perHour: string, gpus?: number, taint?: string}}
+ *   Pool
+ */
 
 /** @type {Pool[]} */
 export const POOLS = [
-  { name: 'general', nodes: 8, cpu: 8000, memory: 32 * GI },
-  { name: 'spot', nodes: 6, cpu: 8000, memory: 16 * GI, taint: 'spot' },
-  { name: 'batch', nodes: 3, cpu: 16000, memory: 64 * GI },
-  { name: 'gpu', nodes: 2, cpu: 16000, memory: 64 * GI, gpus: 4, taint: 'gpu' },
+  { name: 'general', nodes: 8, cpu: 8000, memory: 32 * GI, perHour: '0.38' },
+  { name: 'spot', nodes: 6, cpu: 8000, memory: 16 * GI, perHour: '0.12', taint: 'spot' },
+  { name: 'batch', nodes: 3, cpu: 16000, memory: 64 * GI, perHour: '0.76' },
+  { name: 'gpu', nodes: 2, cpu: 16000, memory: 64 * GI, perHour: '4.30', gpus: 4, taint: 'gpu' },
 ];
 
 /**
@@ -34,6 +37,7 @@ export const POOLS = [
  * @property {number} [killedAfter] It leaks memory, and is killed at its limit after this many milliseconds.
  * @property {number} [gpus]
  * @property {number} [throttled] The share of periods in which it is throttled.
+ * @property {number} [waits] The share of its time in which its neighbours have the cores.
  *
  * @typedef {object} Workload
  * @property {string} id NAMESPACE/NAME
@@ -55,7 +59,7 @@ export const WORKLOADS = [
   { id: 'search/index', kind: 'StatefulSet', pods: { general: 3 },
     containers: [{ name: 'index', cpu: [3000, 4000, 1500], memory: [12288, 16384, 10800], load: 'daily' }] },
   { id: 'monitoring/metrics', kind: 'StatefulSet', pods: { general: 1 },
-    containers: [{ name: 'metrics', cpu: [2000, 0, 1100], memory: [8192, 12288, 11400] }] },
+    containers: [{ name: 'metrics', cpu: [2000, 0, 1100], memory: [8192, 12288, 11400], waits: 0.3 }] },
   { id: 'shop/web', pods: { general: 8, spot: 14 },
     containers: [{ name: 'web', cpu: [1000, 2000, 420], memory: [1536, 2048, 760], load: 'daily' }, proxy] },
   { id: 'shop/checkout', pods: { general: 3 },

@@ -8,11 +8,13 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <filesystem>
 #include <memory>
 #include <system_error>
 
 #include "shared/base/error.h"
+#include "shared/base/text.h"
 
 namespace allot {
 namespace {
@@ -54,6 +56,45 @@ std::string readAll(int fd, size_t limit) {
   return content;
 }
 
+std::string readUpTo(int fd, size_t size) {
+  constexpr size_t kFirstRead = 65'536;
+  std::string content;
+  size_t filled = 0;
+  while (filled < size) {
+    if (filled == content.size()) content.resize(std::min(std::max(2 * filled, kFirstRead), size));
+    const ssize_t got = read(fd, content.data() + filled, content.size() - filled);
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) refuse("{}", systemError());
+    if (got == 0) break;
+    filled += static_cast<size_t>(got);
+  }
+  content.resize(filled);
+  return content;
+}
+
+bool writeAll(int fd, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t written = write(fd, content.data(), content.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) return false;
+    content.remove_prefix(static_cast<size_t>(written));
+  }
+  return true;
+}
+
+Descriptor openTemporaryFile() {
+  // /tmp comes last, because it is often kept in memory.
+  for (const std::string& folder : {environment("TMPDIR"), std::string("/var/tmp"), std::string("/tmp")}) {
+    if (folder.empty()) continue;
+    std::string path = folder + "/allot-XXXXXX";
+    Descriptor file(mkostemp(path.data(), O_CLOEXEC));
+    if (!file) continue;
+    unlink(path.c_str());
+    return file;
+  }
+  return {};
+}
+
 std::string readFile(const std::string& path, size_t limit) {
   return within(path, [&] {
     const Descriptor file = openForReading(path);
@@ -92,11 +133,7 @@ void replaceFile(const std::string& path, std::string_view content, Durability d
   };
   const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
   check(static_cast<bool>(file));
-  while (!content.empty()) {
-    const ssize_t written = write(file.get(), content.data(), content.size());
-    check(written > 0);
-    content.remove_prefix(static_cast<size_t>(written));
-  }
+  check(writeAll(file.get(), content));
   if (durability == Durability::Synced) check(fdatasync(file.get()) == 0);
   check(rename(temporary.c_str(), path.c_str()) == 0);
   if (durability == Durability::Synced) check(fsync(openForReading(parentOf(path)).get()) == 0);

@@ -33,6 +33,12 @@ constexpr size_t kMebibyte = size_t{1} << 20;
 Descriptor openForReading(const std::string& path);
 /// Reads to the end. Throws on an error, and past `limit` bytes.
 std::string readAll(int fd, size_t limit);
+/// Reads until it has `size` bytes, or to the end. Throws on an error.
+std::string readUpTo(int fd, size_t size);
+/// Returns false if not all could be written, and errno then says why.
+bool writeAll(int fd, std::string_view content);
+/// A file without a name, for reading and writing, in $TMPDIR, /var/tmp or /tmp. It is invalid if none can be made.
+Descriptor openTemporaryFile();
 /// As `readAll`; the error names the path.
 std::string readFile(const std::string& path, size_t limit = 16 * kMebibyte);
 /// Empty where the file can't be read.

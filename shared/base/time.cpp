@@ -52,8 +52,6 @@ std::optional<Duration> tryDuration(std::string_view text) {
 
 }  // namespace
 
-Time now() { return chrono::floor<Duration>(chrono::system_clock::now()); }
-
 std::string formatTime(Time time) {
   const auto day = chrono::floor<chrono::days>(time);
   const chrono::year_month_day date(day);

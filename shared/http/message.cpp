@@ -48,6 +48,10 @@ std::string_view header(const Headers& headers, std::string_view name) {
   return value == nullptr ? std::string_view() : *value;
 }
 
+Error busyError(const std::string& why) {
+  return {Fault::Unreachable, why + ": try again", {.reason = std::string(kBusy)}};
+}
+
 Response jsonResponse(std::string body, int status) {
   return {status, {{"content-type", "application/json"}}, std::move(body)};
 }
@@ -70,7 +74,9 @@ Response errorResponse(int status, std::string_view code, std::string_view messa
 
 Response errorResponse(const Error& error) {
   const auto* mapping = std::ranges::find(kFaultMappings, error.fault(), &FaultMapping::fault);
-  return errorResponse(mapping->status, mapping->code, error.what(), error.cause());
+  Response response = errorResponse(mapping->status, mapping->code, error.what(), error.cause());
+  if (error.cause().reason == kBusy) response.headers["retry-after"] = "1";
+  return response;
 }
 
 Error errorOf(const Response& response) {

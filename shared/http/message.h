@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "shared/base/error.h"
 #include "shared/base/text.h"
@@ -21,6 +23,22 @@ struct Request {
   std::string target;  ///< The path and the query, escaped.
   Headers headers;
   std::string body;
+  std::string address;  ///< The IP address from which a server got it.
+  /// What the client has shown in a tunnel, in DER with its own certificate first. It has the key of that one, but
+  /// nobody has checked who signed it.
+  std::vector<std::string> clientCertificates;
+};
+
+/// Text in frames, most of them compressed. See long_body.h.
+struct PackedBody {
+  struct Frame {
+    std::string bytes;
+    /// Set where `bytes` is the text itself. It is this frame's part of the memory that plain frames may take.
+    std::shared_ptr<const void> plainShare;
+  };
+
+  std::vector<Frame> frames;
+  size_t length = 0;  ///< That of the text.
 };
 
 struct Response {
@@ -33,11 +51,17 @@ struct Response {
   /// If set, the server calls this for each piece of the body, until it returns an empty one. If it throws, the
   /// client sees the body cut short.
   std::function<std::string()> pieces;
+  /// The part of a long body that comes before `body`. Only the responses of handlers have one, never a client's.
+  PackedBody packed;
 
   bool ok() const { return status >= 200 && status < 300; }
 };
 
 using Handler = std::function<Response(const Request&)>;
+
+/// The reason of a refusal for lack of capacity. Its response has a Retry-After header.
+constexpr std::string_view kBusy = "busy";
+Error busyError(const std::string& why);
 
 Response jsonResponse(std::string body, int status = 200);
 Response textResponse(std::string body, int status = 200);

@@ -4,6 +4,7 @@
 //
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
+#include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
@@ -26,6 +27,23 @@ constexpr size_t kMaxRefused = 128;
 constexpr Duration kSweepEvery = 1s;
 constexpr Duration kStuckAfter = 30s;
 
+/// With `alsoIpv6`, one socket takes both families, unless the kernel has no IPv6.
+void listenOn(const ListenAddress& address, Tcp::acceptor& acceptor) {
+  Tcp::endpoint endpoint(asio::ip::make_address(address.ip), address.port);
+  if (address.alsoIpv6) {
+    Code lacksIpv6;
+    acceptor.open(Tcp::v6(), lacksIpv6);
+    if (!lacksIpv6) {
+      acceptor.set_option(asio::ip::v6_only(false));
+      endpoint.address(asio::ip::address_v6::any());
+    }
+  }
+  if (!acceptor.is_open()) acceptor.open(endpoint.protocol());
+  acceptor.set_option(Tcp::acceptor::reuse_address(true));
+  acceptor.bind(endpoint);
+  acceptor.listen();
+}
+
 Task<> serve(std::unique_ptr<Session> session) { co_await session->run(); }
 
 }  // namespace
@@ -35,7 +53,7 @@ class Server::Listener {
   explicit Listener(Options options) : server_(std::move(options)) {
     const ListenAddress& address = server_.options.address;
     try {
-      acceptor_ = Tcp::acceptor(io_, Tcp::endpoint(asio::ip::make_address(address.ip), address.port));
+      listenOn(address, acceptor_);
     } catch (const boost::system::system_error& error) {
       refuse("can't listen on {} port {}: {}", address.ip, address.port, error.code().message());
     }
@@ -123,7 +141,7 @@ ListenAddress parseListenAddress(std::string_view text) {
   if (code || !port || *port < 0 || *port > 65535) {
     refuse("{} is not an address to listen on: write IP:PORT, like 127.0.0.1:7740", quote(text));
   }
-  return {ip, static_cast<uint16_t>(*port), isLoopback(ip)};
+  return {ip, static_cast<uint16_t>(*port), isLoopback(ip), colon == 0};
 }
 
 }  // namespace allot::http

@@ -1,26 +1,26 @@
 #include "shared/http/session.h"
 
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/steady_timer.hpp>
-#include <boost/asio/use_awaitable.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 
+#include "shared/base/cancellation.h"
 #include "shared/base/file.h"
 #include "shared/base/log.h"
+#include "shared/http/date.h"
+#include "shared/http/gzip.h"
+#include "shared/http/long_body.h"
+#include "shared/http/tunnel.h"
 
 namespace allot::http {
 namespace {
 
 namespace asio = boost::asio;
 namespace beast = boost::beast;
-using asio::use_awaitable;
 using Problem = beast::http::error;
 
+constexpr size_t kBulkWorkers = 16;
 constexpr size_t kAdmissionThreads = 8;
 constexpr size_t kMaxAdmissions = 512;
-constexpr Duration kStreamPoll = 100ms;
-constexpr Duration kStreamHeartbeat = 10s;
 constexpr Duration kLinger = 2s;
 
 /// Ends a connection with this answer.
@@ -29,23 +29,7 @@ struct Refusal : std::exception {
   Response response;
 };
 
-/// Adds `amount` to a counter for as long as it lives.
-class ScopedCount {
- public:
-  ScopedCount(size_t& used, size_t amount) : used_(used), amount_(amount) { used_ += amount_; }
-  ScopedCount(ScopedCount&&) = delete;
-  ~ScopedCount() { used_ -= amount_; }
-
- private:
-  size_t& used_;
-  size_t amount_;
-};
-
-Response busy(const std::string& message) {
-  Response response = errorResponse(Error(Fault::Unreachable, message + ", which is the limit: try again"));
-  response.headers["retry-after"] = "1";
-  return response;
-}
+Response overLimit(const std::string& state) { return errorResponse(busyError(state + ", which is the limit")); }
 
 Response tooSlow(std::string_view part, Duration limit) {
   return errorResponse(408, "too_slow",
@@ -64,40 +48,46 @@ Response refusalFor(const boost::system::error_code& code) {
   return errorResponse(Error(Fault::BadInput, "not a valid HTTP request: " + code.message()));
 }
 
-std::string headOf(const Response& response, bool keepAlive) {
-  const std::string_view reason = beast::http::obsolete_reason(beast::http::int_to_status(response.status));
-  std::string head = fmt::format("HTTP/1.1 {} {}\r\nx-content-type-options: nosniff\r\nconnection: {}\r\n",
-                                 response.status, reason, keepAlive ? "keep-alive" : "close");
-  if (!response.headers.contains("cache-control")) head += "cache-control: no-store\r\n";
-  if (response.pieces) head += "transfer-encoding: chunked\r\n";
-  if (!response.stream && !response.pieces) head += fmt::format("content-length: {}\r\n", response.body.size());
-  if (response.status == 401) head += "www-authenticate: Bearer\r\n";
-  for (const auto& [name, value] : response.headers) head += fmt::format("{}: {}\r\n", name, value);
-  return head + "\r\n";
+/// Leaves out the query, into which somebody may have put a token.
+std::string describeForLog(const Request& request) {
+  return fmt::format("{} {}", request.method, request.target.substr(0, request.target.find('?')));
 }
 
-Response answer(const Handler& handler, const Request& request) {
+/// The result is empty if `stop` has cancelled the handler.
+std::optional<Response> runHandler(const Handler& handler, const Request& request, const std::stop_token& stop) {
   try {
+    const CancellationScope scope(stop);
+    throwIfCancelled();  // It may have waited long for a worker.
     return handler(request);
+  } catch (const Cancelled&) {
+    return std::nullopt;
   } catch (const std::exception& error) {
-    // Not the query, into which somebody may have put a token.
-    log::error("{} {}: {}", request.method, request.target.substr(0, request.target.find('?')), error.what());
+    log::error("{}: {}", describeForLog(request), error.what());
     return errorResponse(Error(Fault::Internal, error.what()));
   }
 }
 
-Task<> call(const std::function<void()>& work) { co_return work(); }
-
-Task<> runOn(asio::thread_pool& pool, const std::function<void()>& work) {
-  return asio::co_spawn(pool, call(work), use_awaitable);
+/// What a response holds while it waits for its reader, rounded up. A short one counts as nothing.
+size_t mebibytesHeldBy(const Response& response) {
+  if (response.packed.length + response.body.size() < kFrameLength) return 0;
+  size_t bytes = response.body.size();
+  for (const PackedBody::Frame& frame : response.packed.frames) bytes += frame.bytes.size();
+  return bytes / kMebibyte + 1;
 }
 
 }  // namespace
 
-ServerState::ServerState(Server::Options given) : options(std::move(given)), defaultPool(options.workers) {
+ServerState::ServerState(Server::Options given)
+    : options(std::move(given)),
+      connections(options.maxConnections),
+      admissions(kMaxAdmissions, "requests wait to be checked"),
+      requests(options.maxConnections, "requests are under way"),
+      streams(kMaxStreams, "streams are open"),
+      unreadAnswers(kMaxUnreadMebibytes, "MiB of answers wait to be read"),
+      defaultPool(options.workers) {
   if (!options.certificateFile.empty()) certificate.emplace(options.certificateFile, options.keyFile);
   if (!options.admit) return;
-  bulkPool.emplace(options.workers);
+  bulkPool.emplace(kBulkWorkers);
   admissionThreads.emplace(kAdmissionThreads);
 }
 
@@ -131,6 +121,8 @@ class Session::IncomingRequest {
   Request head() {
     const auto& message = parser.get();
     Request request{std::string(message.method_string()), std::string(message.target())};
+    request.address = session_.transport_.peerAddress();
+    request.clientCertificates = session_.transport_.clientCertificates();
     for (const auto& field : message) request.headers[lowercase(field.name_string())] = field.value();
     if (request.headers.contains("content-length") && request.headers.contains("transfer-encoding"))
       refuse("a request can't have both Content-Length and Transfer-Encoding");
@@ -144,7 +136,12 @@ class Session::IncomingRequest {
   Session& session_;
 };
 
-Session::Session(Transport::Socket socket, ServerState& server) : transport_(std::move(socket)), server_(server) {
+Session::Session(Transport::Socket socket, ServerState& server)
+    : transport_(std::move(socket)),
+      server_(server),
+      writer_(transport_, server.defaultPool, server.draining),
+      tableEntry_(server.connections, transport_),
+      caller_(transport_.peerAddress()) {
   server_.sessions.insert(this);
 }
 
@@ -155,7 +152,8 @@ void Session::cancelIfExpired(Transport::Clock::time_point present) {
 }
 
 Task<> Session::run() {
-  const bool tooMany = server_.sessions.size() > server_.options.maxConnections;
+  const bool tooMany = !server_.connections.makeRoom();
+  if (!tooMany) tableEntry_.assignTo(caller_);
   Response refusal;
   try {
     transport_.setTimeout(tooMany ? kLinger : kHeaderTimeout);
@@ -164,7 +162,7 @@ Task<> Session::run() {
     idle_ = false;
     if (tls != server_.certificate.has_value()) refuse("this port speaks {}", tls ? "plain HTTP" : "HTTPS");
     if (tls) co_await transport_.handshake(server_.certificate->context());
-    if (tooMany) throw Refusal(busy(fmt::format("{} connections are open", server_.options.maxConnections)));
+    if (tooMany) throw Refusal(overLimit(fmt::format("{} connections are open", server_.options.maxConnections)));
     while (true) {
       const bool keepAlive = co_await serveRequest();
       if (!keepAlive) co_return;
@@ -191,30 +189,74 @@ Task<bool> Session::serveRequest() {
   // Probes need no token. If they could have a body, anybody could use up the memory for request bodies.
   if (request.method == "GET" && !incoming->parser.is_done()) refuse("a GET can't have a body");
   const Admitted admitted = co_await admit(request);
+  if (admitted.mayOpenTunnel && asksForTunnel(request)) {
+    co_await openTunnel();
+    co_return true;
+  }
+  if (!admitted.caller.empty()) caller_ = admitted.caller;
+  tableEntry_.assignTo(caller_);
+  // A connection can't be closed to make room while its request waits for memory or for a worker.
+  FairShare::Holding underWay = server_.options.admit ? server_.requests.take(caller_) : nullptr;
   WorkerPool& pool = admitted.bulk ? *server_.bulkPool : server_.defaultPool;
   if (!incoming->parser.is_done()) co_await readBody(*incoming, pool, request);
 
-  Response response;
-  const std::function<void()> handle = [&] { response = answer(admitted.handler, request); };
-  co_await runOn(pool.threads(), handle);
+  // HTTP/1.0 has no chunks, in which a long answer goes out as gzip.
+  const bool gzip = incoming->parser.get().version() >= 11 && acceptsGzip(header(request.headers, "accept-encoding"));
+  const Answer answer = co_await answerOn(pool, admitted, request, gzip);
+  underWay.reset();
   incoming->reservation.reset();
   std::string().swap(request.body);
-  if (response.stream && server_.streams >= kMaxStreams)
-    response = busy(fmt::format("{} streams are open", kMaxStreams));
-  const ScopedCount stream(server_.streams, response.stream ? 1 : 0);
-  const bool keepAlive = incoming->parser.keep_alive() && !response.stream && !server_.draining;
-  co_await send(response, keepAlive, headOnly);
-  if (response.stream && !headOnly) co_await sendStream(response);
+  const bool keepAlive = incoming->parser.keep_alive() && !answer.response.stream && !server_.draining;
+  co_await writer_.send(answer.response, keepAlive, headOnly);
   co_return keepAlive;
+}
+
+Task<Session::Answer> Session::answerOn(WorkerPool& pool, const Admitted& admitted, const Request& request, bool gzip) {
+  std::stop_source cancellation;
+  std::optional<Answer> answer;
+  const std::function<void()> work = [&] {
+    std::optional<Response> response = runHandler(admitted.handler, request, cancellation.get_token());
+    if (!response) return;
+    answer.emplace(Answer{std::move(*response)});
+    answer->response.headers["date"] = formatDate(std::chrono::floor<Duration>(std::chrono::system_clock::now()));
+    packIfLong(answer->response);
+    // The answer to a change is never refused, because the caller would conclude that nothing was changed.
+    const size_t mebibytes = admitted.readOnly ? mebibytesHeldBy(answer->response) : 0;
+    if (mebibytes > 0) answer->holding = server_.unreadAnswers.take(caller_, mebibytes);
+    if (answer->response.stream) answer->holding = server_.streams.take(caller_);
+    if (gzip) encodeAsGzip(answer->response);
+  };
+  if (!admitted.readOnly) {
+    co_await runOn(pool.threads(), work);
+    co_return std::move(answer.value());
+  }
+
+  const Deadline deadline = deadlineOf(request, server_.options.requestTimeout);
+  const auto began = Transport::Clock::now();
+  const auto elapsed = [&] { return std::chrono::floor<Duration>(Transport::Clock::now() - began); };
+  std::string_view reason;
+  const std::function<void()> supervise = [&] {
+    if (reason.empty()) reason = reasonToCancel(deadline, elapsed());
+    if (!reason.empty()) cancellation.request_stop();
+  };
+  co_await runSupervisedOn(pool.threads(), work, supervise);
+  if (answer) co_return std::move(*answer);
+  log::info("cancelled {} after {}: {}", describeForLog(request), formatDuration(elapsed()), reason);
+  Answer cancelled{cancelledResponse(reason, deadline)};
+  co_return cancelled;
+}
+
+std::string_view Session::reasonToCancel(const Deadline& deadline, Duration elapsed) {
+  if (server_.draining) return kShuttingDown;
+  if (transport_.peerHasClosed()) return kCallerLeft;
+  return elapsed >= deadline.timeout ? deadline.reason : std::string_view();
 }
 
 Task<Admitted> Session::admit(const Request& head) {
   const Server::Options& options = server_.options;
   Admitted admitted = options.admit ? options.admit(head, Blocking::Forbidden) : Admitted{options.handler};
   if (admitted.handler) co_return admitted;
-  if (server_.pendingAdmissions >= kMaxAdmissions)
-    throw Refusal(busy(fmt::format("{} callers wait to be checked", kMaxAdmissions)));
-  const ScopedCount pending(server_.pendingAdmissions, 1);
+  const FairShare::Holding pending = server_.admissions.take(caller_);
   const auto asked = Transport::Clock::now();
   const std::function<void()> ask = [&] {
     if (Transport::Clock::now() - asked > kHeaderTimeout) fail(Fault::Unreachable, "callers can't be checked in time");
@@ -224,77 +266,33 @@ Task<Admitted> Session::admit(const Request& head) {
   co_return admitted;
 }
 
+bool Session::asksForTunnel(const Request& request) const {
+  const bool isPossible = server_.certificate && !transport_.isTunnel() && input_.empty();
+  return isPossible && request.method == "GET" && header(request.headers, "upgrade") == kTunnelProtocol;
+}
+
+Task<> Session::openTunnel() {
+  const std::string consent =
+      fmt::format("HTTP/1.1 101 Switching Protocols\r\nconnection: Upgrade\r\nupgrade: {}\r\n\r\n", kTunnelProtocol);
+  co_await writer_.sendBytes(consent);
+  transport_.setTimeout(kHeaderTimeout);
+  co_await transport_.handshakeInTunnel(server_.certificate->context());
+}
+
 Task<> Session::readBody(IncomingRequest& incoming, WorkerPool& pool, Request& request) {
   const size_t size = incoming.parser.content_length().value_or(kMaxRequestBody);
   const auto executor = co_await asio::this_coro::executor;
   incoming.reservation.emplace(pool, size, executor);
   const bool granted = co_await incoming.reservation->waitUntilGranted(kHeaderTimeout);
-  if (!granted) throw Refusal(busy(fmt::format("{} MiB of requests are under way", kMaxBodyBytes / kMebibyte)));
-  if (header(request.headers, "expect") == "100-continue") co_await sendBytes("HTTP/1.1 100 Continue\r\n\r\n");
+  if (!granted) throw Refusal(overLimit(fmt::format("{} MiB of requests are under way", kMaxBodyBytes / kMebibyte)));
+  if (header(request.headers, "expect") == "100-continue") co_await writer_.sendBytes("HTTP/1.1 100 Continue\r\n\r\n");
   co_await incoming.readPart("body", kTransferTimeout);
   request.body = std::move(incoming.parser.get().body());
 }
 
-Task<> Session::send(const Response& response, bool keepAlive, bool headOnly) {
-  std::string_view body = headOnly ? std::string_view() : response.body;
-  // A small answer goes out as one packet.
-  std::string first = headOf(response, keepAlive);
-  if (body.size() < SSL3_RT_MAX_PLAIN_LENGTH) first += std::exchange(body, {});
-  co_await sendBytes(first);
-  co_await sendBytes(body);
-  if (response.pieces && !headOnly) co_await sendChunks(response);
-}
-
-Task<> Session::sendBytes(std::string_view bytes) {
-  for (size_t sent = 0; sent < bytes.size(); sent += kMebibyte) {
-    transport_.setTimeout(kTransferTimeout);
-    co_await transport_.write(bytes.substr(sent, kMebibyte));
-  }
-}
-
-Task<> Session::sendChunks(const Response& response) {
-  std::string piece;
-  const std::function<void()> fetch = [&] {
-    try {
-      piece = response.pieces();
-    } catch (const std::exception& error) {
-      log::error("cutting an answer short: {}", error.what());
-      throw Transport::Closed(false);
-    }
-  };
-  do {
-    co_await runOn(server_.defaultPool.threads(), fetch);
-    const std::string chunk = fmt::format("{:x}\r\n{}\r\n", piece.size(), piece);
-    co_await sendBytes(chunk);
-  } while (!piece.empty());
-}
-
-/// Runs until a write fails. A quiet stream sends a comment as a heartbeat, so that it notices when the client is gone.
-Task<> Session::sendStream(const Response& response) {
-  asio::steady_timer timer(co_await asio::this_coro::executor);
-  std::optional<std::string> piece;
-  const std::function<void()> poll = [&] {
-    try {
-      piece = response.stream();
-    } catch (const Error& error) {
-      log::debug("ending a stream: {}", error.what());
-      piece.reset();
-    }
-  };
-  for (Duration quiet{}; !server_.draining; quiet += kStreamPoll) {
-    co_await runOn(server_.defaultPool.threads(), poll);
-    if (!piece) break;
-    if (piece->empty() && quiet >= kStreamHeartbeat) piece = ":\n\n";
-    if (!piece->empty()) quiet = {};
-    co_await sendBytes(*piece);
-    timer.expires_after(kStreamPoll);
-    co_await timer.async_wait(use_awaitable);
-  }
-}
-
 /// Closing with unread input resets the connection, and the client would never see why. So listen a little longer.
 Task<> Session::refuseAndClose(const Response& refusal) {
-  co_await send(refusal, false, false);
+  co_await writer_.send(refusal, false, false);
   transport_.shutdownOutput();
   transport_.setTimeout(kLinger);
   idle_ = true;

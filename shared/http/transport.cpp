@@ -1,6 +1,7 @@
 #include "shared/http/transport.h"
 
 #include <openssl/err.h>
+#include <poll.h>
 
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
@@ -16,11 +17,19 @@ Transport::Transport(Socket socket) : socket_(std::move(socket)) {
   Code ignored;
   socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
   socket_.non_blocking(true, ignored);
+  asio::ip::address peer = socket_.remote_endpoint(ignored).address();
+  // A socket that listens on both families sees an IPv4 peer as ::ffff:a.b.c.d.
+  if (peer.is_v6() && peer.to_v6().is_v4_mapped()) peer = asio::ip::make_address_v4(asio::ip::v4_mapped, peer.to_v6());
+  peerAddress_ = peer.to_string();
+  // Without this, the kernel would keep megabytes for each reader that stalls.
+  const int maxUnsent = 4 * kPiece;
+  setsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &maxUnsent, sizeof maxUnsent);
 }
 
 Transport::~Transport() {
   shutdownOutput();
   SSL_free(tls_);
+  SSL_free(outerTls_);
 }
 
 void Transport::cancelIfExpired(Clock::time_point present) {
@@ -28,10 +37,24 @@ void Transport::cancelIfExpired(Clock::time_point present) {
   if (deadline_ <= present) socket_.cancel(ignored);
 }
 
+bool Transport::peerHasClosed() {
+  pollfd state{socket_.native_handle(), POLLRDHUP, 0};
+  return poll(&state, 1, 0) > 0;
+}
+
+void Transport::abort() {
+  aborted_ = true;
+  Code ignored;
+  socket_.cancel(ignored);
+}
+
 Task<> Transport::wait(Socket::wait_type what) {
   Code code;
   if (Clock::now() >= deadline_) throw Closed(true);
+  waitsForPeer_ = true;
   co_await socket_.async_wait(what, asio::redirect_error(asio::use_awaitable, code));
+  waitsForPeer_ = false;
+  if (aborted_) throw Closed(false);
   if (code) throw Closed(code == asio::error::operation_aborted);
 }
 
@@ -57,6 +80,40 @@ Task<bool> Transport::beginsWithTls() {
 Task<> Transport::handshake(SSL_CTX* context) {
   tls_ = SSL_new(context);
   if (tls_ == nullptr || SSL_set_fd(tls_, socket_.native_handle()) != 1) throw Closed(false);
+  co_await acceptTls();
+}
+
+Task<> Transport::handshakeInTunnel(SSL_CTX* context) {
+  outerTls_ = std::exchange(tls_, SSL_new(context));
+  BIO* carrier = tls_ == nullptr ? nullptr : BIO_new(BIO_f_ssl());
+  if (carrier == nullptr) throw Closed(false);
+  BIO_set_ssl(carrier, outerTls_, BIO_NOCLOSE);
+  SSL_set_bio(tls_, carrier, carrier);
+  // Any certificate passes here. Whoever admits a request knows the authorities, and may have to ask for them.
+  SSL_set_verify(tls_, SSL_VERIFY_PEER, [](int /*trusted*/, X509_STORE_CTX* /*chain*/) { return 1; });
+  co_await acceptTls();
+}
+
+std::vector<std::string> Transport::clientCertificates() const {
+  const X509* own = isTunnel() ? SSL_get0_peer_certificate(tls_) : nullptr;
+  if (own == nullptr) return {};
+  const auto derOf = [](const X509* certificate) {
+    std::string der(std::max(i2d_X509(certificate, nullptr), 0), '\0');
+    auto* out = reinterpret_cast<unsigned char*>(der.data());
+    i2d_X509(certificate, &out);
+    return der;
+  };
+  std::vector<std::string> chain{derOf(own)};
+  const STACK_OF(X509)* issuers = SSL_get_peer_cert_chain(tls_);
+  for (int i = 0; i < sk_X509_num(issuers); ++i) chain.push_back(derOf(sk_X509_value(issuers, i)));
+  return chain;
+}
+
+bool Transport::hasBufferedInput() const {
+  return (tls_ != nullptr && SSL_has_pending(tls_) == 1) || (isTunnel() && SSL_has_pending(outerTls_) == 1);
+}
+
+Task<> Transport::acceptTls() {
   while (true) {
     ERR_clear_error();  // The queue is the thread's, and so is shared with all other connections.
     const int result = SSL_accept(tls_);
@@ -69,7 +126,7 @@ Task<> Transport::read(std::string& input) {
   static thread_local std::string scratch;
   scratch.resize(kPiece);
   // Waiting first gives other connections their turn, however fast this one sends.
-  if (tls_ == nullptr || SSL_has_pending(tls_) == 0) co_await wait(Socket::wait_read);
+  if (!hasBufferedInput()) co_await wait(Socket::wait_read);
   while (true) {
     if (tls_ != nullptr) ERR_clear_error();
     const ssize_t got = tls_ != nullptr ? SSL_read(tls_, scratch.data(), kPiece)

@@ -5,6 +5,7 @@
 #include <boost/url/rfc/unreserved_chars.hpp>
 
 #include "shared/base/error.h"
+#include "shared/http/query.h"
 
 namespace allot::http {
 
@@ -12,6 +13,11 @@ namespace urls = boost::urls;
 
 std::string Origin::authority() const {
   return contains(host, ":") ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
+}
+
+std::string Origin::hostHeader() const {
+  const std::string whole = authority();
+  return port == (tls ? "443" : "80") ? whole.substr(0, whole.rfind(':')) : whole;
 }
 
 std::string Origin::url() const { return fmt::format("{}://{}{}", tls ? "https" : "http", authority(), prefix); }
@@ -39,18 +45,17 @@ Target parseTarget(std::string_view target) {
   const auto decode = [](urls::pct_string_view text) { return text.decode(urls::encoding_opts(true)); };
   Target result{.path = parsed->path()};
   for (const auto parameter : parsed->encoded_params()) {
-    if (parameter.key.empty()) continue;
-    if (!result.query.emplace(decode(parameter.key), decode(parameter.value)).second) {
-      refuse("the parameter {} is given twice", quote(decode(parameter.key)));
-    }
+    if (!parameter.key.empty()) addValue(result.query, decode(parameter.key), decode(parameter.value));
   }
   return result;
 }
 
 std::string makeTarget(std::string_view path, const Query& query) {
   std::string target(path);
-  for (const auto& [name, value] : query) {
-    if (!value.empty()) target += fmt::format("{}{}={}", target.size() == path.size() ? '?' : '&', name, escape(value));
+  for (const auto& entry : query) {
+    for (const std::string& value : valuesOf(query, entry.first)) {
+      target += fmt::format("{}{}={}", target.size() == path.size() ? '?' : '&', entry.first, escape(value));
+    }
   }
   return target;
 }

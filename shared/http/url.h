@@ -16,6 +16,8 @@ struct Origin {
 
   /// "host:port".
   std::string authority() const;
+  /// The authority without the scheme's default port, with which some gateways don't find their virtual host.
+  std::string hostHeader() const;
   std::string url() const;
 };
 

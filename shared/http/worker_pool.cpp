@@ -1,5 +1,7 @@
 #include "shared/http/worker_pool.h"
 
+#include <boost/asio/bind_executor.hpp>
+#include <boost/asio/co_spawn.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
@@ -46,6 +48,33 @@ void WorkerPool::grantWaiting() {
 void WorkerPool::close() {
   closed_ = true;
   threads_.join();
+}
+
+static Task<> asTask(const std::function<void()>& work) { co_return work(); }
+
+Task<> runOn(asio::thread_pool& threads, const std::function<void()>& work) {
+  return asio::co_spawn(threads, asTask(work), asio::use_awaitable);
+}
+
+Task<> runSupervisedOn(asio::thread_pool& threads, const std::function<void()>& work,
+                       const std::function<void()>& supervise) {
+  const auto networkThread = co_await asio::this_coro::executor;
+  asio::steady_timer timer(networkThread);
+  bool done = false;
+  std::exception_ptr failure;
+  const auto onDone = [&](std::exception_ptr thrown) {
+    done = true;
+    failure = std::move(thrown);
+    timer.cancel();
+  };
+  asio::co_spawn(threads, asTask(work), asio::bind_executor(networkThread, onDone));
+  while (!done) {
+    boost::system::error_code ignored;
+    timer.expires_after(100ms);
+    co_await timer.async_wait(asio::redirect_error(asio::use_awaitable, ignored));
+    if (!done) supervise();
+  }
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace allot::http

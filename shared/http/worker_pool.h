@@ -4,6 +4,7 @@
 // The header above must come before Asio's.
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <functional>
 #include <list>
 #include <optional>
 
@@ -43,5 +44,11 @@ class WorkerPool {
   std::list<BodyReservation*> waiting_;
   bool closed_ = false;
 };
+
+/// Runs `work` on one of `threads`, and throws what it throws.
+Task<> runOn(boost::asio::thread_pool& threads, const std::function<void()>& work);
+/// The same, but calls `supervise` on the network thread ten times a second until the work is done.
+Task<> runSupervisedOn(boost::asio::thread_pool& threads, const std::function<void()>& work,
+                       const std::function<void()>& supervise);
 
 }  // namespace allot::http

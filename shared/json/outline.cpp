@@ -45,11 +45,13 @@ class Cursor {
   }
 
   /// The elements of the list whose `[` has been taken.
-  std::vector<std::string_view> elements() {
+  std::vector<std::string_view> elements(const OnRead& onRead) {
     std::vector<std::string_view> all;
     if (take(']')) return all;
-    do all.push_back(value());
-    while (take(','));
+    do {
+      all.push_back(value());
+      if (onRead) onRead(all.back().size());
+    } while (take(','));
     expect(']');
     return all;
   }
@@ -89,13 +91,13 @@ class Cursor {
 
 }  // namespace
 
-Outline takeDocument(std::string_view& text) {
+Outline takeDocument(std::string_view& text, const OnRead& onRead) {
   Outline outline;
   Cursor cursor(text);
   const char* copied = text.data();
   const auto cutItems = [&] {
     outline.envelope.append(copied, cursor.position());
-    outline.items = cursor.elements();
+    outline.items = cursor.elements(onRead);
     copied = cursor.position() - 1;
   };
 
@@ -116,6 +118,7 @@ Outline takeDocument(std::string_view& text) {
     cursor.expect('}');
   }
   outline.envelope.append(copied, cursor.position());
+  if (onRead) onRead(outline.envelope.size());
   outline.source = {text.data(), cursor.position()};
   text.remove_prefix(outline.source.size());
   return outline;

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "shared/json/encoding.h"
+
 namespace allot::json {
 
 /// A JSON document with the elements of its `items` list cut out. Parsing those one at a time keeps memory small
@@ -16,6 +18,6 @@ struct Outline {
 };
 
 /// Takes the first document off `text`, which must start with `{` or `[`. Throws where it is cut off.
-Outline takeDocument(std::string_view& text);
+Outline takeDocument(std::string_view& text, const OnRead& onRead = {});
 
 }  // namespace allot::json

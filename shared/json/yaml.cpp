@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 #include <unordered_map>
 
 #include "shared/base/error.h"
@@ -22,7 +23,7 @@ using NodeRef = std::shared_ptr<const Node>;
 /// An alias shares the node of its anchor, so a tree is never larger than its input. `size` and `depth` are those that
 /// the node has once its aliases are expanded.
 struct Node {
-  enum class Kind { Scalar, Sequence, Mapping, Json } kind = Kind::Scalar;
+  enum class Kind { Scalar, Sequence, Mapping } kind = Kind::Scalar;
   std::string text;
   bool plain = false;  ///< Not quoted, so its type follows from its text.
   std::vector<std::pair<std::string, NodeRef>> children;
@@ -31,9 +32,7 @@ struct Node {
 };
 
 void render(const Node& node, std::string& out) {
-  if (node.kind == Node::Kind::Json) {
-    out += node.text;
-  } else if (node.kind == Node::Kind::Scalar) {
+  if (node.kind == Node::Kind::Scalar) {
     const auto typed = node.plain ? resolvePlainScalar(node.text) : std::nullopt;
     if (typed) {
       out += *typed;
@@ -57,12 +56,40 @@ void render(const Node& node, std::string& out) {
 
 std::string_view view(const yaml_char_t* text) { return text == nullptr ? "" : reinterpret_cast<const char*>(text); }
 
+/// Finds the members of a mapping by key. Most mappings are small, and need no index.
+class MemberIndex {
+ public:
+  explicit MemberIndex(const Node& mapping) : members_(mapping.children) {}
+
+  /// The number of members, where none has the key.
+  size_t positionOf(const std::string& key) {
+    constexpr size_t kMaxUnindexed = 32;
+    if (members_.size() <= kMaxUnindexed) return std::ranges::find(members_, key, &Member::first) - members_.begin();
+    for (size_t i = positions_.size(); i < members_.size(); ++i) positions_.emplace(members_[i].first, i);
+    const size_t* position = lookup(positions_, key);
+    return position == nullptr ? members_.size() : *position;
+  }
+
+ private:
+  using Member = std::pair<std::string, NodeRef>;
+
+  const std::vector<Member>& members_;
+  std::unordered_map<std::string, size_t> positions_;
+};
+
+enum class ListItems { InDocument, Apart };
+
 class Reader {
  public:
-  Reader(std::string_view text, std::vector<std::string>& warnings)
-      : text_(text), warnings_(warnings), allowance_(kAliasAllowance + 10 * text.size()) {
+  Reader(std::string_view text, std::vector<std::string>& warnings, ListItems listItems, const OnRead& onRead)
+      : text_(text),
+        unread_(text),
+        warnings_(warnings),
+        listItems_(listItems),
+        onRead_(onRead),
+        allowance_(kAliasAllowance + 10 * text.size()) {
     if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
-    yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text.data()), text.size());
+    yaml_parser_set_input(&parser_, readMore, this);
   }
   Reader(const Reader&) = delete;
   ~Reader() {
@@ -70,18 +97,25 @@ class Reader {
     yaml_parser_delete(&parser_);
   }
 
-  void documents(const std::function<void(std::string_view, size_t)>& each) {
+  void documents(const std::function<void(YamlOutline&)>& each) {
     while (next() != YAML_STREAM_END_EVENT) {
       if (event_.type != YAML_DOCUMENT_START_EVENT) continue;
       next();
-      const size_t start = line();
-      std::string json;
-      render(*node(0), json);
-      if (json != "null") each(json, start);
+      outline_ = {.line = line()};
+      render(*node(0), outline_.envelope);
+      if (outline_.envelope != "null") each(outline_);
     }
   }
 
  private:
+  static int readMore(void* self, unsigned char* buffer, size_t capacity, size_t* size) {
+    Reader& reader = *static_cast<Reader*>(self);
+    *size = reader.unread_.copy(reinterpret_cast<char*>(buffer), capacity);
+    reader.unread_.remove_prefix(*size);
+    if (reader.onRead_) reader.onRead_(*size);
+    return 1;
+  }
+
   size_t line() const { return event_.start_mark.line + 1; }
 
   yaml_event_type_t next() {
@@ -131,7 +165,7 @@ class Reader {
     } else {
       anchor = view(event_.data.mapping_start.anchor);
       result->kind = Node::Kind::Mapping;
-      readMapping(*result, depth);
+      readMapping(*result, depth, depth == 0 && anchor.empty() ? listItems_ : ListItems::InDocument);
     }
     result->size = result->text.size() + 4;
     for (const auto& [key, child] : result->children) {
@@ -139,15 +173,18 @@ class Reader {
       result->depth = std::max(result->depth, child->depth + 1);
     }
     if (!anchor.empty()) anchors_[anchor] = result;
-    // The items of a long List are kept as text, which is several times smaller than their trees.
-    if (depth == 2 && anchor.empty() && inItems_) return flattened(*result);
     return result;
   }
 
-  static NodeRef flattened(const Node& tree) {
-    Node flat{.kind = Node::Kind::Json, .size = tree.size, .depth = tree.depth};
-    render(tree, flat.text);
-    return std::make_shared<Node>(std::move(flat));
+  /// Reads the sequence that the current event starts into the outline's items, and returns an empty one.
+  NodeRef setItemsApart() {
+    std::string json;
+    while (next() != YAML_SEQUENCE_END_EVENT) {
+      json.clear();
+      render(*node(2), json);
+      outline_.items.add(json);
+    }
+    return std::make_shared<Node>(Node{.kind = Node::Kind::Sequence});
   }
 
   NodeRef alias(size_t depth) {
@@ -164,38 +201,37 @@ class Reader {
     return *target;
   }
 
-  void readMapping(Node& mapping, size_t depth) {
-    struct Slot {
-      size_t index;
-      bool merged;
-    };
-    std::unordered_map<std::string, Slot> slots;
+  void readMapping(Node& mapping, size_t depth, ListItems listItems) {
+    MemberIndex index(mapping);
+    std::set<size_t> fromMerge;
     // Later entries replace earlier ones, merged or not. The YAML specification lets a written key win wherever it
     // stands, but kubectl reads in order.
     const auto put = [&](const std::string& key, const NodeRef& value, bool merged, size_t keyLine) {
-      const auto [slot, isNew] = slots.try_emplace(key, Slot{mapping.children.size(), merged});
-      if (isNew) {
+      const size_t position = index.positionOf(key);
+      if (position == mapping.children.size()) {
         mapping.children.emplace_back(key, value);
+        if (merged) fromMerge.insert(position);
         return;
       }
-      if (!slot->second.merged) {
+      if (fromMerge.erase(position) == 0) {
         warnings_.push_back(fmt::format("line {}: {} is {}; as in kubectl, the later value counts", keyLine, quote(key),
                                         merged ? "set before a merge that sets it too" : "set twice"));
       }
-      slot->second.merged = merged;
-      mapping.children[slot->second.index].second = value;
+      if (merged) fromMerge.insert(position);
+      mapping.children[position].second = value;
+      if (depth == 0 && key == "items" && merged) outline_.items = {};
     };
 
     while (next() != YAML_MAPPING_END_EVENT) {
       const size_t keyLine = line();
-      if (depth == 0) inItems_ = false;
       const NodeRef key = node(depth + 1);
       if (key->kind != Node::Kind::Scalar) {
         refuse("line {}: a key must be text; if this is a {{{{ template }}}}, render it first", keyLine);
       }
-      const bool isList = next() == YAML_SEQUENCE_START_EVENT;
-      if (depth == 0) inItems_ = isList && key->text == "items";
-      const NodeRef value = node(depth + 1);
+      const bool isPlainList = next() == YAML_SEQUENCE_START_EVENT && event_.data.sequence_start.anchor == nullptr;
+      const bool isItems = listItems == ListItems::Apart && key->text == "items";
+      if (isItems) outline_.items = {};
+      const NodeRef value = isItems && isPlainList ? setItemsApart() : node(depth + 1);
       if (key->text != "<<" || !key->plain) {
         put(key->text, value, false, keyLine);
         continue;
@@ -211,21 +247,31 @@ class Reader {
   }
 
   std::string_view text_;
+  std::string_view unread_;
   std::vector<std::string>& warnings_;
+  ListItems listItems_;
+  const OnRead& onRead_;
   size_t allowance_;
-  bool inItems_ = false;
+  YamlOutline outline_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   ByName<NodeRef> anchors_;
 };
 
-}  // namespace
+bool holdsByteOrderMark(std::string_view text, const OnRead& onRead) {
+  for (size_t start = 0; start < text.size(); start += kMebibyte) {
+    const std::string_view part = text.substr(start, kMebibyte + kByteOrderMark.size());
+    if (contains(part, kByteOrderMark)) return true;
+    if (onRead) onRead(part.size());
+  }
+  return false;
+}
 
-void yamlToJson(std::string_view text, std::vector<std::string>& warnings,
-                const std::function<void(std::string_view json, size_t line)>& each) {
+void readYaml(std::string_view text, std::vector<std::string>& warnings, ListItems listItems, const OnRead& onRead,
+              const std::function<void(YamlOutline&)>& each) {
   // Files that were joined with cat may each have brought a byte order mark.
   std::string joined;
-  if (contains(text, kByteOrderMark)) {
+  if (holdsByteOrderMark(text, onRead)) {
     for (size_t mark = 0; (mark = text.find(kByteOrderMark)) != std::string_view::npos;) {
       joined += text.substr(0, mark);
       if (!joined.empty() && joined.back() != '\n') joined += kByteOrderMark;
@@ -234,7 +280,19 @@ void yamlToJson(std::string_view text, std::vector<std::string>& warnings,
     joined += text;
     text = joined;
   }
-  Reader(text, warnings).documents(each);
+  Reader(text, warnings, listItems, onRead).documents(each);
+}
+
+}  // namespace
+
+void yamlToJson(std::string_view text, std::vector<std::string>& warnings,
+                const std::function<void(std::string_view json, size_t line)>& each) {
+  readYaml(text, warnings, ListItems::InDocument, {}, [&](const YamlOutline& it) { each(it.envelope, it.line); });
+}
+
+void outlineYaml(std::string_view text, std::vector<std::string>& warnings, const OnRead& onRead,
+                 const std::function<void(YamlOutline&)>& each) {
+  readYaml(text, warnings, ListItems::Apart, onRead, each);
 }
 
 std::string readSettingsFile(const std::string& path) {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "shared/base/cancellation.h"
 #include "shared/base/file.h"
 #include "shared/base/wait.h"
+#include "shared/http/proxy_tunnel.h"
 
 namespace allot::kube {
 namespace {
@@ -13,18 +15,55 @@ constexpr int kMaxWaits = 10;
 
 Credential loadCredential(const Config& config, const std::stop_token& stop) {
   Credential credential{config.token, config.tls.certificate, config.tls.key, now() + kFileRereadInterval};
-  if (!config.tokenFile.empty()) credential.token = trim(readFile(config.tokenFile));
+  // With both, the token stands in for a file that is missing.
+  if (!config.tokenFile.empty() && (config.token.empty() || exists(config.tokenFile)))
+    credential.token = trim(readFile(config.tokenFile));
   if (!config.certificateFile.empty()) credential.certificate = readFile(config.certificateFile);
   if (!config.keyFile.empty()) credential.key = readFile(config.keyFile);
-  const bool hasStaticCredential = !credential.token.empty() || !credential.certificate.empty();
+  const bool hasStaticCredential =
+      !credential.token.empty() || !credential.certificate.empty() || !config.username.empty();
   return config.exec && !hasStaticCredential ? runExecPlugin(config, stop) : credential;
+}
+
+http::TlsOptions tlsWith(const Credential& credential, const Config& config) {
+  http::TlsOptions tls = config.tls;
+  tls.certificate = credential.certificate;
+  tls.key = credential.key;
+  return tls;
+}
+
+http::HeaderList identityHeaders(const Credential& credential, const Config& config) {
+  http::HeaderList headers;
+  if (!credential.token.empty()) {
+    headers.emplace_back("authorization", "Bearer " + credential.token);
+  } else if (!config.username.empty()) {
+    headers.emplace_back("authorization", http::basicAuthorization(config.username, config.password));
+  }
+  const Impersonation& as = config.impersonation;
+  if (!as.user.empty()) headers.emplace_back("impersonate-user", as.user);
+  if (!as.uid.empty()) headers.emplace_back("impersonate-uid", as.uid);
+  for (const std::string& group : as.groups) headers.emplace_back("impersonate-group", group);
+  for (const auto& [key, values] : as.extra) {
+    for (const std::string& value : values) headers.emplace_back("impersonate-extra-" + http::escape(key), value);
+  }
+  return headers;
 }
 
 /// How long the server asks us to wait before the same request; empty where it doesn't.
 std::optional<Duration> requestedWait(const http::Response& response) {
-  const auto seconds = parseInteger(http::header(response.headers, "retry-after"));
-  if (response.status != 429 && !(response.status >= 500 && seconds)) return std::nullopt;
-  return 1s * std::clamp<int64_t>(seconds.value_or(1), 0, 300);
+  if (response.status == 429) return http::retryAfterOf(response).value_or(1s);
+  return response.status >= 500 ? http::retryAfterOf(response) : std::nullopt;
+}
+
+/// As `sleepFor`, but it also ends, and throws, when this thread's work is cancelled.
+bool sleepUnlessCancelled(Duration duration, const std::stop_token& stop) {
+  std::stop_source either;
+  const auto wake = [&] { either.request_stop(); };
+  const std::stop_callback onStop(stop, wake);
+  const std::stop_callback onCancel(currentCancellation(), wake);
+  const bool slept = sleepFor(duration, either.get_token());
+  throwIfCancelled();
+  return slept;
 }
 
 }  // namespace
@@ -40,28 +79,36 @@ void Cluster::discard(const Credential& stale) {
   if (current_ && current_->token == stale.token && current_->certificate == stale.certificate) current_.reset();
 }
 
+ApiConnection Cluster::connect(Duration timeout, const std::stop_token& stop) {
+  const Credential shown = credential(stop);
+  http::Connector connector(config_.server, tlsWith(shown, config_), {.proxy = config_.proxy});
+  return {connector.connect(timeout, stop), identityHeaders(shown, config_), shown};
+}
+
 http::Client& Client::connectionFor(const Credential& credential) {
-  http::TlsOptions tls = cluster_->config().tls;
-  tls.certificate = credential.certificate;
-  tls.key = credential.key;
+  const Config& config = cluster_->config();
+  const http::TlsOptions tls = tlsWith(credential, config);
   if (!connection_ || tls != tls_) {
     tls_ = tls;
-    connection_.emplace(cluster_->config().server, tls_, stop_);
+    connection_.emplace(config.server, tls_, stop_, http::Route{.proxy = config.proxy});
   }
+  connection_->setCommonHeaders(identityHeaders(credential, config));
   return *connection_;
 }
 
 http::Response Client::send(http::Request request, Duration timeout,
                             const std::function<bool(std::string_view)>& onLine) {
   request.headers["accept"] = "application/json";
-  if (const auto& user = cluster_->config().impersonate; !user.empty()) request.headers["impersonate-user"] = user;
   bool refreshed = false;
   for (int waits = 0;;) {
     const Credential credential = cluster_->credential(stop_);
-    if (!credential.token.empty()) request.headers["authorization"] = "Bearer " + credential.token;
     http::Client& connection = connectionFor(credential);
     if (request.method != "GET" && !cluster_->mayWrite()) fail(Fault::Unreachable, "this replica no longer leads");
     http::Response response = onLine ? connection.stream(request, timeout, onLine) : connection.send(request, timeout);
+    if (const http::Origin& server = connection.origin(); response.status == 401 && !server.tls) {
+      fail(Fault::Unauthorized, "{} wants a credential, but none is sent over plain HTTP; use its https:// address",
+           server.url());
+    }
     if (response.status == 401 && !refreshed) {
       refreshed = true;
       cluster_->discard(credential);
@@ -69,7 +116,7 @@ http::Response Client::send(http::Request request, Duration timeout,
     }
     const auto wait = requestedWait(response);
     if (!wait || retryAfter_ == RetryAfter::Ignore || waits == kMaxWaits) return response;
-    if (!sleepFor(*wait, stop_)) return response;
+    if (!sleepUnlessCancelled(*wait, stop_)) return response;
     ++waits;
   }
 }

@@ -7,6 +7,13 @@
 
 namespace allot::kube {
 
+/// A connection for a request that leaves HTTP, such as a WebSocket's.
+struct ApiConnection {
+  std::unique_ptr<http::Stream> stream;
+  http::HeaderList headers;  ///< Those that say who asks.
+  Credential credential;     ///< The one to discard after a 401.
+};
+
 /// A cluster's configuration and current credential. It is thread-safe. All clients share one, so that an exec plugin
 /// runs only once.
 class Cluster {
@@ -20,6 +27,9 @@ class Cluster {
   Credential credential(const std::stop_token& stop);
   /// Call this when the server has refused `stale`. The next call of `credential` then gets a fresh one.
   void discard(const Credential& stale);
+
+  /// Connects to the API server, through any proxy, and with TLS and the client certificate.
+  ApiConnection connect(Duration timeout, const std::stop_token& stop);
 
  private:
   const Config config_;

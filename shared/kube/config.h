@@ -10,16 +10,32 @@ namespace allot::kube {
 
 /// A program that prints a credential, as the clouds' kubeconfigs name one.
 struct ExecPlugin {
+  /// Whether it gets the terminal as its standard input.
+  enum class InteractiveMode { Never, IfAvailable, Always };
+
   std::string apiVersion;
   std::vector<std::string> command;
   std::vector<std::string> environment;  ///< NAME=VALUE
   std::string installHint;
-  bool wantsClusterInfo = false;
+  InteractiveMode interactiveMode = InteractiveMode::IfAvailable;
+  std::string clusterInfo;  ///< The JSON of `spec.cluster`. Empty without `provideClusterInfo`.
 };
 
-/// How to reach one cluster as one user.
+/// Whom to act as.
+struct Impersonation {
+  std::string user;
+  std::string uid;
+  std::vector<std::string> groups;
+  ByName<std::vector<std::string>> extra;
+
+  bool empty() const { return user.empty() && uid.empty() && groups.empty() && extra.empty(); }
+};
+
+/// How to reach one cluster as one user. For a plain-HTTP server it holds no credential, as in kubectl.
 struct Config {
+  std::string context;  ///< Empty for a pod's service account.
   http::Origin server;
+  std::optional<http::Proxy> proxy;
   http::TlsOptions tls;
   std::string ns = "default";
   std::string token;
@@ -27,21 +43,26 @@ struct Config {
   std::string tokenFile;
   std::string certificateFile;
   std::string keyFile;
+  std::string username;
+  std::string password;
   std::optional<ExecPlugin> exec;
-  std::string impersonate;
+  Impersonation impersonation;
 };
 
 struct ConfigChoice {
-  std::string kubeconfig;  ///< One file. Empty: the files that KUBECONFIG lists.
-  std::string context;     ///< Empty: the current one.
-  bool tryHome = false;    ///< Whether ~/.kube/config counts where neither names a file.
+  std::string kubeconfig;       ///< One file. Empty: the files that KUBECONFIG lists.
+  std::string context;          ///< Empty: the current one.
+  bool tryHome = false;         ///< Whether ~/.kube/config counts where neither names a file.
+  Impersonation impersonation;  ///< Each field that is set replaces the kubeconfig's.
+  bool mayPrompt = true;        ///< If not, only an exec plugin that can't do without the terminal gets it.
 };
 
 /// From a kubeconfig, else from the pod's service account. Empty where there is neither.
+/// Files merge as in kubectl: the first one to define a name, or a current context, wins.
 std::optional<Config> findConfig(const ConfigChoice& choice);
 
-/// Merges as kubectl does: the first file to define a name, or a current context, wins.
-Config readKubeconfigs(const std::vector<std::string>& paths, const std::string& context);
+/// The names of all contexts in the chosen files, sorted.
+std::vector<std::string> contextNames(const ConfigChoice& choice);
 
 std::string encodeBase64(std::string_view bytes);
 

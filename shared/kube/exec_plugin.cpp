@@ -8,7 +8,9 @@
 
 #include <array>
 #include <csignal>
+#include <mutex>
 
+#include "shared/base/cancellation.h"
 #include "shared/base/file.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
@@ -18,19 +20,21 @@ namespace {
 
 constexpr Duration kLoginTimeout = 3min;  // Time for a person to log in through a browser.
 
-std::string execInfo(const Config& config) {
+bool getsTerminal(const ExecPlugin& plugin) {
+  if (plugin.interactiveMode == ExecPlugin::InteractiveMode::Never) return false;
+  if (isatty(STDIN_FILENO) != 0) return true;
+  if (plugin.interactiveMode == ExecPlugin::InteractiveMode::Always)
+    fail(Fault::Unauthorized, "its interactiveMode is Always, but standard input is not a terminal");
+  return false;
+}
+
+std::string execInfo(const ExecPlugin& plugin, bool interactive) {
   return json::objectText([&](json::Writer& out) {
-    out.field("apiVersion", config.exec->apiVersion);
     out.field("kind", "ExecCredential");
+    out.field("apiVersion", plugin.apiVersion);
     out.key("spec").object([&] {
-      out.field("interactive", isatty(STDIN_FILENO) != 0);
-      if (!config.exec->wantsClusterInfo) return;
-      out.key("cluster").object([&] {
-        out.field("server", config.server.url());
-        out.field("certificate-authority-data", encodeBase64(config.tls.authority));
-        out.field("insecure-skip-tls-verify", config.tls.skipVerify);
-        out.field("tls-server-name", config.tls.serverName);
-      });
+      if (!plugin.clusterInfo.empty()) out.key("cluster").raw(plugin.clusterInfo);
+      out.field("interactive", interactive);
     });
   });
 }
@@ -53,13 +57,20 @@ std::vector<char*> pointersTo(std::vector<std::string>& strings) {
   return pointers;
 }
 
-pid_t spawn(const Config& config, int output) {
-  ExecPlugin plugin = *config.exec;
-  plugin.environment.push_back("KUBERNETES_EXEC_INFO=" + execInfo(config));
+std::vector<std::string> splitLines(std::string_view text) {
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(text, '\n')) lines.emplace_back(trim(line));
+  return lines;
+}
+
+pid_t spawn(ExecPlugin plugin, bool interactive, int output) {
+  plugin.environment.push_back("KUBERNETES_EXEC_INFO=" + execInfo(plugin, interactive));
   plugin.environment = environmentWith(plugin.environment);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  // Our standard input may hold manifests.
+  if (!interactive) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t none;  // The daemons block the signals that stop them, and a child would inherit that.
@@ -72,20 +83,28 @@ pid_t spawn(const Config& config, int output) {
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   errno = error;
-  if (error != 0) fail(Fault::Unauthorized, "{}. {}", systemError(), plugin.installHint);
+  if (error == ENOENT && !plugin.installHint.empty())
+    fail(Fault::Unauthorized, "{}. {}", systemError(), join(splitLines(plugin.installHint), " "));
+  if (error != 0) fail(Fault::Unauthorized, "{}", systemError());
   return child;
 }
 
-std::string outputOf(const Config& config, const std::stop_token& stop) {
+std::string outputOf(const ExecPlugin& plugin, const std::stop_token& stop) {
+  const bool interactive = getsTerminal(plugin);
+  static std::mutex terminal;  // The plugins of several contexts take turns at it.
+  std::unique_lock turn(terminal, std::defer_lock);
+  if (interactive) turn.lock();
+
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail(Fault::Internal, "{}", systemError());
   const Descriptor input(ends[0]);
-  const pid_t child = spawn(config, Descriptor(ends[1]).get());
+  const pid_t child = spawn(plugin, interactive, Descriptor(ends[1]).get());
 
   std::string output;
   bool ended = false;
   const Time deadline = now() + kLoginTimeout;
-  while (!ended && now() < deadline && !stop.stop_requested() && output.size() < kMebibyte) {
+  const auto isWanted = [&] { return !stop.stop_requested() && !currentCancellation().stop_requested(); };
+  while (!ended && now() < deadline && isWanted() && output.size() < kMebibyte) {
     pollfd waiting{input.get(), POLLIN, 0};
     if (poll(&waiting, 1, 200) <= 0) continue;
     std::array<char, 4096> piece{};
@@ -96,6 +115,7 @@ std::string outputOf(const Config& config, const std::stop_token& stop) {
   if (!ended) kill(child, SIGKILL);
   int status = 0;
   waitpid(child, &status, 0);
+  throwIfCancelled();
   if (!ended) fail(Fault::Unauthorized, "gave no credential within {}", formatDuration(kLoginTimeout));
   if (status != 0) fail(Fault::Unauthorized, "failed with status {}", WIFEXITED(status) ? WEXITSTATUS(status) : -1);
   return output;
@@ -106,10 +126,12 @@ std::string outputOf(const Config& config, const std::stop_token& stop) {
 Credential runExecPlugin(const Config& config, const std::stop_token& stop) {
   return within("the credential plugin " + config.exec->command[0], [&] {
     json::Parser parser;
-    const json::Value status = parser.parse(outputOf(config, stop))["status"];
+    const json::Value status = parser.parse(outputOf(*config.exec, stop))["status"];
     Credential credential{status["token"].string(), status["clientCertificateData"].string(),
                           status["clientKeyData"].string(), status["expirationTimestamp"].time().value_or(Time::max())};
     if (credential.token.empty() && credential.certificate.empty()) status.fail("has neither token nor certificate");
+    if (credential.certificate.empty() != credential.key.empty())
+      status.fail("must have both clientCertificateData and clientKeyData, or neither");
     return credential;
   });
 }

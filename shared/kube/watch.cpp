@@ -1,6 +1,7 @@
 #include "shared/kube/watch.h"
 
 #include <random>
+#include <utility>
 
 #include "shared/base/wait.h"
 #include "shared/json/outline.h"
@@ -12,40 +13,121 @@ namespace {
 constexpr int kGone = 410;
 constexpr int kMaxRestarts = 5;
 constexpr Duration kMaxBackoff = 10s;
+/// The API server gives up on a list after a minute.
+constexpr Duration kListTimeout = 65s;
+/// The length of a watch that finds out whether an outage is over.
+constexpr std::chrono::seconds kTrialLength = 1s;
+/// A watch that ends sooner than this, and brings nothing new, doesn't show that watching works.
+constexpr Duration kShortestUsefulWatch = 500ms;
+constexpr int kMaxUselessWatches = 3;
 
-/// The server ends each watch after five to ten minutes, so that the watchers of a cluster don't renew together.
-std::chrono::seconds watchLength() {
+std::chrono::seconds randomLength(const WatchTiming& timing) {
   std::random_device source;
-  return std::chrono::seconds(std::uniform_int_distribution(300, 600)(source));
+  return std::chrono::seconds(std::uniform_int_distribution(timing.shortest.count(), timing.longest.count())(source));
 }
 
-/// Runs one watch request, and advances `version` with each event. It clears `version` if a new list is needed.
-void watchOnce(Client& client, const Collection& collection, Observer& observer, std::string& version) {
-  const auto length = watchLength();
-  const std::string target = http::makeTarget(collection.path, {{"watch", "true"},
-                                                                {"allowWatchBookmarks", "true"},
-                                                                {"resourceVersion", version},
-                                                                {"fieldSelector", collection.fieldSelector},
-                                                                {"timeoutSeconds", std::to_string(length.count())}});
-  json::Parser parser;
-  const auto onEvent = [&](std::string_view line) {
-    if (trim(line).empty()) return true;
+/// Keeps an observer up to date with one collection.
+class Watcher {
+ public:
+  Watcher(const std::shared_ptr<Cluster>& cluster, const Collection& collection, Observer& observer,
+          const std::stop_token& stop, const WatchTiming& timing)
+      : cluster_(cluster),
+        collection_(collection),
+        observer_(observer),
+        stop_(stop),
+        timing_(timing),
+        // While a watch waits for its turn, changes go unseen. So a request to wait counts as a failure.
+        client_(cluster, stop, Client::RetryAfter::Ignore) {}
+
+  /// Runs one watch, after a list if that is needed. Returns how long to wait before the next.
+  Duration step() {
+    try {
+      if (version_.empty()) {
+        if (!listClient_) listClient_.emplace(cluster_, stop_);
+        version_ = list(*listClient_, collection_, observer_);
+        listClient_.reset();
+      }
+      const bool worked = watchOnce();
+      if (version_.empty()) return backoff_.next();
+      if (!worked) return 0s;
+      if (std::exchange(failing_, false)) observer_.health(nullptr);
+      uselessWatches_ = 0;
+      backoff_.reset();
+      return 0s;
+    } catch (const Error& error) {
+      if (stop_.stop_requested()) return 0s;
+      if (error.fault() == Fault::NotFound || error.fault() == Fault::TooLarge) version_.clear();
+      failing_ = true;
+      observer_.health(&error);
+      return std::max(backoff_.next(), std::exchange(retryAfter_, 0s));
+    }
+  }
+
+ private:
+  /// Returns whether the watch worked until its end. Load balancers cut idle connections, so it makes no difference
+  /// whether the server ended it. It throws if the watch is refused or goes silent, or if too many end at once.
+  bool watchOnce() {
+    const auto began = std::chrono::steady_clock::now();
+    const std::string versionBefore = version_;
+    std::optional<Error> cut;
+    bool accepted = true;
+    try {
+      receiveEvents(failing_ ? kTrialLength : randomLength(timing_));
+    } catch (const http::ConnectionLost& lost) {
+      if (lost.details().timedOut || stop_.stop_requested()) throw;
+      accepted = lost.details().responseBegan;
+      cut = lost;
+    }
+    const bool lasted = std::chrono::steady_clock::now() - began >= kShortestUsefulWatch;
+    if (accepted && (lasted || version_ != versionBefore)) return true;
+    if (!failing_ && ++uselessWatches_ < kMaxUselessWatches) return false;
+    throw cut.value_or(Error(Fault::Unreachable, "each watch ends as soon as it has begun"));
+  }
+
+  void receiveEvents(std::chrono::seconds length) {
+    const std::string target = http::makeTarget(collection_.path, {{"watch", "true"},
+                                                                   {"allowWatchBookmarks", "true"},
+                                                                   {"resourceVersion", version_},
+                                                                   {"fieldSelector", collection_.fieldSelector},
+                                                                   {"timeoutSeconds", std::to_string(length.count())}});
+    json::Parser parser;
+    const auto onLine = [&](std::string_view line) {
+      if (!trim(line).empty()) applyEvent(parser, line);
+      return !version_.empty();
+    };
+    const http::Response response = client_.send({.target = target}, length + timing_.grace, onLine);
+    if (response.status == kGone) return version_.clear();
+    if (response.ok()) return;
+    retryAfter_ = http::retryAfterOf(response).value_or(0s);
+    throw http::errorOf(response);
+  }
+
+  void applyEvent(json::Parser& parser, std::string_view line) {
     try {
       const json::Value event = parser.parse(line);
       const json::Value object = event["object"];
       const std::string_view type = event["type"].text();
-      if (type == "ADDED" || type == "MODIFIED") observer.changed(object);
-      if (type == "DELETED") observer.deleted(object);
-      version = type == "ERROR" ? "" : object["metadata"]["resourceVersion"].string();
+      if (type == "ADDED" || type == "MODIFIED") observer_.changed(object);
+      if (type == "DELETED") observer_.deleted(object);
+      version_ = type == "ERROR" ? "" : object["metadata"]["resourceVersion"].string();
     } catch (const Error&) {
-      version.clear();  // Some change was missed. A list reads each object by itself.
+      version_.clear();  // Some change was missed. A list reads each object by itself.
     }
-    return !version.empty();
-  };
-  const http::Response response = client.send({.target = target}, length + 30s, onEvent);
-  if (response.status == kGone) return version.clear();
-  if (!response.ok()) throw http::errorOf(response);
-}
+  }
+
+  const std::shared_ptr<Cluster>& cluster_;
+  const Collection& collection_;
+  Observer& observer_;
+  const std::stop_token& stop_;
+  const WatchTiming timing_;
+  Client client_;
+  std::optional<Client> listClient_;  ///< It keeps its connection until a list succeeds.
+  Backoff backoff_{kMaxBackoff};
+  std::string version_;  ///< That of the last event. It is empty while a new list is needed.
+  bool failing_ = false;
+  int uselessWatches_ = 0;  ///< How many in a row have not worked.
+  Duration retryAfter_{};
+};
 
 }  // namespace
 
@@ -55,7 +137,7 @@ std::string list(Client& client, const Collection& collection, Observer& observe
   for (int restarts = 0;;) {
     if (token.empty()) observer.listBegan();
     const http::Query query{{"limit", "500"}, {"continue", token}, {"fieldSelector", collection.fieldSelector}};
-    const http::Response response = client.send({.target = http::makeTarget(collection.path, query)}, 90s);
+    const http::Response response = client.send({.target = http::makeTarget(collection.path, query)}, kListTimeout);
     if (response.status == kGone && !token.empty() && ++restarts <= kMaxRestarts) {
       token.clear();
       continue;
@@ -81,32 +163,10 @@ std::string list(Client& client, const Collection& collection, Observer& observe
 }
 
 void watch(const std::shared_ptr<Cluster>& cluster, const Collection& collection, Observer& observer,
-           const std::stop_token& stop) {
-  Client client(cluster, stop);
-  Backoff backoff(kMaxBackoff);
-  std::string version;
-  bool failing = false;
-  do {
-    const Time started = now();
-    try {
-      if (version.empty()) {
-        version = list(client, collection, observer);
-      } else if (failing) {
-        // A watch may be silent for minutes, so it can't tell us that the server is back.
-        client.call("GET",
-                    http::makeTarget(collection.path, {{"limit", "1"}, {"fieldSelector", collection.fieldSelector}}));
-      }
-      if (failing) observer.health(nullptr);
-      failing = false;
-      watchOnce(client, collection, observer, version);
-    } catch (const Error& error) {
-      if (stop.stop_requested()) return;
-      if (error.fault() == Fault::NotFound || error.fault() == Fault::TooLarge) version.clear();
-      failing = true;
-      observer.health(&error);
-    }
-    if (now() - started > kMaxBackoff) backoff.reset();
-  } while (sleepFor(backoff.next(), stop));
+           const std::stop_token& stop, const WatchTiming& timing) {
+  Watcher watcher(cluster, collection, observer, stop, timing);
+  Duration pause{};
+  while (sleepFor(pause, stop)) pause = watcher.step();
 }
 
 }  // namespace allot::kube

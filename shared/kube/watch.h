@@ -31,8 +31,18 @@ class Observer {
 /// Lists in pages, starting over where a page's token expires. Returns the list's resource version.
 std::string list(Client& client, const Collection& collection, Observer& observer);
 
-/// Lists and then watches until `stop`. It retries after every failure.
+/// Watches are short, because their end is the only sign of life that the server promises.
+struct WatchTiming {
+  /// Each watch has a length of its own, so that the watchers of a cluster don't renew together.
+  std::chrono::seconds shortest = 30s;
+  std::chrono::seconds longest = 40s;
+  /// A watch that is silent for this much longer than it was to last has lost its connection.
+  Duration grace = 10s;
+};
+
+/// Lists and then watches until `stop`. It retries after every failure. A watch that is cut is resumed at once, and
+/// is no failure. After a failure, only a watch that has worked restores the health, or a new list.
 void watch(const std::shared_ptr<Cluster>& cluster, const Collection& collection, Observer& observer,
-           const std::stop_token& stop);
+           const std::stop_token& stop, const WatchTiming& timing = {});
 
 }  // namespace allot::kube

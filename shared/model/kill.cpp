@@ -31,6 +31,24 @@ static void write(json::Writer& out, const MemoryUser& user) {
   });
 }
 
+static void write(json::Writer& out, const AboveRequest& it) {
+  out.object([&] {
+    out.field("name", it.name);
+    out.field("used", it.used);
+    out.field("request", it.request);
+  });
+}
+
+std::string describe(const Kill& kill) {
+  if (kill.kind != KillKind::Oom) return kill.message;
+  std::string victim = kill.process.empty() ? "A process" : "Process " + kill.process;
+  if (!kill.container.empty()) victim += " in container " + kill.container;
+  if (kill.scope == KillScope::Node) return victim + " was OOM-killed: the node ran out of memory";
+  const std::string whose = kill.scope == KillScope::Own ? "its" : "a parent cgroup's";
+  const std::string size = kill.limit ? " of " + display(*kill.limit) : "";
+  return fmt::format("{} was OOM-killed at {} memory limit{}", victim, whose, size);
+}
+
 void writeFields(json::Writer& out, const Kill& kill) {
   out.field("id", kill.id);
   out.field("kind", nameOf(kill.kind));
@@ -55,6 +73,7 @@ void writeFields(json::Writer& out, const Kill& kill) {
   out.fieldOrNull("message", kill.message);
   out.field("memory", kill.memory);
   out.field("largest", kill.largest);
+  if (kill.furthestAboveRequest) out.field("furthestAboveRequest", *kill.furthestAboveRequest);
 }
 
 void write(json::Writer& out, const Kill& kill) {

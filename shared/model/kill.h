@@ -35,6 +35,11 @@ struct MemoryUser {
   Bytes used;
 };
 
+struct AboveRequest {
+  std::string name;  ///< Pod/NAMESPACE/NAME, or the path of a cgroup, which requests nothing.
+  Bytes used, request;
+};
+
 /// One kill. Text that is not known is empty.
 struct Kill {
   std::string id;  ///< Unique on its node, and the same however often the kill is read.
@@ -57,9 +62,13 @@ struct Kill {
   bool inferred = false;             ///< The cause or the process is the likeliest one; no source stated it.
   std::vector<std::string> sources;  ///< kernel-log, cgroup, pod-status, journal
   std::string message;
-  std::vector<MemorySample> memory;  ///< The victim's last minute.
-  std::vector<MemoryUser> largest;   ///< The node's largest users at that moment.
+  std::vector<MemorySample> memory;                  ///< The victim's last minute.
+  std::vector<MemoryUser> largest;                   ///< The node's largest users at that moment.
+  std::optional<AboveRequest> furthestAboveRequest;  ///< Where the node ran out of memory. The aggregator adds it.
 };
+
+/// One sentence, without a full stop. It names nobody but the victim.
+std::string describe(const Kill& kill);
 
 /// The members of a kill's JSON object, for a caller that adds its own.
 void writeFields(json::Writer& out, const Kill& kill);

@@ -31,8 +31,10 @@ void writeFields(json::Writer& out, const Measurement& measurement) {
             measurement.memoryLimits.total / measurement.memoryCapacity);
   writeFields(out, measurement.usage);
   out.field("pressure", measurement.pressure);
+  out.field("activity", measurement.activity);
   out.field("notices", measurement.notices);
   out.field("resourceErrors", measurement.resourceErrors);
+  out.field("readsKernelLog", measurement.readsKernelLog);
   out.key("cgroups").array([&] {
     for (const auto& cgroup : measurement.cgroups) out.object([&] { writeFields(out, cgroup); });
   });
@@ -61,17 +63,25 @@ Usage readUsage(const json::Value& value) {
           readUnit<Bytes>(value["memoryUsed"]), readUnit<Bytes>(value["memoryPeak"])};
 }
 
-Pressure readPressure(const json::Value& value) {
-  return {value["cpu"].number(), value["memory"].number(), value["io"].number()};
+template <class Figures, size_t N>
+Figures readFigures(const json::Value& value, const std::array<NamedFigure<Figures>, N>& names) {
+  Figures figures;
+  if (!value) return figures;
+  thread_local std::vector<json::Value> found;
+  std::array<std::string_view, N> keys;
+  std::ranges::transform(names, keys.begin(), &NamedFigure<Figures>::name);
+  value.pick(keys, found);
+  for (size_t i = 0; i < N; ++i) figures.*names.at(i).member = found[i].number();
+  return figures;
 }
 
 /// A cgroup's fields, in the order in which they are written, so that `Value::pick` reads them in one pass. A large
 /// cluster sends 60,000 cgroups a second.
-constexpr std::array<std::string_view, 23> kCgroupFields{
-    "path",         "kind",       "podUid",     "containerId", "namespace",     "pod",
-    "container",    "cpuShares",  "cpuWeight",  "cpuLimit",    "memoryLimit",   "cpuUsed",
-    "cpuPeak",      "memoryUsed", "memoryPeak", "cpuSeconds",  "cpuThrottled",  "cpuUnderContention",
-    "memoryGrowth", "pressure",   "oomKills",   "gone",        "coveredSeconds"};
+constexpr std::array<std::string_view, 26> kCgroupFields{
+    "path",       "kind",           "podUid",       "containerId",        "namespace",    "pod",      "container",
+    "cpuShares",  "cpuWeight",      "cpuLimit",     "memoryLimit",        "cpuUsed",      "cpuPeak",  "memoryUsed",
+    "memoryPeak", "cpuSeconds",     "cpuThrottled", "cpuUnderContention", "memoryGrowth", "pressure", "oomKills",
+    "gone",       "coveredSeconds", "populated",    "activity",           "coreMask"};
 
 consteval size_t indexOf(std::string_view field) {
   size_t index = 0;
@@ -79,27 +89,33 @@ consteval size_t indexOf(std::string_view field) {
   return index;
 }
 
-CgroupReport readCgroup(const std::vector<json::Value>& fields, Duration covered) {
+/// The cgroups of a pod come one after another, and share most of their names.
+CgroupReport readCgroup(const std::vector<json::Value>& fields, Duration covered, const CgroupReport& previous,
+                        TextBlock& texts) {
+  const SharedText path = texts.add(fields[indexOf("path")].required().text());
   CgroupReport cgroup{
-      .path = fields[indexOf("path")].required().string(),
+      .path = path,
       .kind = readEnum<CgroupKind>(fields[indexOf("kind")], kCgroupKinds),
-      .podUid = fields[indexOf("podUid")].string(),
-      .containerId = fields[indexOf("containerId")].string(),
-      .ns = fields[indexOf("namespace")].string(),
-      .pod = fields[indexOf("pod")].string(),
-      .container = fields[indexOf("container")].string(),
+      .podUid = texts.add(fields[indexOf("podUid")].text(), previous.podUid),
+      .containerId = texts.add(fields[indexOf("containerId")].text(), path),
+      .ns = texts.add(fields[indexOf("namespace")].text(), previous.ns),
+      .pod = texts.add(fields[indexOf("pod")].text(), previous.pod),
+      .container = texts.add(fields[indexOf("container")].text()),
       .enforced = {readCount(fields[indexOf("cpuShares")]), readCount(fields[indexOf("cpuWeight")]),
                    readUnit<Millicores>(fields[indexOf("cpuLimit")]), readUnit<Bytes>(fields[indexOf("memoryLimit")])},
       .usage = {readUnit<Millicores>(fields[indexOf("cpuUsed")]), readUnit<Millicores>(fields[indexOf("cpuPeak")]),
                 readUnit<Bytes>(fields[indexOf("memoryUsed")]), readUnit<Bytes>(fields[indexOf("memoryPeak")])},
-      .pressure = readPressure(fields[indexOf("pressure")]),
+      .pressure = readFigures(fields[indexOf("pressure")], kPressureFigures),
       .cpuSeconds = fields[indexOf("cpuSeconds")].number(),
       .cpuThrottled = fields[indexOf("cpuThrottled")].number(),
       .cpuContended = readUnit<Millicores>(fields[indexOf("cpuUnderContention")]),
       .oomKills = readCount(fields[indexOf("oomKills")]),
       .gone = fields[indexOf("gone")].boolean(),
       .covered = readSeconds(fields[indexOf("coveredSeconds")], covered),
+      .activity = readFigures(fields[indexOf("activity")], kActivityFigures),
+      .coreMask = readCount(fields[indexOf("coreMask")]),
   };
+  if (const auto& populated = fields[indexOf("populated")]) cgroup.populated = populated.boolean();
   if (const auto growth = fields[indexOf("memoryGrowth")]) {
     cgroup.memoryGrowth = Growth{readPositive<Bytes>(growth["perSecond"]), readSeconds(growth["windowSeconds"], 0s)};
   }
@@ -115,19 +131,24 @@ Measurement readMeasurement(const json::Value& value) {
   measurement.memoryCapacity = readPositive<Bytes>(value["capacity"][kMemory]);
   if (value["pageSize"]) measurement.pageSize = readPositive<Bytes>(value["pageSize"]);
   measurement.usage = readUsage(value);
-  measurement.pressure = readPressure(value["pressure"]);
+  measurement.pressure = readFigures(value["pressure"], kPressureFigures);
+  measurement.activity = readFigures(value["activity"], kActivityFigures);
   measurement.cpuLimits = {Millicores(readCount(value["limits"][kCpu]).value_or(0)),
                            readCount(value["unbounded"][kCpu]).value_or(0)};
   measurement.memoryLimits = {Bytes(readCount(value["limits"][kMemory]).value_or(0)),
                               readCount(value["unbounded"][kMemory]).value_or(0)};
   measurement.notices = value["notices"].strings();
   measurement.resourceErrors = value["resourceErrors"].stringMap();
+  if (const json::Value reads = value["readsKernelLog"]) measurement.readsKernelLog = reads.boolean();
   const auto cgroups = value["cgroups"].items();
   measurement.cgroups.reserve(cgroups.size());
   std::vector<json::Value> fields;
+  TextBlock texts;
+  const CgroupReport none;
   for (const auto& cgroup : cgroups) {
     cgroup.pick(kCgroupFields, fields);
-    measurement.cgroups.push_back(readCgroup(fields, measurement.covered));
+    const CgroupReport& previous = measurement.cgroups.empty() ? none : measurement.cgroups.back();
+    measurement.cgroups.push_back(readCgroup(fields, measurement.covered, previous, texts));
   }
   return measurement;
 }
@@ -175,13 +196,22 @@ void writeFields(json::Writer& out, const CgroupReport& cgroup) {
   out.field("oomKills", cgroup.oomKills);
   out.field("gone", cgroup.gone);
   out.field("coveredSeconds", inSeconds(cgroup.covered));
+  out.field("populated", cgroup.populated);
+  out.field("activity", cgroup.activity);
+  if (cgroup.coreMask) out.field("coreMask", cgroup.coreMask);
 }
 
 void write(json::Writer& out, const Pressure& pressure) {
   out.object([&] {
-    out.field("cpu", pressure.cpu);
-    out.field("memory", pressure.memory);
-    out.field("io", pressure.io);
+    for (const auto& [name, member] : kPressureFigures) out.field(name, pressure.*member);
+  });
+}
+
+void write(json::Writer& out, const Activity& activity) {
+  out.object([&] {
+    for (const auto& [name, member] : kActivityFigures) {
+      if (activity.*member) out.field(name, activity.*member);
+    }
   });
 }
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "shared/base/shared_text.h"
+#include "shared/base/small_optional.h"
 #include "shared/base/text.h"
 #include "shared/base/time.h"
 #include "shared/model/kill.h"
@@ -29,12 +32,48 @@ struct Usage {
   std::optional<Bytes> memoryPeak;  ///< The working set.
 };
 
-/// The fraction of the interval in which some task stalled for the resource.
+/// The fraction of the interval in which some task stalled for the resource, and in which all did.
 struct Pressure {
-  std::optional<double> cpu;
-  std::optional<double> memory;
-  std::optional<double> io;
+  SmallOptional<double> cpu;
+  SmallOptional<double> memory;
+  SmallOptional<double> io;
+  SmallOptional<double> cpuFull;
+  SmallOptional<double> memoryFull;
+  SmallOptional<double> ioFull;
 };
+
+/// What tells the cause of a stall.
+struct Activity {
+  SmallOptional<double> throttledTime;  ///< The fraction of the interval in which its own quota was used up.
+  SmallOptional<double> cpuWaiting;     ///< Without pressure: the fraction in which its threads waited for a core.
+  SmallOptional<double> swap;           ///< In bytes.
+  SmallOptional<double> ioRead;         ///< In bytes a second, as is `ioWrite`.
+  SmallOptional<double> ioWrite;
+  SmallOptional<double> limitHits;  ///< How often in a second its memory reached its limit.
+  SmallOptional<double> refaults;   ///< The pages a second that were read back after they had been reclaimed.
+};
+
+template <class Figures>
+struct NamedFigure {
+  std::string_view name;
+  SmallOptional<double> Figures::*member;
+};
+constexpr std::array<NamedFigure<Pressure>, 6> kPressureFigures{{{"cpu", &Pressure::cpu},
+                                                                 {"memory", &Pressure::memory},
+                                                                 {"io", &Pressure::io},
+                                                                 {"cpuFull", &Pressure::cpuFull},
+                                                                 {"memoryFull", &Pressure::memoryFull},
+                                                                 {"ioFull", &Pressure::ioFull}}};
+constexpr std::array<NamedFigure<Activity>, 7> kActivityFigures{{{"throttledTime", &Activity::throttledTime},
+                                                                 {"cpuWaiting", &Activity::cpuWaiting},
+                                                                 {"swap", &Activity::swap},
+                                                                 {"ioRead", &Activity::ioRead},
+                                                                 {"ioWrite", &Activity::ioWrite},
+                                                                 {"limitHits", &Activity::limitHits},
+                                                                 {"refaults", &Activity::refaults}}};
+
+/// A mask of cores has core N at bit N modulo this, so that JSON's numbers can hold it.
+constexpr size_t kBitsOfCoreMask = 52;
 
 /// Memory that has risen steadily for `window`.
 struct Growth {
@@ -44,30 +83,35 @@ struct Growth {
 
 /// The cgroup's own settings. What it inherits from a parent is not here.
 struct Enforced {
-  std::optional<int64_t> cpuShares;  ///< v1
-  std::optional<int64_t> cpuWeight;  ///< v2
-  std::optional<Millicores> cpuLimit;
-  std::optional<Bytes> memoryLimit;
+  SmallOptional<int64_t> cpuShares;  ///< v1
+  SmallOptional<int64_t> cpuWeight;  ///< v2
+  SmallOptional<Millicores> cpuLimit;
+  SmallOptional<Bytes> memoryLimit;
 };
 
+/// The aggregator of a large cluster holds 600,000 of these, so its members are the small kinds of text and number.
 struct CgroupReport {
-  std::string path;
+  SharedText path;
   CgroupKind kind = CgroupKind::Other;
-  std::string podUid;
-  std::string containerId;
-  std::string ns;         ///< From the kubelet's log folders.
-  std::string pod;        ///< From the kubelet's log folders.
-  std::string container;  ///< From the kubelet's log folders.
+  SharedText podUid;
+  SharedText containerId;
+  SharedText ns;         ///< From the kubelet's log folders.
+  SharedText pod;        ///< From the kubelet's log folders.
+  SharedText container;  ///< From the kubelet's log folders.
   Enforced enforced;
   Usage usage;
   Pressure pressure;
-  std::optional<double> cpuSeconds;        ///< Since the cgroup was made.
-  std::optional<double> cpuThrottled;      ///< The share of quota periods in which it was throttled.
-  std::optional<Millicores> cpuContended;  ///< What it gets when every cgroup is busy.
+  SmallOptional<double> cpuSeconds;        ///< Since the cgroup was made.
+  SmallOptional<double> cpuThrottled;      ///< The share of quota periods in which it was throttled.
+  SmallOptional<Millicores> cpuContended;  ///< What it gets when every cgroup is busy.
   std::optional<Growth> memoryGrowth;
-  std::optional<int64_t> oomKills;
+  SmallOptional<int64_t> oomKills;
   bool gone = false;   ///< It ended during the interval.
   Duration covered{};  ///< How much of the interval it was sampled for.
+  /// Whether it or a cgroup below it has a process. Agents of release 0.1.0 don't say, and history doesn't keep it.
+  std::optional<bool> populated;
+  Activity activity;
+  SmallOptional<int64_t> coreMask;  ///< Set where a cpuset keeps it off some of the node's cores.
 };
 
 /// The limits of one resource on a node, each counted once.
@@ -92,6 +136,8 @@ struct Measurement {
   std::vector<CgroupReport> cgroups;
   std::vector<std::string> notices;    ///< Sentences that say what this agent can't see on its host.
   ByName<std::string> resourceErrors;  ///< Why an extended resource is not applied.
+  std::optional<bool> readsKernelLog;  ///< An agent of release 0.1.0 doesn't say.
+  Activity activity;
 };
 
 /// What an agent sends: a measurement, or kills. (node, spool, sequence) identifies it.
@@ -116,6 +162,8 @@ void writeFields(json::Writer& out, const Usage& usage);
 void writeFields(json::Writer& out, const Enforced& enforced);
 void writeFields(json::Writer& out, const CgroupReport& cgroup);
 void write(json::Writer& out, const Pressure& pressure);
+/// It leaves out what is not known.
+void write(json::Writer& out, const Activity& activity);
 void write(json::Writer& out, const Report& report);
 /// Throws, naming the field. Unknown fields are ignored, so a newer agent may add some.
 Report parseReport(std::string_view text);

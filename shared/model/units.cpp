@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <charconv>
 #include <cmath>
 
 namespace allot {
@@ -37,6 +38,15 @@ std::string display(std::string_view resource, Amount amount) {
   const bool countsBytes = resource == kMemory || resource == "ephemeral-storage" ||
                            resource.starts_with("hugepages-") || amount.value % (1 << 20) == 0;
   return countsBytes ? display(Bytes(amount.value)) : std::to_string(amount.value);
+}
+
+double parsePercentage(const std::string& text) {
+  double number = -1;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed).ptr;
+  const bool isPercentage = std::string_view(end) == "%" || text == "0";
+  if (!isPercentage || !(number >= 0 && number < 100))
+    refuse("{} must be a percentage below 100, like 20%", quote(text));
+  return number / 100;
 }
 
 std::string percent(double ratio) { return fmt::format("{:.0f}%", ratio * 100); }

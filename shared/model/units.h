@@ -71,5 +71,7 @@ std::string display(Bytes bytes);
 std::string display(std::string_view resource, Amount amount);
 /// "35%".
 std::string percent(double ratio);
+/// 0.2 for "20%". Throws unless it is at least 0 and below 100%.
+double parsePercentage(const std::string& text);
 
 }  // namespace allot

@@ -1,6 +1,7 @@
 #include "shared/program/flags.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <list>
 
 #include "shared/base/error.h"
@@ -55,6 +56,17 @@ struct Flags::State {
 
   CLI::Option* add(const std::string& names, const std::string& help) const {
     return app->add_option(names)->description(help)->type_name(names[0] == '-' ? "VALUE" : "");
+  }
+
+  void warnOfOverriddenValues() const {
+    for (const Binding& binding : bindings) {
+      const std::vector<std::string>& values = binding.option->results();
+      if (binding.repeats || std::ranges::adjacent_find(values, std::not_equal_to()) == values.end()) continue;
+      // The values are not shown, because one may be a token.
+      fmt::print(stderr, "warning: {} is given {} times, and only the last value counts\n", binding.option->get_name(),
+                 values.size());
+    }
+    for (const Flags& command : commands) command.state_->warnOfOverriddenValues();
   }
 
   void applyCommandLine() const {
@@ -160,6 +172,9 @@ bool Flags::parse(int argc, const char* const* argv) {
     refuse("{}; see --help", extra.empty() ? error.what() : quote(extra.front()) + " is no command or flag here");
   }
   state_->applyCommandLine();
+  // A daemon's flags are overridden on purpose, by a chart's or a unit's extra arguments.
+  const bool isDaemon = state_->commands.empty();
+  if (!isDaemon) state_->warnOfOverriddenValues();
   if (state_->config != nullptr) state_->applyEnvironmentAndFile();
   return true;
 }

@@ -1,10 +1,11 @@
 #include "shared/program/process.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 
 #include "shared/base/error.h"
@@ -45,7 +46,21 @@ StopSignal::StopSignal() {
   sigaddset(&stops, SIGINT);
   pthread_sigmask(SIG_BLOCK, &stops, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
-  signals_ = Descriptor(signalfd(-1, &stops, SFD_CLOEXEC));
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail(Fault::Internal, "can't make a pipe: {}", systemError());
+  readEnd_ = Descriptor(ends[0]);
+  writeEnd_ = Descriptor(ends[1]);
+  // signalfd would save the thread, but only Linux has it, and the CLI links this too.
+  waiter_ = std::thread([this, stops] {
+    int received = 0;
+    sigwait(&stops, &received);
+    writeAll(writeEnd_.get(), "!");
+  });
+}
+
+StopSignal::~StopSignal() {
+  pthread_kill(waiter_.native_handle(), SIGINT);
+  waiter_.join();
 }
 
 bool StopSignal::wait(Duration duration) const {

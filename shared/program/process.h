@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <thread>
 
 #include "shared/base/file.h"
 #include "shared/base/time.h"
@@ -17,13 +18,17 @@ int runProgram(std::string_view name, const std::function<int()>& body);
 class StopSignal {
  public:
   StopSignal();
+  StopSignal(StopSignal&&) = delete;
+  ~StopSignal();
   /// Readable once a signal has come.
-  int fd() const { return signals_.get(); }
+  int fd() const { return readEnd_.get(); }
   /// Whether a signal came within `duration`.
   bool wait(Duration duration) const;
 
  private:
-  Descriptor signals_;
+  Descriptor readEnd_;
+  Descriptor writeEnd_;
+  std::thread waiter_;
 };
 
 /// Raises the soft limit on open files to the hard limit.

@@ -37,7 +37,7 @@ TEST(Reader, ReadsANegativeCounterAsUnknown) {
   Files files({{"cpu.stat", "usage_usec -1"}, {"memory.events", "oom_kill -1"}, {"cpu.pressure", "some total=-1"}});
   EXPECT_FALSE(files.reader.sample().cpuTime);
   EXPECT_FALSE(files.reader.oomCounters());
-  EXPECT_FALSE(files.reader.stalls(false).cpu);
+  EXPECT_FALSE(files.reader.stalls(false, false).cpu.some);
 }
 
 TEST(Reader, SumsTheRootsMemoryWithoutWrappingRound) {

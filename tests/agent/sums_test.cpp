@@ -36,6 +36,26 @@ TEST(Contention, SplitsByWeightAndPassesOnWhatACapLeaves) {
   EXPECT_THAT(contended({weighted("/a", 2), weighted("/kubepods", 4096)}, 1000), ElementsAre(1000, 0));
 }
 
+TEST(Contention, LeavesOutCgroupsWithoutProcesses) {
+  using testing::ElementsAre;
+  const auto empty = [](const std::string& path) {
+    CgroupReport cgroup = weighted(path, 100);
+    cgroup.populated = false;
+    return cgroup;
+  };
+  EXPECT_THAT(contended({weighted("/a", 100), empty("/b"), empty("/b/c")}, 1000), ElementsAre(1000, 0, 0));
+  // On v1 a cgroup may have both children and processes of its own.
+  EXPECT_THAT(contended({weighted("/a", 100), weighted("/b", 100), empty("/b/c")}, 1000), ElementsAre(500, 500, 0));
+
+  CgroupReport sandbox = weighted("/kubepods/poda/aa", 2);
+  sandbox.kind = CgroupKind::Sandbox;
+  std::vector<CgroupReport> pod{weighted("/a", 100), weighted("/kubepods", 100), weighted("/kubepods/poda", 2),
+                                sandbox};
+  EXPECT_THAT(contended(pod, 1000), ElementsAre(1000, 0, 0, 0));
+  pod.push_back(empty("/kubepods/poda/bb"));  // Now the sandbox is no pause container, but gVisor.
+  EXPECT_THAT(contended(pod, 1000), ElementsAre(500, 500, 500, 500, 0));
+}
+
 TEST(Contention, GivesAwayAllThatCanBeUsedAndNoMore) {
   EXPECT_TRUE(rc::check([] {
     std::vector<CgroupReport> cgroups;

@@ -58,7 +58,7 @@ TEST(Chunk, ThatIsCutShortIsRefused) {
 TEST(Chunk, FromBeforeAColumnWasAddedKeepsItsValuesAndHistograms) {
   std::vector<Slice> sums = sumBySteps(randomSlices(7), 5min);
   const std::string older = encodeChunk(sums, kColumns - 2);
-  for (Slice& sum : sums) sum[Column::PageSize] = sum[Column::Hierarchy] = kUnknown;
+  for (Slice& sum : sums) sum[Column::Refaults] = sum[Column::CoreMask] = kUnknown;
   EXPECT_TRUE(decodeChunk(older) == sums);
 }
 

@@ -99,6 +99,7 @@ TEST_F(History, SumsOutliveSamplesAndKeepTheirPercentiles) {
 }
 
 TEST_F(History, TheFileStopsGrowingUnderSteadyChurn) {
+  const Bytes empty = db.size().used;
   std::map<int64_t, Bytes> sizes;
   for (int64_t hour = 0; hour < int64_t{24} * 52; hour += 2) {
     const Time time = kStart + 1h * hour;
@@ -114,7 +115,7 @@ TEST_F(History, TheFileStopsGrowingUnderSteadyChurn) {
     prune(db, time, 24h * 16, {});
     sizes[hour / 24] = db.size().used;
   }
-  EXPECT_GT(sizes[16] / sizes[2], 1.4);
+  EXPECT_GT((sizes[16] - empty) / (sizes[2] - empty), 1.4);
   EXPECT_LT(sizes[51] / sizes[35], 1.03);
 }
 

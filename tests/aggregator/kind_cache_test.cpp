@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "aggregator/cluster/cache/caches.h"
+#include "core/model/kinds/admission.h"
 #include "core/model/kinds/builtin.h"
 #include "core/model/kinds/workload.h"
 

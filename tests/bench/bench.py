@@ -6,8 +6,10 @@ import tempfile
 from pathlib import Path
 
 from bench.agent import bench_agent, bench_cadvisor
+from bench.churn import bench_churn
 from bench.history import bench_query, bench_storage
 from bench.placement import bench_place, bench_scheduler
+from bench.plans import bench_plans
 from bench.scale import bench_scale
 from bench.schedules import bench_schedules
 from bench.sizing import bench_sizing
@@ -15,6 +17,7 @@ from bench.views import bench_dump, bench_kubectl
 
 IN_LAB = [bench_cadvisor, bench_kubectl, bench_scheduler]
 OTHERS = [bench_agent, bench_storage, bench_query, bench_scale, bench_sizing, bench_dump, bench_place, bench_schedules]
+OTHERS += [bench_churn, bench_plans]
 BENCHES = {each.__name__.removeprefix("bench_"): each for each in IN_LAB + OTHERS}
 
 

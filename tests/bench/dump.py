@@ -1,10 +1,6 @@
-"""A seeded dump, laid out as `kubectl get nodes,pods -A -o json` prints one."""
-import json
+"""Small seeded pods, for the benchmarks of history."""
 import random
-import textwrap
 import uuid
-
-from harness.objects import node
 
 TIME = "2026-01-01T00:00:00Z"
 
@@ -82,16 +78,3 @@ def make_pod(rng, index, nodes):
             ],
         },
     }
-
-
-def write_dump(path, nodes, pods):
-    rng = random.Random(1)
-    with open(path, "w") as out:
-        out.write('{\n    "apiVersion": "v1",\n    "items": [\n')
-        for i in range(nodes + pods):
-            item = (
-                node(f"node-{i}", "16", "64Gi", {"zone": f"z{i % 3}"}) if i < nodes else make_pod(rng, i - nodes, nodes)
-            )
-            out.write((",\n" if i else "") + textwrap.indent(json.dumps(item, indent=4, sort_keys=True), " " * 8))
-        out.write('\n    ],\n    "kind": "List"\n}\n')
-    return path

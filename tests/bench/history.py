@@ -1,4 +1,5 @@
 """History beside VictoriaMetrics and Prometheus, on the same samples."""
+import array
 import json
 import random
 import statistics
@@ -37,28 +38,28 @@ def merge_all(store):
 
 
 def bench_storage(folder, nodes=20, hours=4):
-    tracks, rng, first, steps = load_tracks(folder), random.Random(1), hours_ago(hours + 1), hours * 360
+    tracks, rng = load_tracks(folder, with_stalls=True), random.Random(1)
+    first, steps = hours_ago(hours + 1), hours * 360
     players = [
         Player(f"node-{n}", [make_pod(rng, 30 * n + i, 1) for i in range(30)], tracks, rng) for n in range(nodes)
     ]
+    values = [[array.array("q", player.values_with_stalls(i)) for player in players] for i in range(steps)]
     writers = [RemoteWrite(player) for player in players]
     samples = steps * sum(len(writer.heads) for writer in writers)
 
     def write_to(store):
         connections = [Connection(store.url, "/api/v1/write", RemoteWrite.HEADERS) for _ in players]
-        feed(connections, lambda i: [w.body(first + 10 * i, p.values(i)) for w, p in zip(writers, players)], steps)
+        feed(connections, lambda i: [w.body(first + 10 * i, v) for w, v in zip(writers, values[i])], steps)
 
     with Programs(folder) as programs:
         aggregator = programs.start("allot-aggregator", "--db", folder / "history.db")
         connections = [Connection(aggregator.url, "/api/v1/reports") for _ in players]
-        feed(connections, lambda i: [player.report(i, first + 10 * i, player.values(i)) for player in players], steps)
+        feed(connections, lambda i: [p.report(i, first + 10 * i, v) for p, v in zip(players, values[i])], steps)
         await_sealed(aggregator, 600)
         our_cpu = total_cpu(aggregator.process.pid)
         time.sleep(5)
         points = aggregator.items("history", node="node-0", step="10s", **between(first, first + hours * HOUR))
-        assert [point["resources"]["memory"]["used"] for point in points] == [
-            players[0].values(i)[2] for i in range(steps)
-        ]
+        assert [point["resources"]["memory"]["used"] for point in points] == [each[0][2] for each in values]
     our_size = sum(path.stat().st_size for path in folder.glob("history.db*"))
 
     with victoria(folder / "victoria") as store:

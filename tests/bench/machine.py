@@ -29,15 +29,17 @@ class Cgroups(contextlib.AbstractContextManager):
         if self.v1:
             self.view = folder / "cgroups"
             self.view.mkdir()
-            for controller in "memory", "cpu", "cpuacct":
-                (self.view / controller).symlink_to(f"/sys/fs/cgroup/{controller}{own[controller]}/{name}")
+            own["unified"] = own.get("")
+            for controller in "memory", "cpu", "cpuacct", "blkio", "unified":
+                if Path("/sys/fs/cgroup", controller).exists():
+                    (self.view / controller).symlink_to(f"/sys/fs/cgroup/{controller}{own[controller]}/{name}")
             self.roots = {link.resolve() for link in self.view.iterdir()}
         else:
             self.view = Path("/sys/fs/cgroup") / name
             self.roots = {self.view}
         self.make("")
         if not self.v1:
-            (self.view / "cgroup.subtree_control").write_text("+cpu +memory")
+            (self.view / "cgroup.subtree_control").write_text("+cpu +memory +io")
 
     def make(self, name):
         for root in self.roots:

@@ -41,8 +41,18 @@ KINDS = {
 }
 
 
+PRESSURE = "cpu", "memory", "io", "cpuFull", "memoryFull", "ioFull"
+ACTIVITY = "swap", "ioRead", "ioWrite", "limitHits", "refaults"
+
+
+def figures_of(cgroup):
+    """Millicores, bytes, pressure in thousandths, and activity."""
+    pressure = [1000 * (cgroup["pressure"][name] or 0) for name in PRESSURE]
+    return cgroup["cpuUsed"], cgroup["memoryUsed"], *pressure, *(cgroup["activity"].get(name, 0) for name in ACTIVITY)
+
+
 def record_samples(folder):
-    """{kind: [[(millicores, bytes) for each second] for each copy]}"""
+    """{kind: [[figures for each second] for each copy]}"""
     samples = {}
 
     class Collector(BaseHTTPRequestHandler):
@@ -51,7 +61,7 @@ def record_samples(folder):
 
         def do_POST(self):
             for it in json.loads(self.rfile.read(int(self.headers["content-length"]))).get("cgroups", []):
-                samples.setdefault(it["path"][1:], []).append((it["cpuUsed"], it["memoryUsed"]))
+                samples.setdefault(it["path"][1:], []).append(figures_of(it))
             self.send_response(200)
             self.end_headers()
             self.wfile.write(b'{"items":[]}')
@@ -78,8 +88,8 @@ def record_samples(folder):
     return {kind: [own[1:] for name, own in samples.items() if name.startswith(kind)] for kind in KINDS}
 
 
-def load_tracks(folder):
-    """For each kind, over four hours of reports' figures: (cpu, its peak, memory, its peak).
+def load_tracks(folder, with_stalls=False):
+    """For each kind, over four hours of reports' figures: (cpu, its peak, memory, its peak), and perhaps the stalls.
 
     Its copies play one after another, and three recorded seconds make a report. None is used twice: a store that finds
     repeats would gain from that.
@@ -93,12 +103,18 @@ def load_tracks(folder):
         track = tracks[kind] = []
         for seconds in copies:
             for first in range(0, len(seconds) - 2, 3):
-                cpu, memory = zip(*seconds[first : first + 3])
-                track.append((round(sum(cpu) / 3), max(cpu), round(sum(memory) / 3 / 4096) * 4096, max(memory)))
+                cpu, memory, *stalls = zip(*seconds[first : first + 3])
+                use = round(sum(cpu) / 3), max(cpu), round(sum(memory) / 3 / 4096) * 4096, max(memory)
+                track.append(use + tuple(round(sum(each) / 3) for each in stalls if with_stalls))
     return tracks
 
 
 USE = '"cpuUsed":%d,"cpuPeak":%d,"memoryUsed":%d,"memoryPeak":%d'
+STALLS = '"pressure":{%s},"activity":{%s}' % (
+    ",".join(f'"{name}":%de-3' for name in PRESSURE),
+    ",".join(f'"{name}":%d' for name in ACTIVITY),
+)
+NO_STALLS = '"pressure":{"cpu":0.000312,"memory":0,"io":0}'
 PAUSE_USE = (0, 0, 225280, 225280)
 
 
@@ -122,7 +138,7 @@ def enforced_for(spec):
     return enforced(total("requests"), total("limits")), own
 
 
-def cgroup_text(path, kind, names, settings):
+def cgroup_text(path, kind, names, settings, stalls):
     """As the agent writes it."""
     fields = {
         "path": path,
@@ -135,7 +151,7 @@ def cgroup_text(path, kind, names, settings):
     return (
         f'{json.dumps(fields, separators=(",", ":"))[:-1]},{USE},'
         f'"cpuSeconds":1234.567891,"cpuThrottled":{0 if settings else "null"},"cpuUnderContention":250,'
-        '"memoryGrowth":null,"pressure":{"cpu":0.000312,"memory":0,"io":0},"oomKills":0,"gone":false,'
+        f'"memoryGrowth":null,{stalls},"oomKills":0,"gone":false,'
         '"coveredSeconds":10}'
     )
 
@@ -149,9 +165,11 @@ class Player:
             return chosen, rng.randrange(len(chosen))
 
         self.node, self.series, self.groups, texts = node, [{"node": node}], [], []
+        self.width = len(tracks["web"][0])
+        stalls = STALLS if self.width > 4 else NO_STALLS
 
         def add(path, kind, names, settings=None):
-            texts.append(cgroup_text(path, kind, names, settings))
+            texts.append(cgroup_text(path, kind, names, settings, stalls))
             labels = {
                 "node": node,
                 "cgroup": path,
@@ -182,7 +200,8 @@ class Player:
             add(f"/system.slice/unit-{i}.service", "service", {})
         self.template = (
             f'{{"node":"{node}","spool":"bench","sequence":%d,"time":"%s","intervalSeconds":10,"hierarchy":"v2",'
-            f'"capacity":{{"cpu":16000,"memory":68719476736}},{USE},"cgroups":[{",".join(texts)}],"kills":[]}}'
+            f'"capacity":{{"cpu":16000,"memory":68719476736}},{USE},{stalls},'
+            f'"cgroups":[{",".join(texts)}],"kills":[]}}'
         ).encode()
 
     def values(self, step):
@@ -198,6 +217,20 @@ class Player:
             for part in [*parts, PAUSE_USE] if containers else ():
                 values += part
         return values
+
+    def values_with_stalls(self, step):
+        """The same with the stalls. A pod's and a node's pressure is that of the part that waited most."""
+
+        def whole(parts):
+            columns = enumerate(zip(*parts))
+            return [max(column) if 4 <= i < 4 + len(PRESSURE) else sum(column) for i, column in columns]
+
+        pause, wholes, values = PAUSE_USE + (0,) * (self.width - 4), [], []
+        for tracks, containers in self.groups:
+            parts = [track[(first + step) % len(track)] for track, first in tracks] + [pause] * containers
+            wholes.append(whole(parts))
+            values += wholes[-1] + [value for part in parts * containers for value in part]
+        return whole(wholes) + values
 
     def report(self, step, seconds, values):
         return self.template % (step + 1, stamp(seconds).encode(), *values)

@@ -2,10 +2,11 @@ import json
 import random
 import time
 
-from bench.placement import seconds_to_place
+from bench.measure import BASELINE, median_run, run_once
 from bench.table import record
-from harness.objects import container, deployment, job, node, schedule
-from harness.programs import DIRECT, Programs, cpu_seconds
+from harness import realistic
+from harness.objects import job, node, schedule
+from harness.programs import BIN, Programs, cpu_seconds
 
 
 def bench_idle(folder):
@@ -24,43 +25,35 @@ def bench_idle(folder):
     record("schedules", "idle with 10,000 schedules", f"{many:.2%} of a core", f"with none {none:.2%}")
 
 
+def daily_schedule(number):
+    """It scales the realistic Deployment with this number up each morning, and back each evening."""
+    rng = random.Random(number)
+    up = job("up", f"0 {rng.randrange(0, 60, 10)} {rng.randint(6, 9)} * * *", rng.randint(30, 70))
+    down = job("down", f"0 {rng.randrange(0, 60, 10)} {rng.randint(18, 22)} * * *", realistic.REPLICAS)
+    made = schedule(f"app-{number}", up, down)
+    made["metadata"]["namespace"] = realistic.namespace_of(number)
+    return made
+
+
+def seconds_to_forecast(programs, files):
+    """The CPU seconds of a week's forecast, less those of loading the files."""
+    loading = median_run([programs / "allot", "nodes", *files, "-o", "json"], 3)
+    week = run_once([programs / "allot", "forecast", *files, "--from", "2030-01-07", "--until", "7d", "-o", "json"])
+    firings = [(it["time"], it["name"], it["verdict"]) for it in week.answer["items"]]
+    return week.cpu_seconds - loading.cpu_seconds, firings
+
+
 def bench_forecast(folder):
-    rng = random.Random(1)
-    nodes = [node(f"n{i}", "16", "64Gi") for i in range(1000)]
-    asking = {
-        f"w{i}": container(requests={"cpu": f"{rng.choice([250, 500, 1000])}m", "memory": "1Gi"}) for i in range(200)
-    }
-    schedules = [
-        schedule(
-            name,
-            job("up", f"0 {rng.randrange(0, 60, 10)} {rng.randint(6, 9)} * * *", rng.randint(30, 70)),
-            job("down", f"0 {rng.randrange(0, 60, 10)} {rng.randint(18, 22)} * * *", 5),
-        )
-        for name in asking
-    ]
-    (folder / "nodes.json").write_text(json.dumps(nodes))
-    (folder / "rest.json").write_text(
-        json.dumps([*schedules, *[deployment(name, 5, each) for name, each in asking.items()]])
-    )
-    with Programs(folder) as programs:
-        aggregator = programs.aggregator("-f", folder / "nodes.json", "-f", folder / "rest.json")
-        time.sleep(1)
-        started = time.monotonic()
-        text = DIRECT.open(aggregator.url + "/api/v1/forecast?from=2030-01-07&until=7d").read()
-        ours, firings = time.monotonic() - started, json.loads(text)["items"]
-        sizes, states = dict.fromkeys(asking, 5), {}
-        for firing in firings:
-            sizes[firing["name"]] = firing["replicas"]
-            states[firing["time"]] = tuple(sizes.values())
-        distinct = set(states.values())
-        theirs = sum(
-            seconds_to_place(
-                aggregator, [deployment(name, size, asking[name]) for name, size in zip(asking, state)], 1
-            )[0]
-            for state in distinct
-        )
-    peer = f"placing its {len(distinct)} distinct states once each {theirs:.2f} s"
-    record("schedules", "a week of 200 schedules on 1,000 nodes", f"{ours:.2f} s", peer, "no longer", ours <= theirs)
+    (folder / "schedules.json").write_text(json.dumps([daily_schedule(number) for number in range(1000)]))
+    files = ["-f", realistic.write_json_cluster(folder / "dump.json", 2000), "-f", folder / "schedules.json"]
+    ours, firings = seconds_to_forecast(BIN, files)
+    assert len(firings) == 1000 * 2 * 7
+    comparison = ()
+    if BASELINE:
+        theirs, same = seconds_to_forecast(BASELINE, files)
+        assert sorted(same) == sorted(firings)
+        comparison = (f"release 0.1.0 {theirs:.1f} s, {theirs / ours:.1f} times as long", "5 times", theirs >= 5 * ours)
+    record("schedules", "a week of 1,000 schedules on 2,000 realistic nodes", f"{ours:.1f} s of CPU", *comparison)
 
 
 def bench_schedules(folder):

@@ -1,17 +1,17 @@
 """The nodes view beside the tools that operators have."""
 import json
-import os
 import random
 import statistics
 import subprocess
 import tempfile
 import time
 
-from bench.dump import write_dump
+from bench.measure import BASELINE, median_run, run_once
 from bench.table import record
+from harness import realistic
 from harness.lab import KUBECONFIG, add_nodes, api
 from harness.objects import container, node, pod
-from harness.programs import BIN, DIRECT, Programs, eventually
+from harness.programs import BIN, DIRECT, MI, Programs, eventually
 
 # The same sums as Allot's for this dump, whose pods have no sidecars and whose quantities are in m and Mi.
 JQ = """
@@ -30,24 +30,54 @@ def timed(command, runs):
     for _ in range(runs):
         with tempfile.TemporaryFile() as out:
             started = time.monotonic()
-            status = os.wait4(subprocess.Popen(command, stdout=out).pid, 0)[1]
+            subprocess.run(command, stdout=out, check=True)
             times.append(time.monotonic() - started)
-            assert status == 0, command
             out.seek(0)
             text = out.read()
     return statistics.median(times), json.loads(text)
 
 
+def nodes_command(programs, source):
+    return [programs / "allot", "nodes", "-f", source, "-o", "json"]
+
+
+def record_memory(layout, dump, expected, piped=False):
+    ours = run_once(nodes_command(BIN, "-" if piped else dump), piped=dump if piped else None)
+    assert ours.answer["items"] == expected
+    size = dump.stat().st_size / MI
+    work = f"the same as {layout}, {size:,.0f} MiB{', through a pipe' if piped else ''}"
+    figures = f"{ours.peak_mib:.0f} MiB, {ours.seconds:.1f} s"
+    record("dump", work, figures, "", "a third of the file", 3 * ours.peak_mib <= size)
+
+
+def record_against_baseline(layout, dump):
+    ours, theirs = (run_once(nodes_command(programs, dump)) for programs in (BIN, BASELINE))
+    figures = [f"{run.peak_mib:,.0f} MiB, {run.seconds:.1f} s" for run in (ours, theirs)]
+    record("dump", f"500 realistic nodes as {layout}", figures[0], f"release 0.1.0 {figures[1]}")
+
+
 def bench_dump(folder):
-    dump = write_dump(folder / "dump.json", nodes=5000, pods=150000)
-    ours, view = timed([BIN / "allot", "nodes", "-f", dump, "-o", "json"], 3)
-    theirs, expected = timed(["jq", "-c", JQ, dump], 1)
+    nodes = 2000
+    dump = realistic.write_json_cluster(folder / "dump.json", nodes)
+    ours = median_run(nodes_command(BIN, dump), 3)
+    theirs = run_once(["jq", "-c", JQ, dump])
+    view = ours.answer["items"]
     figures = [(resource, figure) for figure in ("requested", "limits") for resource in ("cpu", "memory")]
-    assert {it["name"]: [it["resources"][a][b] for a, b in figures] for it in view["items"]} == expected
-    peer = f"`jq` {theirs:.0f} s, {theirs / ours:.1f} times as long"
-    record(
-        "dump", "`allot nodes -f`, 5,000 nodes and 150,000 pods", f"{ours:.1f} s", peer, "10 times", theirs >= 10 * ours
-    )
+    assert {it["name"]: [it["resources"][a][b] for a, b in figures] for it in view} == theirs.answer
+    peer = f"`jq` {theirs.seconds:.0f} s, {theirs.seconds / ours.seconds:.1f} times as long"
+    work = "`allot nodes -f`, 2,000 realistic nodes"
+    record("dump", work, f"{ours.seconds:.1f} s", peer, "10 times", theirs.seconds >= 10 * ours.seconds)
+
+    record_memory("compact JSON", dump, view)
+    record_memory("compact JSON", dump, view, piped=True)
+    record_memory("indented JSON", realistic.write_json_cluster(dump, nodes, realistic.indented_json), view)
+    dump.unlink()
+    as_list, as_documents = realistic.write_yaml_cluster(folder / "list.yaml", folder / "documents.yaml", nodes)
+    record_memory("a YAML List", as_list, view)
+    record_memory("YAML documents", as_documents, view, piped=True)
+    if BASELINE:
+        record_against_baseline("compact JSON", realistic.write_json_cluster(dump, 500))
+        record_against_baseline("a YAML List", realistic.write_yaml_cluster(as_list, as_documents, 500)[0])
 
 
 def bench_kubectl(folder):

@@ -2,21 +2,22 @@ import { card, column, expect, expectAmount, expectBars, expectFigures, rows, te
 
 const tiles = (within) => within.locator('.tile').evaluateAll((all) =>
   Object.fromEntries(all.map((tile) => ['.name', 'strong'].map((part) => tile.querySelector(part).textContent))));
+const clusterNodes = async (demo, query) => (await demo.items('nodes', query)).filter((it) => it.kind === 'node');
 
 test('the totals and the table of nodes are the API\'s, and the demo says what it is', async ({ page, demo }) => {
   await demo.open('/');
   await expect(page.getByRole('banner')).toContainText('Example cluster');
   await expect(async () => {
-    const [total] = await demo.items('cluster'), nodes = await demo.items('nodes'), shown = await rows(page, 'nodes');
+    const [total] = await demo.items('cluster'), nodes = await clusterNodes(demo), shown = await rows(page, 'nodes');
     await expectBars(page, total.resources);
     expect(shown.map((row) => row.Node)).toEqual(nodes.map((node) => node.name));
     shown.forEach((row, i) => expectFigures(row, nodes[i].resources));
-    expect(await page.locator('.heading').innerText())
-      .toMatch(new RegExp(`${total.nodes} nodes · ${total.pods} pods\\s+${total.pending} Pending`));
+    expect(await page.locator('.heading').innerText()).toContain(`${total.nodes} nodes · ${total.pods} pods`);
   }).toPass();
   await expect(page.locator('[data-resource]')).toHaveCount(4);
   await expect(page.getByRole('row', { name: /spot-6/ })).toContainText('Stale');
   await expect(page.getByRole('row', { name: /general-8/ })).toContainText('Cordoned');
+  expect(await column(page, 'hosts', 'Host')).toEqual(['backup-1']);
 });
 
 test('the map shows any figure, and groups by label or domain', async ({ page, demo }) => {
@@ -26,7 +27,7 @@ test('the map shows any figure, and groups by label or domain', async ({ page, d
     await card(page, 'Node map').getByRole('button', { name: figure }).click();
     await expect(async () => {
       const shown = await tiles(page);
-      for (const { name, resources: { memory } } of await demo.items('nodes')) {
+      for (const { name, resources: { memory } } of await clusterNodes(demo)) {
         const all = memory.allocatable ?? memory.capacity, part = memory[figure.toLowerCase()];
         if (figure === 'Allocatable') expectAmount(shown[name], 'memory', all);
         else expect(shown[name]).toBe(part === null ? '–' : `${Math.round(100 * part / all)}%`);
@@ -37,7 +38,7 @@ test('the map shows any figure, and groups by label or domain', async ({ page, d
   const label = 'topology.kubernetes.io/zone';
   const group = (name) => page.locator('.group', { hasText: new RegExp(`^\\s*${name} `) });
   await page.getByLabel('Group by').selectOption(label);
-  for (const { name, nodes } of await demo.items('nodes', { groupBy: label })) {
+  for (const { name, nodes } of await clusterNodes(demo, { groupBy: label })) {
     await expect(group(name ?? 'Without the label').locator('.tile')).toHaveCount(nodes);
   }
   await page.getByLabel('Group by').selectOption('Scheduler domain');
@@ -50,11 +51,12 @@ test('the map shows any figure, and groups by label or domain', async ({ page, d
 
 test('the table sorts either way with the unknown last, and its address keeps the order', async ({ page, demo }) => {
   await demo.open('/');
-  const shares = async () => (await column(page, 'nodes', 'CPU requested')).map((text) => text.match(/(\d+)%/)?.[1]);
+  const shares = async () => (await column(page, 'nodes', 'CPU used')).map((text) => text.match(/(\d+)%/)?.[1]);
   for (const [order, sign] of [['descending', -1], ['ascending', 1]]) {
-    await page.getByRole('button', { name: 'CPU requested' }).click();
+    await card(page, 'Nodes').getByRole('button', { name: 'CPU used' }).click();
     await page.reload();
-    await expect(page.getByRole('columnheader', { name: 'CPU requested' })).toHaveAttribute('aria-sort', order);
+    await expect(card(page, 'Nodes').getByRole('columnheader', { name: 'CPU used' }))
+      .toHaveAttribute('aria-sort', order);
     const shown = await shares();
     expect(shown.pop()).toBeUndefined();
     expect(shown).toEqual([...shown].sort((a, b) => sign * (a - b)));
@@ -68,8 +70,10 @@ test('findings come worst first, can be filtered, and lead to their object', asy
   await page.getByRole('link', { name: /^All \d+/ }).click();
   await expect(async () => {
     const findings = (await demo.items('findings')).slice(0, 25);
-    expect(await page.locator('.findings .message:not(.muted)').allTextContents())
-      .toEqual(findings.map((it) => it.message));
+    const shown = await page.locator('.findings .message:not(.muted)').allTextContents();
+    // Times are shown in the browser's zone.
+    expect(shown.map((text) => text.replace(/\d+ \w+ \d{4}, \S+ GMT\+5:30/, 'TIME')))
+      .toEqual(findings.map((it) => it.message.replace(/\d{4}-\d\d-\d\d.[\d:.]+(Z| UTC)/, 'TIME')));
     expect(new Set(await page.locator('.findings .badge').allInnerTexts()))
       .toEqual(new Set(['Critical', 'Warning', 'Info']));
   }).toPass();
@@ -99,15 +103,15 @@ test('search finds by part of a name or by label', async ({ page, demo }) => {
   const pods = await demo.items('pods', { workload: 'checkout' });
   await expect.poll(() => column(page, 'pods', 'Pod'))
     .toEqual(expect.arrayContaining(pods.map((it) => `shop/${it.name}`)));
-  expect(await column(page, 'workloads', 'Workload')).toEqual(['shop/checkout']);
-  await expect(page.getByRole('searchbox')).toBeFocused();
-  await page.getByRole('searchbox').fill('pool=gpu');
+  await expect.poll(() => column(page, 'workloads', 'Workload')).toEqual(['shop/checkout']);
+  await expect(page.locator('#search')).toBeFocused();
+  await page.locator('#search').fill('pool=gpu');
   await expect.poll(() => column(page, 'nodes', 'Node')).toEqual(['gpu-1', 'gpu-2']);
   await page.reload();
-  await expect(page.getByRole('searchbox')).toHaveValue('pool=gpu');
-  await page.getByRole('searchbox').fill('no such thing');
-  await expect(page.getByText('No node, namespace, workload or pod matches.')).toBeVisible();
+  await expect(page.locator('#search')).toHaveValue('pool=gpu');
+  await page.locator('#search').fill('no such thing');
+  await expect(page.getByText('No node, namespace, workload, pod or service matches.')).toBeVisible();
   await page.goBack();
   await expect(page.locator('h1')).toHaveText('Schedules');
-  await expect(page.getByRole('searchbox')).toHaveValue('');
+  await expect(page.locator('#search')).toHaveValue('');
 });

@@ -20,3 +20,16 @@ export const kill = (id, more = {}) => ({
   id, kind: 'oom-kill', time: new Date().toISOString(), scope: 'own', sources: ['kernel-log'], process: id,
   cgroup: `/system.slice/${id}.service`, limit: 2 ** 28, ...more,
 });
+
+export const deployment = (name, replicas, requests = { cpu: 1 }) => ({
+  apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name, namespace: 'shop' },
+  spec: { replicas, selector: { matchLabels: { app: name } },
+    template: { metadata: { labels: { app: name } }, spec: pod(name, undefined, requests).spec } },
+});
+
+export const own = (kind, name, spec) =>
+  ({ apiVersion: 'allot.dev/v1alpha1', kind, metadata: { name, namespace: 'shop' }, spec });
+
+/** What an agent reports of a pod whose uid is its name. */
+export const cgroupOf = (name, more = {}) =>
+  ({ path: `/kubepods/${name}`, kind: 'pod', podUid: name, cpuUsed: 870, memoryUsed: 2 ** 29, ...more });

@@ -1,4 +1,5 @@
 import { card, column, expect, rows, test } from './harness.js';
+import { node, pod } from './objects.js';
 
 const MANIFEST = `apiVersion: apps/v1
 kind: Deployment
@@ -50,7 +51,7 @@ test('a chosen workload is placed by subset and node at any size', async ({ page
 
 test('a pod that is Pending already counts once', async ({ page, demo }) => {
   await demo.open('/placement?workload=ml/StatefulSet/trainer&replicas=4');
-  await expect(page.locator('.outcome .legend')).toHaveText('1 as they are 3 Pending');
+  await expect(page.locator('.outcome .legend')).toHaveText('1 as they are 2 Pending 1 never created');
 });
 
 test('a pasted manifest is placed, and a wrong one is explained', async ({ page, demo, tolerated }) => {
@@ -72,7 +73,7 @@ test('a pasted manifest is placed, and a wrong one is explained', async ({ page,
 
 test('Pending pods have their reasons', async ({ page, demo }) => {
   await demo.open('/placement');
-  const pods = (await demo.items('pods')).filter((pod) => !pod.node), shown = await rows(page, 'pending');
+  const pods = (await demo.items('pods')).filter((it) => !it.node), shown = await rows(page, 'pending');
   expect(shown.map((row) => row.Pod)).toEqual(['ml/trainer-1', 'ml/trainer-2']);
   expect(shown).toHaveLength(pods.length);
   const why = await demo.call('namespaces/ml/pods/trainer-1/why');
@@ -80,4 +81,36 @@ test('Pending pods have their reasons', async ({ page, demo }) => {
   expect(shown[0].Reason).toContain(why.change);
   await page.getByRole('link', { name: 'ml/trainer-1' }).click();
   await expect.poll(() => column(page, 'obstacles', 'Node')).toEqual(why.items.slice(0, 5).map((it) => it.node));
+});
+
+test('an unknown verdict is shown as neither a yes nor a no', async ({ page, serve }) => {
+  const custom = pod('custom');
+  custom.spec.schedulerName = 'mine';
+  const server = await serve([node('a'), custom]);
+  await server.open('/placement');
+  await page.getByRole('button', { name: 'Paste a manifest' }).click();
+  await page.getByLabel('Manifest').fill(JSON.stringify(custom));
+  await page.getByRole('button', { name: 'Place', exact: true }).click();
+  await expect(page.locator('.outcome h3')).toContainText('Can\'t tell');
+  for (const name of ['What if', 'What is stuck', 'Pending pods']) {
+    await expect(card(page, name).locator('.unknowns')).toContainText('mine');
+    await expect(card(page, name).locator('.badge.good, .badge.critical')).toHaveCount(0);
+  }
+});
+
+test('victims, quotas and pods that are never created are shown', async ({ page, serve }) => {
+  const urgent = pod('urgent', undefined, { cpu: 2 }, { uid: 'u' });
+  urgent.spec.priority = 10;
+  const metadata = { name: 'web', namespace: 'shop' };
+  const server = await serve([node('a'), pod('low', 'a', { cpu: 4 }, { uid: 'l' }), urgent,
+    { apiVersion: 'v1', kind: 'ResourceQuota', metadata, spec: { hard: { 'requests.cpu': 6 } } },
+    { apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec: { replicas: 2, template: { spec: pod('web').spec } } },
+  ]);
+  await server.open('/namespaces/shop/pods/urgent');
+  await expect(card(page, 'Why it is Pending').locator('.victims')).toHaveText('shop/low on a');
+  await server.open('/namespaces/shop');
+  expect(await rows(page, 'quotas')).toMatchObject([{ Resource: 'requests.cpu', Hard: '6' }]);
+  expect(await rows(page, 'stuck')).toMatchObject([{ Workload: 'shop/web', Pods: '2 not created' }]);
+  await server.open('/placement?workload=shop/Deployment/web&replicas=3');
+  await expect(page.locator('.unplaced')).toContainText('3 never created');
 });

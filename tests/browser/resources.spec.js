@@ -44,9 +44,10 @@ test('bad input registers nothing, and too little needs a second word', async ({
 
   await register(page, 'example.com/seat', '4');
   await expect(report).toContainText('Registered');
-  await register(page, 'example.com/seat', '2');
+  await register(page, 'example.com/seat', '1');
   await expect(report).toContainText('would fall below what is requested');
   expect(await server.items('extendedresources')).toMatchObject([{ quantity: 4 }]);
+  await page.getByLabel('Amount for each node').fill('2');
   await page.getByRole('button', { name: 'Do it anyway' }).click();
   await expect(report).toContainText('Registered');
   expect(await server.items('extendedresources')).toMatchObject([{ quantity: 2 }]);
@@ -66,4 +67,36 @@ test('a reader is offered no change, and an administrator is', async ({ page, se
     await expect(page.getByRole('button', { name: /^(Register|Remove)/ })).toHaveCount(buttons);
     await page.getByRole('button', { name: 'Sign out' }).click();
   }
+});
+
+test('either of two registrations is edited, and a node that would lose it is named', async ({ page, serve }) => {
+  const server = await serve([node('a', { disk: 'ssd' }), node('b', { disk: 'hdd' })]);
+  for (const name of ['ssd', 'hdd']) {
+    const nodeSelector = { disk: name };
+    const body = JSON.stringify({ name, resource: 'example.com/disk', quantity: '1025Gi', nodeSelector });
+    await server.call('extendedresources', {}, { method: 'POST', body });
+  }
+  await server.open('/resources');
+  expect(await column(page, 'resources', 'For each node')).toEqual(['1025Gi', '1025Gi']);
+  await page.getByRole('button', { name: 'Edit hdd' }).click();
+  await page.getByLabel('Amount for each node').fill('5');
+  await page.keyboard.press('Enter');
+  await expect.poll(async () => (await column(page, 'resources', 'For each node')).sort()).toEqual(['1025Gi', '5']);
+
+  let question;
+  page.once('dialog', (dialog) => (question = dialog.message()) && dialog.dismiss());
+  await page.getByLabel('Node labels').fill('disk=none');
+  await page.keyboard.press('Enter');
+  await expect(page.locator('.report')).toContainText('Nothing was changed');
+  expect(question).toContain('off b.');
+});
+
+test('a write that times out has an unknown outcome', async ({ page, serve, tolerated }) => {
+  tolerated.push(/status of 504/);
+  await (await serve([node('a')])).open('/resources');
+  await page.route('**/extendedresources', (route) => (route.request().method() === 'POST'
+    ? route.fulfill({ status: 504, json: { error: { message: 'too late' } } })
+    : route.continue()));
+  await register(page, 'example.com/seat', '4');
+  await expect(page.locator('.report')).toContainText('The outcome is unknown');
 });

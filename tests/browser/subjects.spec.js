@@ -14,7 +14,7 @@ const SUBJECTS = {
 };
 
 async function expectPlots(page, demo, subject) {
-  const points = await demo.items('history', { ...subject, from, until: at, step: '15m' });
+  const points = await demo.items('history', { ...subject, from, until: at, step: '15m', everyStep: true });
   const kills = await demo.items('ooms', { ...subject, from, until: at });
   expect(points.length).toBeGreaterThan(90);
   expect(kills.length).toBeGreaterThan(0);
@@ -40,7 +40,7 @@ async function expectRecommendations(page, demo, filter) {
     const item = all.find((it) => row.Container === `${it.container} ${it.namespace}/${it.workload}`);
     for (const [title, resource] of [['CPU', 'cpu'], ['Memory', 'memory']]) {
       const it = item.resources[resource];
-      const figures = { request: it.recommendedRequest, limit: it.recommendedLimit };
+      const figures = { request: it.recommendedRequest, limit: title === 'CPU' ? it.patchLimit : it.recommendedLimit };
       for (const [figure, advised] of Object.entries(figures)) {
         const now = it[figure], sides = row[`${title} ${figure}`].split('→');
         expectAmount(sides[0], resource, now);
@@ -81,7 +81,7 @@ test('a plain host lists its cgroups', async ({ page, demo }) => {
   await demo.open('/nodes/backup-1');
   await expect(async () => {
     await expectBars(page, (await demo.items('nodes', { node: 'backup-1' }))[0].resources);
-    const cgroups = await demo.items('cgroups', { node: 'backup-1', sort: 'memory' });
+    const cgroups = await demo.items('cgroups', { node: 'backup-1' });
     const shown = await rows(page, 'cgroups');
     expect(shown.map((row) => row.Path)).toEqual(cgroups.map((it) => it.path));
     shown.forEach((row, i) => expectFigures(row, cgroups[i].resources));

@@ -56,8 +56,7 @@ test('a click on a plot goes to that moment', async ({ page, demo }) => {
 test('a moment that is not on record, or is none, is explained', async ({ page, demo, tolerated }) => {
   tolerated.push(/status of 404/);
   await demo.open('/?at=2001-01-01T00:00:00Z');
-  const refusal = await (await fetch(`${demo.url}/api/v1/cluster?at=2001-01-01T00:00:00Z`)).json();
-  await expect(page.locator('main .notice.warning')).toHaveText(refusal.error.message);
+  await expect(page.locator('main .notice.warning')).toContainText('nothing is recorded for 1 Jan 2001, 05:30:00');
   await demo.open('/?at=yesterday');
   await expect(page.getByText('“yesterday” is no past time')).toBeVisible();
 });

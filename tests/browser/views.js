@@ -5,5 +5,7 @@ export async function viewsOf(demo) {
   return ['/', '/nodes/general-1', '/nodes/backup-1', '/namespaces', '/namespaces/shop',
     `/namespaces/shop/workloads/${pod.workload}`, `/namespaces/shop/pods/${pod.name}`, '/findings', '/kills',
     `/kills/${kill.time}/${kill.id}?node=${kill.node}`, '/placement?workload=shop/Deployment/web&replicas=90',
-    '/policies', '/schedules', '/resources', '/search?q=g'];
+    '/policies', '/schedules', '/resources', '/search?q=g', '/plans', '/plans?kind=outage', '/cost',
+    '/plans?kind=drain&drain=general-1', '/sizing?proposal=shop/Deployment/web/web',
+    '/nodes/backup-1/cgroups/%2Fsystem.slice%2Fbackup.service', '/namespaces/monitoring/pods/metrics-0'];
 }

@@ -1,11 +1,10 @@
 import json
 import shutil
-import subprocess
 import time
 
 import pytest
 
-from harness.programs import DIRECT, MI, by, eventually, need, run
+from harness.programs import DIRECT, MI, eventually, run
 from harness.tree import Tree
 
 
@@ -65,7 +64,7 @@ def test_v1_with_controllers_together_or_apart(tmp_path):
 
 def test_the_backlog_outlives_the_agent_and_kills_go_first(programs, aggregator, tree, tmp_path):
     aggregator.kill()
-    agent = programs.agent(aggregator, "--cgroup-root", tree.root, interval="100ms")
+    agent = programs.agent(aggregator, "--cgroup-root", tree.root, "--no-kernel-log", interval="100ms")
     eventually(lambda: agent.metric("allot_agent_spool_reports") >= 20)
     agent.kill()
     tree.count_kills("/system.slice", 1)
@@ -103,7 +102,7 @@ def test_a_wrong_token_keeps_the_reports(programs, tree):
 
 
 def test_the_stream_resumes_and_filters(programs, aggregator, tree):
-    programs.agent(aggregator, "--cgroup-root", tree.root)
+    programs.agent(aggregator, "--cgroup-root", tree.root, "--no-kernel-log")
     tree.count_kills("/system.slice/db.service", 3)
     eventually(lambda: len(aggregator.items("ooms")) == 3)
     page = aggregator.get("ooms", limit=2)
@@ -113,37 +112,3 @@ def test_the_stream_resumes_and_filters(programs, aggregator, tree):
         tree.count_kills("/system.slice/db.service", 4)
         ids = (line for line in stream if line.startswith(b"id: "))
         assert [next(ids), next(ids)] == [b"id: 3\n", b"id: 4\n"]
-
-
-def test_systemd_oomd_kills_are_listed_apart(programs, aggregator, tree, tmp_path):
-    writer = "/lib/systemd/systemd-journal-remote"
-    need(shutil.which(writer), "needs systemd-journal-remote to write a journal")
-    (tmp_path / "journal").mkdir()
-    agent = programs.agent(aggregator, "--cgroup-root", tree.root, "--journal-dir", tmp_path / "journal")
-
-    def log(unit, message):
-        entry = (
-            f"__REALTIME_TIMESTAMP={time.time_ns() // 1000}\n__MONOTONIC_TIMESTAMP={time.monotonic_ns() // 1000}\n"
-            f"_BOOT_ID={'a' * 32}\n_SYSTEMD_UNIT={unit}\nMESSAGE={message}\n\n"
-        )
-        subprocess.run([writer, "-o", tmp_path / "journal/test.journal", "-"], input=entry, text=True, check=True)
-
-    pressure = (
-        "Killed /system.slice/db.service due to memory pressure for /system.slice being 71.00% > 60.00% for > 20s"
-    )
-    log("other.service", pressure)
-    log("systemd-oomd.service", pressure)
-    eventually(lambda: aggregator.items("ooms"))
-    agent.kill()
-    log(
-        "systemd-oomd.service",
-        "Killed /user.slice/a.scope due to memory used (9) / total (10) and swap used (9) / total (10)",
-    )
-    agent.start()
-    eventually(lambda: len(aggregator.items("ooms")) >= 2)
-    kills = by("cgroup", aggregator.items("ooms", kind="systemd-oomd"))
-    assert {path: kill["cause"] for path, kill in kills.items()} == {
-        "/system.slice/db.service": "limit",
-        "/user.slice/a.scope": "node",
-    }
-    assert len(aggregator.items("ooms")) == 2

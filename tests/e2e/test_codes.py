@@ -28,8 +28,10 @@ def error_reasons():
     paths = [path for folder in ("aggregator", "core", "shared") for path in (ROOT / folder).rglob("*")]
     source = "".join(path.read_text() for path in paths if path.suffix in (".h", ".cpp"))
     constants = dict(re.findall(r'constexpr \S+ (k\w+)(?: = |\{)"([a-z-]+)"', source))
-    given = " ".join(re.findall(r"throw Error\([^;]*?\{\.reason = ([^,}]+)", source))
-    return set(re.findall(r'"([a-z-]+)"', given)) | {constants[name] for name in re.findall(r"\bk[A-Z]\w+", given)}
+    given = " ".join(re.findall(r"(?:Error\(|\{Fault::)[^;]*?\{\.reason = ([^,}]+)", source))
+    named = {constants[name] for name in re.findall(r"\bk[A-Z]\w+", given)}
+    of_cancelling = defined("shared/http/deadline.h", r'string_view k(?!TimeoutHeader)\w+ = "([^"]+)"')
+    return set(re.findall(r'"([a-z-]+)"', given)) | named | of_cancelling
 
 
 @pytest.fixture
@@ -70,7 +72,7 @@ def test_the_reference_lists_every_code():
 def test_each_warning_of_a_route_has_its_notice(aggregator):
     views = [path for method, path in OPERATIONS if method == "GET" and re.fullmatch(r"/api/v1/\w+", path)]
     seen = set()
-    for path in set(views) - {"/api/v1/backup"}:
+    for path in set(views) - {"/api/v1/backup", "/api/v1/slow"}:
         status, answer = aggregator.request("GET", path)
         assert status == 200, (path, answer)
         seen |= codes_of(answer)

@@ -139,7 +139,7 @@ def test_bounds_and_quotas_cant_be_bought_off(cron):
     assert (up["verdict"], up["pending"], list(up["reasons"]), down["fits"]) == (
         "cant-fit",
         2,
-        ["exceeded quota: q, requests.cpu"],
+        ["exceeded quota: q, requested: cpu=1, used: cpu=8, limited: cpu=8"],
         True,
     )
 

@@ -125,11 +125,11 @@ def test_what_the_cluster_would_refuse_is_answered_with_a_warning(tmp_path):
 
 def test_what_is_passed_over_is_said():
     assert "input is empty" in allot("pods", "-f", "-", stdin="# nothing\n")["warnings"][0]
-    assert "Rollout shop/web" in allot("pods", "-f", "-", stdin=TEXT.replace("Deployment", "Rollout"))["warnings"][0]
+    assert "Fleet shop/web" in allot("pods", "-f", "-", stdin=TEXT.replace("Deployment", "Fleet"))["warnings"][0]
 
 
 def test_the_examples_are_valid():
-    assert [item["valid"] for item in allot("check", "-f", ROOT / "examples")["items"]] == [True] * 4
+    assert [item["valid"] for item in allot("check", "-f", ROOT / "examples")["items"]] == [True] * 6
 
 
 def test_a_workload_with_pods_plans_none(tmp_path):

@@ -17,15 +17,16 @@ from harness.tree import Tree
 
 REPORT = b"POST /api/v1/reports HTTP/1.1\r\ncontent-length: %d\r\n\r\n"
 PROBE = b"GET /healthz HTTP/1.1\r\n\r\n"
+AS_CALLER = b"GET /api/v1/%s HTTP/1.1\r\nauthorization: Bearer %016d\r\n\r\n"
 
 
 @pytest.fixture
 def connect():
     with contextlib.ExitStack() as stack:
 
-        def opened(daemon, first=b""):
+        def opened(daemon, first=b"", source="127.0.0.1"):
             host, port = daemon.url.split("//")[1].split(":")
-            connection = socket.create_connection((host, int(port)), 20)
+            connection = socket.create_connection((host, int(port)), 20, (source, 0))
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             connection = stack.enter_context(
                 daemon.tls.wrap_socket(connection, server_hostname=host) if daemon.tls else connection
@@ -79,20 +80,58 @@ def test_a_report_that_waits_for_memory_gets_its_turn(programs, connect):
     assert answer_on(queued)[0] == 200
 
 
-def test_past_the_limits_of_connections_and_streams_the_refusal_says_so(programs, connect, tmp_path):
+@pytest.fixture
+def guarded(programs, tmp_path):
+    """An aggregator whose callers have the tokens 0 to 2, and which takes 256 connections."""
+    (tmp_path / "tokens").write_text("".join(f"reader r{i} {i:016}\n" for i in range(3)))
+    aggregator = programs.aggregator("--tokens", tmp_path / "tokens")
+    aggregator.stop()
+    aggregator.command[:0] = "prlimit", "--nofile=512"
+    aggregator.start()
+    return aggregator
+
+
+def has_closed(connection):
+    return bool(select.select([connection], [], [], 0)[0]) and connection.recv(1) == b""
+
+
+def test_a_newcomer_is_refused_only_when_nobody_has_two_connections(programs, connect, tmp_path):
     Tree(tmp_path / "tree").add("/a.service", 5, 10)
-    aggregator = programs.aggregator()
-    agent = programs.agent(aggregator, "--cgroup-root", tmp_path / "tree")
-    for daemon, request, most, noun in (
-        (agent, PROBE, 64, "connections"),
-        (aggregator, b"GET /api/v1/ooms/stream HTTP/1.1\r\n\r\n", 128, "streams"),
-    ):
-        held = [connect(daemon, request) for _ in range(most)]
-        assert all(each.recv(12) == b"HTTP/1.1 200" for each in held)
-        status, text = answer_on(connect(daemon, request))
-        assert status == 503 and f"{most} {noun} are open" in text
-        held[0].close()
+    agent = programs.agent(programs.aggregator(), "--cgroup-root", tmp_path / "tree")
+    held = []
+    for number in [*[2] * 64, *range(3, 66)]:
+        held.append(connect(agent, PROBE, source=f"127.0.0.{number}"))
+        assert answer_on(held[-1])[0] == 200
+    eventually(lambda: [has_closed(each) for each in held] == [True] * 63 + [False] * 64)
+    status, text = answer_on(connect(agent, PROBE))
+    assert status == 503 and "64 connections are open" in text
+    held[-1].close()
     eventually(lambda: agent.request("GET", "/healthz")[0] == 200)
+
+
+@pytest.mark.parametrize("greedy", [PROBE, AS_CALLER % (b"whoami", 0)], ids=["anonymous", "known"])
+def test_one_caller_can_not_take_the_connections_of_others_at_its_address(greedy, guarded, connect):
+    def ask(connection, request):
+        connection.sendall(request)
+        assert answer_on(connection)[0] == 200
+        return connection
+
+    earlier = [ask(connect(guarded), AS_CALLER % (b"whoami", 1)) for _ in range(10)]
+    taken = [ask(connect(guarded), greedy) for _ in range(300)]
+    for connection in [*earlier, connect(guarded)]:
+        ask(connection, AS_CALLER % (b"whoami", 2))
+    eventually(lambda: sum(map(has_closed, taken)) == 10 + 300 + 1 - 256)
+
+
+def test_one_caller_gets_half_of_the_streams(programs, connect, tmp_path):
+    (tmp_path / "tokens").write_text("".join(f"reader r{i} {i:016}\n" for i in range(2)))
+    aggregator = programs.aggregator("--tokens", tmp_path / "tokens")
+    first, second = (AS_CALLER % (b"ooms/stream", caller) for caller in range(2))
+    held = [connect(aggregator, first) for _ in range(128)]
+    assert all(each.recv(12) == b"HTTP/1.1 200" for each in held)
+    status, text = answer_on(connect(aggregator, first, source="127.0.0.2"))
+    assert status == 503 and json.loads(text)["error"]["reason"] == "busy" and "128 streams are open" in text
+    assert connect(aggregator, second).recv(12) == b"HTTP/1.1 200"
 
 
 def test_requests_may_come_chunked_and_back_to_back(programs, connect):

@@ -14,13 +14,14 @@ from harness.programs import BIN, ENVIRONMENT, ROOT, eventually, need, run
 # The `sh` blocks that each test runs: all those of a page, or those under one heading.
 RUN_BY = {
     "e2e/test_manual.py": ["storage.md#Backup"],
-    "install/test_by_hand.py": ["access.md#On plain hosts: token files", "running.md", "storage.md#A remote store"],
+    "install/test_by_hand.py": ["access.md#On plain hosts: token files", "running.md", "remote-write.md"],
     "install/test_packages.py": ["install.md#From source", "install.md#Debian packages"],
     "install/test_units.py": ["install.md#Several hosts"],
     "lab/test_install.py": [
         "install.md#Install the chart",
         "install.md#Let it act",
         "install.md#Connect",
+        "connect.md",
         "extended-resources.md",
         "findings.md",
         "how-to.md",
@@ -38,17 +39,24 @@ NOT_RUN = {
     ("README.md", "scripts/run"): "test_cli.py runs it, and the browser suite runs it with --demo",
     ("README.md", "scripts/test"): "it is what runs the tests",
     ("README.md", "helm install"): "the lab runs it from install.md",
-    ("README.md", "scripts/package"): "the install suite runs it from install.md",
+    ("README.md", "scripts/release"): "scripts/check-release runs it",
     ("tutorial.md", "scripts/run --demo"): "it would build; the fixture `demo` starts what the script starts",
     ("tutorial.md", "export "): "the tests set these variables for their own build and port",
     ("dashboard.md", "scripts/run"): "test_cli.py runs it, and the browser suite runs it with --demo",
     ("dashboard.md", "scripts/web"): "these are the lint and the browser suite, and `vendor` needs npm's registry",
-    ("install.md", "for part in"): "it needs Docker and a registry; the lab builds with the Dockerfile's own script",
-    ("install.md", "docker "): "the same",
-    ("install.md", "done"): "the same",
+    ("install.md", "sudo tar"): "it needs a release; scripts/check-release unpacks the tarball and runs the CLI",
+    ("install.md", "kubectl krew"): "Debian and conda-forge lack krew; scripts/check-release checks the manifest",
+    ("releasing.md", "scripts/"): "they take too long; the lab pushes with the same steps",
+    ("releasing.md", "for part in"): "it needs Docker; scripts/check-release builds the Dockerfile with buildah",
+    ("releasing.md", "docker "): "the same",
+    ("releasing.md", "done"): "the same",
+    ("releasing.md", "helm install"): "the lab's test_install.py installs in this way",
     ("access.md", "allot pods -n shop --server"): "it names a made-up host; the lab's test_callers.py does the like",
     ("failover.md", "allot-aggregator --leader-elect"): "it is an outline; the lab's test_failover.py does the like",
     ("failover.md", "allot-agent --server"): "the same",
+    ("scheduler.md", "curl "): "the lab's test_scores.py asks in this way",
+    ("storage.md", "allot verify"): "test_damage.py runs these on files that it has damaged",
+    ("volumes.md", "kubectl get"): "it needs a cluster, and runs no program of Allot's",
     ("development.md", "tests/lab/cluster"): "scripts/lab starts and stops the lab with this script",
 }
 
@@ -103,7 +111,8 @@ def test_the_reference_has_every_command():
 def test_the_chart_and_the_manual_name_this_version():
     version = run("allot", "--version").stdout.split()[1]
     assert yaml.safe_load((ROOT / "chart/Chart.yaml").read_text())["appVersion"] == version
-    assert set(re.findall(r"allot-\$part:(\S+)", (ROOT / "docs/install.md").read_text())) == {version}
+    assert set(re.findall(r"allot-\$part:(\S+)", (ROOT / "docs/releasing.md").read_text())) == {version}
+    assert set(re.findall(r"allot-([\d.]+)-linux", (ROOT / "docs/install.md").read_text())) == {version}
 
 
 def shell(script, folder, server):

@@ -75,9 +75,9 @@ def test_each_answer_is_as_described(aggregator, tmp_path):
 
     views = [path for method, path in OPERATIONS if method == "GET" and re.fullmatch(r"/api/v1/\w+", path)]
     views.remove("/api/v1/decisions")  # Only a real cluster has any; the lab checks them.
-    for elsewhere in "forecast", "diff", "backup":
+    for elsewhere in "cost", "forecast", "diff", "backup", "why", "slow", "resizes":
         views.remove("/api/v1/" + elsewhere)
-    for target in [*views, "/api/v1/nodes?groupBy=zone&limit=1"]:
+    for target in [*views, "/api/v1/nodes?groupBy=zone&limit=1", "/api/v1/pods?offset=0"]:
         eventually(lambda: aggregator.request("GET", target)[1]["items"])
         check("GET", target.split("?")[0], *aggregator.request("GET", target))
     check(

@@ -44,7 +44,7 @@ def ask(api, programs, tmp_path):
 def test_reviews_carry_the_whole_user_and_are_cached(api, ask):
     assert [ask("tenant", "pods?namespace=shop")[0] for _ in range(3)] == [200] * 3
     user = {"user": "tenant", "uid": "7", "groups": ["shoppers"], "extra": {"scopes": ["a", "b"]}}
-    listing = {"verb": "list", "group": "", "name": ""}
+    listing = {"verb": "list", "group": "", "subresource": "", "name": ""}
     assert api.reviews == [
         {"token": "tenant-token", "audiences": []},
         user | {"resourceAttributes": listing | {"resource": "pods", "namespace": "shop"}},

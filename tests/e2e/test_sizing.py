@@ -56,9 +56,12 @@ def test_a_workload_is_sized_over_all_its_pods_and_restarts(aggregator):
     (web,) = allot("recommend", "deployment/web", "-s", aggregator.url)["items"]
     cpu, memory = web["resources"]["cpu"], web["resources"]["memory"]
     assert (web["state"], web["pods"], web["observedSeconds"]) == ("ready", 2, 2 * 3 * DAY)
-    assert 230 <= cpu["p95"] <= 260 and 270 <= cpu["recommendedRequest"] <= 300 and cpu["recommendedLimit"] == 630
-    assert (memory["recommendedRequest"], memory["recommendedLimit"]) == (230 * MI, 260 * MI)
-    assert (cpu["freed"], memory["freed"]) == (2 * (2000 - cpu["recommendedRequest"]), 2 * (2 * GI - 230 * MI))
+    assert 230 <= cpu["p95"] <= 260 and 260 <= cpu["recommendedRequest"] <= 290 and cpu["recommendedLimit"] == 625
+    assert (memory["recommendedRequest"], memory["recommendedLimit"]) == (pytest.approx(232 * MI, abs=4 * MI), 260 * MI)
+    assert (cpu["freed"], memory["freed"]) == (
+        2 * (2000 - cpu["recommendedRequest"]),
+        2 * (2 * GI - memory["recommendedRequest"]),
+    )
     assert not cpu["lowerBound"] and not memory["lowerBound"] and "HPA" in web["notes"][0]
     check("GET", "/api/v1/recommendations", *aggregator.request("GET", "/api/v1/recommendations"))
 

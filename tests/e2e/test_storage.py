@@ -15,6 +15,7 @@ import pytest
 from harness.history import await_sealed, between, cpu_used, hours_ago, send
 from harness.objects import report
 from harness.programs import MI, ROOT, eventually, need, run
+from harness.storage import fields_of
 from harness.tree import Tree
 
 STORED = ROOT / "tests/history"
@@ -89,7 +90,7 @@ def test_a_stored_file_opens_whole(programs, tmp_path, stored):
     for target, expected in then["answers"].items():
         items = aggregator.request("GET", target)[1]["items"]
         if "history" not in target:
-            assert [{key: each[key] for key in was} for each, was in zip(items, expected, strict=True)] == expected
+            assert fields_of(items, expected) == expected
             continue
         for point, (when, *figures) in zip(items, expected, strict=True):
             found = [point["resources"][name][figure] for name in ("cpu", "memory") for figure in ("used", "peak")]

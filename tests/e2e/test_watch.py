@@ -1,6 +1,10 @@
+import re
+
 import pytest
 
 from harness.api_server import ApiServer
+from harness.certificates import make_certificate
+from harness.load_balancer import LoadBalancer
 from harness.objects import container, node, pod
 from harness.programs import MI, allot, by, eventually, run
 
@@ -12,8 +16,8 @@ def running(name, cpu="100m", version="10"):
 
 
 @pytest.fixture
-def api():
-    server = ApiServer()
+def api(tmp_path):
+    server = ApiServer(make_certificate(tmp_path))
     server.lists["/api/v1/nodes"] = [node("n")]
     server.lists["/api/v1/pods"] = [running(name) for name in "abcde"]
     yield server
@@ -62,6 +66,53 @@ def test_a_watch_resumes_at_its_bookmark_and_lists_again_on_410(api, config, pro
     api.lists["/api/v1/pods"] = [running("x")]
     api.pod_events.put({"type": "ERROR", "object": {"kind": "Status", "code": 410}})
     eventually(lambda: names(aggregator) == "x")
+
+
+def pod_watches(api):
+    return [query["resourceVersion"] for _, query in api.pod_requests() if "watch" in query]
+
+
+def is_current(aggregator):
+    return aggregator.metric("allot_source_current") == 1
+
+
+def failed_watches(aggregator):
+    return re.findall(r"watching /api/v1/(?:pods|nodes): .*", aggregator.log)
+
+
+@pytest.mark.parametrize("resets", [False, True], ids=["FIN", "RST"])
+def test_a_watch_that_is_cut_is_no_outage_but_a_lost_server_is(resets, api, programs, tmp_path):
+    api.PAGE = 500
+    with LoadBalancer(api.server_port, resets=resets) as balancer:
+        aggregator = programs.aggregator("--kubeconfig", api.kubeconfig(tmp_path / "config", port=balancer.port))
+        api.pod_events.put({"type": "ADDED", "object": running("f", version="11")})
+        eventually(lambda: names(aggregator) == "abcdef")
+        balancer.idle_seconds = 1
+        eventually(lambda: pod_watches(api).count("11") >= 3)
+        assert failed_watches(aggregator) == [] and is_current(aggregator)
+        assert len(api.pod_requests()) == len(pod_watches(api)) + 1, "it listed again"
+        # A watch must end this soon for a silent connection to be noticed within a minute.
+        assert max(int(query.get("timeoutSeconds", 0)) for _, query in api.pod_requests()) <= 40
+
+        balancer.idle_seconds, balancer.has_backend = None, False
+        eventually(lambda: not is_current(aggregator))
+        api.pod_events.put({"type": "ADDED", "object": running("g", version="12")})
+        balancer.has_backend = True
+        eventually(lambda: is_current(aggregator) and names(aggregator) == "abcdefg")
+
+
+@pytest.mark.parametrize("fault", [(403, {}), (429, {"Retry-After": "1"}), (200, {})], ids=lambda it: it[0])
+def test_a_watch_that_never_works_never_looks_healthy_though_lists_work(fault, api, config, programs):
+    """The watch with status 200 ends at once, and its one line is cut short."""
+    api.fault = lambda path, query: path == "/api/v1/pods" and "watch" in query and fault
+    aggregator = programs.aggregator("--kubeconfig", config)
+    eventually(lambda: failed_watches(aggregator))
+    tried = len(pod_watches(api))
+    eventually(lambda: len(pod_watches(api)) >= tried + 2)
+    assert not is_current(aggregator) and "watching /api/v1/pods again" not in aggregator.log
+    assert names(aggregator) == "abcde"
+    api.fault = lambda path, query: None
+    eventually(lambda: is_current(aggregator))
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ void readEverything(const cgroup::Mount& mount) {
   const Enforced enforced = reader.enforced();
   require(enforced.cpuLimit.value_or(Millicores()) >= Millicores(), "a CPU limit is never negative");
   require(enforced.memoryLimit.value_or(Bytes()) >= Bytes(), "a memory limit is never negative");
-  require(reader.stalls(true).cpu.value_or(0us) >= 0us, "a stall is never negative");
+  require(reader.stalls(true, true).cpu.some.value_or(0) >= 0, "a stall is never negative");
   require(reader.oomCounters().value_or(cgroup::OomCounters()).kills >= 0, "kills are never negative");
   reader.cores();
   reader.killsAsGroup();

@@ -14,3 +14,12 @@ def make_certificate(folder, name="tls", names="IP:127.0.0.1"):
     for path in certificate, key:
         path.with_name(path.name + ".new").rename(path)
     return certificate, key
+
+
+def issue_certificate(issuer, name, *extensions):
+    """The paths of a certificate and its key, signed by `issuer`, which is another such pair."""
+    certificate, key = (issuer[0].with_name(f"{name}.{suffix}") for suffix in ("crt", "key"))
+    command = f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN={name}".split()
+    command += ["-CA", issuer[0], "-CAkey", issuer[1], "-out", certificate, "-keyout", key]
+    subprocess.run([*command, *[f"-addext={each}" for each in extensions]], check=True, capture_output=True)
+    return certificate, key

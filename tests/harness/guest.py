@@ -51,6 +51,7 @@ def copy_programs(root, *programs):
 
 class Guest:
     def __init__(self, folder):
+        """Its disk, /dev/nvme0n1, holds zeros, and reads 40 MB a second."""
         need(shutil.which("qemu-system-x86_64") and os.uname().machine == "x86_64", "needs QEMU on x86-64")
         root = folder / "root"
         copy_programs(root, "/bin/busybox", BIN / "allot", BIN / "allot-agent", BIN / "allot-aggregator")
@@ -72,6 +73,10 @@ class Guest:
                 "2",
                 "-nic",
                 "none",
+                "-drive",
+                "driver=null-co,read-zeroes=on,size=4G,if=none,id=disk,throttling.bps-total=40000000",
+                "-device",
+                "nvme,drive=disk,serial=disk",
                 "-display",
                 "none",
                 "-serial",
@@ -120,4 +125,5 @@ class Guest:
         return output
 
     def json(self, command):
-        return json.loads(self.sh(command))
+        """Standard error is shown only after a failure. It is a terminal, on which the CLI would show its progress."""
+        return json.loads(self.sh(f"{{ {command}; }} 2>/stderr || {{ cat /stderr; false; }}"))

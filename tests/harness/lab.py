@@ -1,5 +1,6 @@
 """The real cluster that tests/lab/cluster starts. These work only inside `cluster exec`."""
 import contextlib
+import functools
 import http.client
 import json
 import os
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import yaml
 
-from harness.programs import ROOT, eventually
+from harness.programs import ROOT, eventually, need
 
 LAB = Path(os.environ.get("IN_LAB", "/nonexistent"))
 KUBECONFIG = LAB / "kubeconfig"
@@ -27,6 +28,19 @@ SUFFIXES = {
     "Mi": 2**20,
     "Gi": 2**30,
 }
+
+
+@functools.cache
+def lacks(part):
+    """What this machine lacks for the "cluster" or for the "worker"; empty if nothing."""
+    done = subprocess.run([ROOT / "tests/lab/lacks", part], capture_output=True, text=True)
+    return "; ".join(done.stdout.splitlines())
+
+
+def need_lab():
+    if not KUBECONFIG.exists():
+        missing = lacks("cluster")
+        need(False, f"the lab lacks {missing}" if missing else "the lab is not running: scripts/lab starts it")
 
 
 def kubectl(*args, stdin=None, check=True):
@@ -43,12 +57,39 @@ def create(*objects):
     kubectl("create", "-f", "-", stdin=json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}))
 
 
+def runtime_class(handler):
+    return {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": handler}, "handler": handler}
+
+
+def local_volume(folder):
+    """A PersistentVolume on node-1, in place of a provisioner."""
+    folder.mkdir()
+    here = {"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": ["node-1"]}]}
+    return {
+        "apiVersion": "v1",
+        "kind": "PersistentVolume",
+        "metadata": {"name": folder.name},
+        "spec": {
+            "capacity": {"storage": "10Gi"},
+            "accessModes": ["ReadWriteOnce"],
+            "local": {"path": str(folder)},
+            "nodeAffinity": {"required": {"nodeSelectorTerms": [here]}},
+        },
+    }
+
+
 def await_ready(*names, namespace="default"):
     kubectl("wait", "-n", namespace, "--for", "condition=Ready", "--timeout", "90s", *[f"pod/{name}" for name in names])
 
 
 def cluster(*args):
     subprocess.run([ROOT / "tests/lab/cluster", *map(str, args)], check=True)
+
+
+def worker(*args, stdin=None):
+    done = subprocess.run([ROOT / "tests/lab/worker", *map(str, args)], input=stdin, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def await_api_server():

@@ -37,7 +37,7 @@ def eventually(check, seconds=30, pause=0.1):
             result = check()
             assert result, f"still {result!r} after {seconds} s"
             return result
-        except (AssertionError, LookupError, TypeError, ValueError, OSError):
+        except (AssertionError, AttributeError, LookupError, TypeError, ValueError, OSError):
             if time.monotonic() > deadline:
                 raise
         time.sleep(pause)
@@ -109,12 +109,12 @@ class Daemon:
     def kill(self):
         self.stop(signal.SIGKILL)
 
-    def open(self, method, path, body=None, headers=None):
+    def open(self, method, path, body=None, headers=None, seconds=30):
         """The response, whatever its status, with its body yet to be read."""
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         request = urllib.request.Request(self.url + path, data, {**self.headers, **(headers or {})}, method=method)
         try:
-            return self.opener.open(request, timeout=30)
+            return self.opener.open(request, timeout=seconds)
         except urllib.error.HTTPError as error:
             return error
 

@@ -3,6 +3,7 @@ from harness.objects import container, node, pod
 
 APPS, ZONES, KEYS = ["a", "b", "c", "d"], ["z0", "z1", "z2"], ["zone", "kubernetes.io/hostname"]
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 PAPER = "example.com/paper"  # Keeps the pods off the lab's real node.
 
 
@@ -131,3 +132,74 @@ def random_pod(rng, name, scheduler):
             0.35, lambda: [random_spread(rng, key) for key in rng.sample(KEYS, rng.choice([1, 1, 2]))]
         ),
     )
+
+
+# The nodes and pods below fit more often, and use every score.
+
+ZONE = "topology.kubernetes.io/zone"
+IMAGES = {"lab.local/small:1": 20, "lab.local/medium:latest": 400, "lab.local:5000/large:2": 1500}  # MiB
+
+
+def random_scored_node(rng, name):
+    made = random_node(rng, name)
+    amounts = {
+        "cpu": f"{rng.randint(20, 160) * 100}m",
+        "memory": f"{rng.randint(4000, 32000)}Mi",
+        "pods": "30",
+        **({"ephemeral-storage": f"{rng.randint(10, 90)}Gi"} if rng.random() < 0.8 else {}),
+        **({"example.com/gpu": str(rng.randint(2, 8))} if rng.random() < 0.6 else {}),
+    }
+    for side in ("capacity", "allocatable"):
+        made["status"][side].update(amounts)
+    made["status"]["images"] = [
+        {"names": [image], "sizeBytes": size * 2**20} for image, size in IMAGES.items() if rng.random() < 0.5
+    ]
+    if rng.random() < 0.85:
+        made["metadata"]["labels"][ZONE] = rng.choice(ZONES)
+    made["spec"]["taints"] += [
+        {"key": key, "value": "x", "effect": "PreferNoSchedule"} for key in ("s1", "s2", "s3") if rng.random() < 0.2
+    ]
+    return made
+
+
+def random_scored_pod(rng, name, scheduler):
+    def some(chance, make):
+        return [make() for _ in range(rng.randint(1, 3))] if rng.random() < chance else []
+
+    def random_container(name, **more):
+        amounts = {
+            "cpu": f"{rng.choice([0, rng.randint(1, 900)])}m",
+            "memory": f"{rng.choice([0, rng.randint(1, 2000), rng.randint(1, 2000)])}Mi",
+            "ephemeral-storage": f"{rng.randint(1, 4)}Gi",
+        }
+        requests = {resource: amount for resource, amount in amounts.items() if rng.random() < 0.7}
+        image = rng.choice([*IMAGES, "lab.local/medium", "lab.local/absent:1"])
+        return container(name, requests, image=image, **more)
+
+    def preferred_node():
+        expressions = some(0.95, lambda: node_expression(rng))
+        return {"weight": rng.randint(1, 100), "preference": {"matchExpressions": expressions}}
+
+    def toleration():
+        effect = rng.choice(["", "PreferNoSchedule", "NoSchedule"])
+        return {"key": rng.choice(["s1", "s2"]), "operator": "Exists", "effect": effect}
+
+    def preferred_pod():
+        return {"weight": rng.randint(1, 100), "podAffinityTerm": pod_term(rng)}
+
+    made = random_pod(rng, name, scheduler)
+    spec = made["spec"]
+    limits = spec["containers"][0]["resources"]["limits"]
+    spec["containers"] = [random_container(f"c{i}") for i in range(rng.choice([1, 1, 2]))]
+    spec["containers"][0]["resources"]["limits"] = limits
+    if spec["initContainers"]:
+        spec["initContainers"] = [random_container("init", **rng.choice([{}, {"restartPolicy": "Always"}]))]
+    spec["tolerations"] = (spec["tolerations"] or []) + some(0.3, toleration)
+    for side in ("nodeAffinity", "podAffinity", "podAntiAffinity"):
+        make = preferred_node if side == "nodeAffinity" else preferred_pod
+        required = spec["affinity"][side] if rng.random() < 0.4 else None
+        spec["affinity"][side] = {**(required or {}), PREFERRED: some(0.3, make)}
+    for spread in spec["topologySpreadConstraints"] or []:
+        if rng.random() < 0.8:
+            spread.update(whenUnsatisfiable="ScheduleAnyway", minDomains=None)
+    return made

@@ -28,8 +28,15 @@ TABLE = {
     "GET /api/v1/namespaces": Row(TENANTS, SHOP),
     "GET /api/v1/workloads": Row(TENANTS, SHOP),
     "GET /api/v1/history": Row(TENANTS, SHOP),
+    "GET /api/v1/slow": Row(TENANTS, f"{SHOP}&pod=web"),
+    "GET /api/v1/unused": Row(READERS),
+    "POST /api/v1/notifications/test": Row("administrator"),
     "GET /api/v1/recommendations": Row(TENANTS, SHOP),
+    "GET /api/v1/resizes": Row(TENANTS, SHOP),
     "GET /api/v1/usage": Row(TENANTS, SHOP),
+    "GET /api/v1/cost": Row(TENANTS, SHOP),
+    "POST /api/v1/cost": Row(READERS, SHOP),
+    "POST /api/v1/plans": Row(READERS, "kind=consolidate"),
     "GET /api/v1/ooms": Row(TENANTS, SHOP),
     "GET /api/v1/ooms/stream": Row(TENANTS, SHOP),
     "GET /api/v1/findings": Row(TENANTS, SHOP),
@@ -38,8 +45,9 @@ TABLE = {
     "GET /api/v1/firings": Row(TENANTS, SHOP),
     "GET /api/v1/cronhpas": Row(TENANTS, SHOP),
     "GET /api/v1/forecast": Row(READERS, SHOP),
-    "GET /api/v1/namespaces/{namespace}/pods/{name}/why": Row(READERS),
-    "POST /api/v1/placements": Row(READERS, SHOP, deployment("web", 1)),
+    "GET /api/v1/namespaces/{namespace}/pods/{name}/why": Row(TENANTS),
+    "GET /api/v1/why": Row(TENANTS, SHOP),
+    "POST /api/v1/placements": Row(TENANTS, SHOP, deployment("web", 1)),
     "GET /api/v1/extendedresources": Row(READERS),
     "GET /api/v1/resourcepolicies": Row(READERS, SHOP),
     "GET /api/v1/domains": Row(READERS),
@@ -97,11 +105,12 @@ def departures(aggregator, tokens, also=()):
         for role, token in tokens.items():
             status = status_of(aggregator, route, token)
             if role in TABLE[route].roles.split() or (route, role) in also:
-                # Past the gate, an object may have been deleted just before, or there is no cluster to release in.
+                # Past the gate, an object may have been deleted just before, or there is no cluster or receiver.
                 right = (
                     status == 200
                     or (status, route[:6]) == (404, "DELETE")
                     or (status, route) == (400, "POST /api/v1/release")
+                    or (status, route) == (409, "POST /api/v1/notifications/test")
                 )
             else:
                 right = status == (403 if token else 401)

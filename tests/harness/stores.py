@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import urllib.parse
+import urllib.request
 
 from harness.programs import DIRECT, eventually, need
 
@@ -20,6 +21,7 @@ class Store:
         self.folder, self.address = folder, f"127.0.0.1:{free_port()}"
         self.url = "http://" + self.address
         self.command = [program, *(flag.format(folder=folder, address=self.address) for flag in flags)]
+        self.headers = {}  # For every request.
         folder.mkdir()
 
     def start(self):
@@ -46,7 +48,8 @@ class Store:
         self.stop()
 
     def get(self, path, **query):
-        return DIRECT.open(f"{self.url}{path}?{urllib.parse.urlencode(query)}", timeout=120).read()
+        request = urllib.request.Request(f"{self.url}{path}?{urllib.parse.urlencode(query)}", headers=self.headers)
+        return DIRECT.open(request, timeout=120).read()
 
     def query(self, expression):
         return json.loads(self.get("/api/v1/query", query=expression))["data"]["result"]

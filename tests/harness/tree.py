@@ -21,10 +21,11 @@ class Tree:
             (folder / "draft").write_text(f"{text}\n")
             os.replace(folder / "draft", folder / name)
 
-    def add(self, path, used=0, limit="max", weight=100, quota="max"):
+    def add(self, path, used=0, limit="max", weight=100, quota="max", populated=True):
         self.set(
             path,
             **{
+                "cgroup.events": f"populated {int(populated)}",
                 "cpu.weight": weight,
                 "cpu.max": f"{quota} 100000",
                 "cpu.stat": "usage_usec 0",
@@ -37,3 +38,8 @@ class Tree:
 
     def count_kills(self, path, kills):
         self.set(path, **{"memory.events": f"oom {kills}\noom_kill {kills}"})
+
+    def count_oomd_kill(self, path, processes):
+        """As systemd-oomd marks its victim."""
+        for name, count in ("user.oomd_ooms", 1), ("user.oomd_kill", processes):
+            os.setxattr(self.root / path.lstrip("/"), name, str(count).encode())

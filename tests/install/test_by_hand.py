@@ -46,7 +46,7 @@ def test_with_tls_and_tokens_an_agent_reports_and_a_reader_sees_it(tmp_path):
 
 
 def test_reports_reach_the_remote_store(tmp_path):
-    (aggregator,) = blocks("storage.md", "A remote store")
+    (aggregator,) = blocks("remote-write.md")
     shown = run_apart(
         tmp_path,
         "victoria-metrics -storageDataPath=victoria -httpListenAddr=127.0.0.1:8428 >/dev/null 2>&1 &",

@@ -28,8 +28,10 @@ def bash(script, *before, **options):
 
 def test_from_a_git_url_it_runs_with_the_checkout_gone(tmp_path):
     need((ROOT / ".git").exists(), "needs a git checkout")
-    (steps,) = blocks("install.md", "From source")  # The build folder has its usual place, so ccache has the objects.
-    bash(steps, cwd=tmp_path, env={**os.environ, "URL": f"file://{ROOT}", "PREFIX": tmp_path / "prefix"})
+    (steps,) = blocks("install.md", "From source")
+    # With the usual build folder and the flags of the tests' own build, ccache has every object.
+    given = {"URL": f"file://{ROOT}", "PREFIX": tmp_path / "prefix", "ALLOT_WERROR": "ON"}
+    bash(steps, cwd=tmp_path, env={**os.environ, **given})
     shutil.rmtree(tmp_path / "allot")
     env = {**ENVIRONMENT, "PATH": f"{tmp_path}/prefix/bin:/usr/bin:/bin"}
     assert '"name":"installed"' in bash(MAIN_JOB, cwd=tmp_path, env=env)
@@ -97,7 +99,7 @@ def test_the_man_page_has_every_flag_and_command(unpacked, program):
 @pytest.mark.parametrize(
     "line, expected",
     [
-        ("allot n", "nodes namespaces"),
+        ("allot n", "nodes namespaces notify"),
         ("allot -n shop po", "pods policies"),
         ("allot resource ", "add remove list"),
         ("allot resources rm --f", "--filename --force"),

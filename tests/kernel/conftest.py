@@ -4,6 +4,7 @@ from harness.guest import Guest
 from harness.programs import eventually
 
 BASE = "/sys/fs/cgroup"
+V1_CONTROLLERS = "cpu,cpuacct memory cpuset blkio"
 
 
 class Host(Guest):
@@ -13,14 +14,14 @@ class Host(Guest):
         super().__init__(folder)
         self.agent_running = False
         self.v2 = version == "v2"
-        self.folders = [BASE] if self.v2 else [f"{BASE}/{name}" for name in ("cpu,cpuacct", "memory", "cpuset")]
+        self.folders = [BASE] if self.v2 else [f"{BASE}/{name}" for name in V1_CONTROLLERS.split()]
 
     def set_up(self):
         if self.v2:
             self.sh(f"mount -t cgroup2 none {BASE}")
         else:
             self.sh(
-                f"mount -t tmpfs none {BASE}; for c in cpu,cpuacct memory cpuset; do mkdir {BASE}/$c;"
+                f"mount -t tmpfs none {BASE}; for c in {V1_CONTROLLERS}; do mkdir {BASE}/$c;"
                 f" mount -t cgroup -o $c none {BASE}/$c; done; echo 1 >{BASE}/cpuset/cgroup.clone_children"
             )
         self.sh("allot-aggregator --db /tmp/db >/tmp/aggregator.log 2>&1 & echo -1000 >/proc/$!/oom_score_adj")
@@ -33,7 +34,7 @@ class Host(Guest):
     def making(self, path, memory=None, cores=None, quota=None, shares=None, group=False):
         """The command that makes a cgroup, whose parent must exist."""
         parent = path.rsplit("/", 1)[0]
-        steps = [f"echo +cpu +cpuset +memory >{self.file(parent, 'cgroup.subtree_control')}"] if self.v2 else []
+        steps = [f"echo +cpu +cpuset +memory +io >{self.file(parent, 'cgroup.subtree_control')}"] if self.v2 else []
         steps.append("mkdir " + " ".join(folder + path for folder in self.folders))
         settings = (
             {

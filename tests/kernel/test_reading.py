@@ -58,3 +58,25 @@ def test_contention_is_as_predicted(host, figure):
         figure(f"{path} predicted {predicted}m, measured {used}m")
         assert predicted == pytest.approx(share, abs=2)
         assert used == pytest.approx(predicted, rel=0.1)
+
+
+def test_only_cgroups_with_processes_compete(host):
+    paths = ["/rivals", "/rivals/busy", "/rivals/empty", "/rivals/empty/child", "/rivals/deep", "/rivals/deep/child"]
+    host.make(paths[0], cores="1", shares=200000)
+    for path in paths[1:]:
+        host.make(path, shares=1024)
+
+    def shares():
+        cgroups = by("path", once(host)["cgroups"])
+        return {path: cgroups[path]["cpuUnderContention"] for path in paths[1:] if cgroups[path]["populated"]}
+
+    host.sh(host.inside("/rivals/busy", "exec sleep 9999") + " & a=$!")
+    wait_until_running(host, "/rivals/busy")
+    assert shares() == {"/rivals/busy": 1000}
+    host.sh(host.inside("/rivals/deep/child", "exec sleep 9999") + " & b=$!")
+    wait_until_running(host, "/rivals/deep/child")
+    assert shares() == {"/rivals/busy": 500, "/rivals/deep": 500, "/rivals/deep/child": 500}
+    # An agent in a pod has a PID namespace of its own, where v1 lists no process of the host.
+    hidden = by("path", host.json("unshare -p -f allot-agent --once")["cgroups"])
+    assert [path for path in paths if not hidden[path]["populated"]] == ["/rivals/empty", "/rivals/empty/child"]
+    host.sh("kill $a $b; " + "; ".join(host.removing(path) for path in reversed(paths)))

@@ -3,18 +3,13 @@ import base64
 import pytest
 import yaml
 
-from harness.lab import KUBECONFIG, LAB, await_api_server, create, get, kubeconfig_of, kubectl
+from harness.lab import KUBECONFIG, LAB, await_api_server, create, get, kubeconfig_of, kubectl, lacks, need_lab, worker
 from harness.objects import pod, policy, subset
 from harness.pools import admitted
 from harness.programs import ROOT, eventually, need
 
 
-@pytest.fixture(autouse=True)
-def clean_cluster():
-    need(
-        KUBECONFIG.exists(), "needs the lab: root, a cgroup v1 host, and micromamba or Kubernetes' programs in K8S_BIN"
-    )
-    yield
+def clean_up():
     for hold in LAB.glob("*.hold"):
         hold.unlink()
     for manifest in LAB.glob("static-pods/*.yaml"):
@@ -25,6 +20,26 @@ def clean_cluster():
     for namespace in get("namespaces")["items"]:
         kubectl("delete", "--raw", f"/api/v1/namespaces/{namespace['metadata']['name']}/pods?gracePeriodSeconds=0")
     kubectl("delete", "--raw", "/api/v1/nodes?labelSelector=paper")
+
+
+@pytest.fixture(autouse=True)
+def clean_cluster():
+    need_lab()
+    yield
+    clean_up()
+
+
+@pytest.fixture(scope="module")
+def node_2():
+    """The node with cgroup v2. It takes minutes to boot, so the tests that need it belong in one module."""
+    need_lab()
+    need(not lacks("worker"), f"the lab's second node lacks {lacks('worker')}")
+    try:
+        worker("up")
+        yield "node-2"
+    finally:
+        clean_up()
+        worker("down")
 
 
 @pytest.fixture

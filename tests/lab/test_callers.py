@@ -10,17 +10,20 @@ from harness.programs import eventually
 from harness.roles import TABLE, TENANTS, bearer, departures, routes_of, status_of
 
 OURS = ["resourcepolicies", "cronhorizontalpodautoscalers", "schedulerdomains", "extendedresources"]
+APPS = ["deployments", "statefulsets", "daemonsets", "replicasets"]
 READ = [
-    {"apiGroups": [""], "resources": ["nodes", "pods", "events", "resourcequotas"], "verbs": ["list"]},
-    {"apiGroups": ["apps"], "resources": ["deployments", "statefulsets"], "verbs": ["list"]},
+    {"apiGroups": [""], "resources": ["nodes", "pods", "events", "resourcequotas", "limitranges"], "verbs": ["list"]},
+    {"apiGroups": ["apps"], "resources": APPS, "verbs": ["list"]},
+    {"apiGroups": ["batch"], "resources": ["jobs"], "verbs": ["list"]},
     {"apiGroups": ["autoscaling"], "resources": ["horizontalpodautoscalers"], "verbs": ["list"]},
     {"apiGroups": ["policy"], "resources": ["poddisruptionbudgets"], "verbs": ["list"]},
-    {"apiGroups": ["allot.dev"], "resources": OURS, "verbs": ["list"]},
+    {"apiGroups": ["allot.dev"], "resources": [*OURS, "pricelists"], "verbs": ["list"]},
 ]
 WRITE = [
     {"apiGroups": ["allot.dev"], "resources": OURS, "verbs": ["create", "patch", "delete"]},
     {"apiGroups": [""], "resources": ["pods"], "verbs": ["patch"]},
     {"apiGroups": ["allot.dev"], "resources": ["backups"], "verbs": ["get"]},
+    {"apiGroups": ["allot.dev"], "resources": ["notifications"], "verbs": ["create"]},
 ]
 RBAC = "rbac.authorization.k8s.io"
 
@@ -128,9 +131,9 @@ def test_a_tenant_sees_nothing_of_another_namespace_or_of_nodes(aggregator, toke
 
     eventually(lambda: "web" in seen("tenant", "/api/v1/firings?namespace=shop"))
     views = [
-        route[4:] + "?namespace=shop"
+        route[4:] + "?namespace=shop" + "&pod=web" * route.endswith("/slow")
         for route in routes_of(aggregator, tokens["reader"])
-        if TABLE[route].roles == TENANTS and not route.endswith("stream")
+        if TABLE[route].roles == TENANTS and route.startswith("GET") and not route.endswith(("stream", "}/why"))
     ]
     assert [view for view in views if "hidden" in seen("tenant", view)] == []
     assert {"/api/v1/ooms?namespace=shop", "/api/v1/cronhpas?namespace=shop"} <= {

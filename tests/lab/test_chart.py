@@ -43,15 +43,56 @@ def test_it_renders_the_same_each_time_and_the_api_server_takes_it(flags):
             assert "Prune=false" in each["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]
 
 
+def test_a_scheduler_configuration_reaches_the_aggregator():
+    config = {"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration"}
+    aggregator = rendered(f"--set-json=aggregator.schedulerConfig={json.dumps(config)}")["StatefulSet/allot-aggregator"]
+    kubectl("apply", "--server-side", "--force-conflicts", "--dry-run=server", "-f", "-", stdin=json.dumps(aggregator))
+    template = aggregator["spec"]["template"]
+    assert json.loads(template["metadata"]["annotations"]["allot.dev/scheduler-config"]) == config
+    assert "--scheduler-config=/etc/allot/scheduler/config.json" in template["spec"]["containers"][0]["args"]
+
+
+def test_the_settings_of_a_remote_store_reach_the_aggregator():
+    values = {
+        "remoteWrite": "https://127.0.0.1:1/push?a=b",
+        "remoteRead": "https://127.0.0.1:1",
+        "remoteUsername": "me",
+        "remoteLabels": {"cluster": "prod"},
+        "remoteHeaders": {"X-Scope-OrgID": "a"},
+        "remotePasswordSecret": {"name": "store", "key": "secret"},
+    }
+    flags = [f"--set-json=aggregator.{name}={json.dumps(value)}" for name, value in values.items()]
+    aggregator = rendered(*flags)["StatefulSet/allot-aggregator"]
+    kubectl("apply", "--server-side", "--force-conflicts", "--dry-run=server", "-f", "-", stdin=json.dumps(aggregator))
+    spec = aggregator["spec"]["template"]["spec"]
+    assert [each for each in spec["containers"][0]["args"] if each.startswith("--remote")] == [
+        "--remote-write=https://127.0.0.1:1/push?a=b",
+        "--remote-read=https://127.0.0.1:1",
+        "--remote-username=me",
+        "--remote-labels=cluster=prod",
+        "--remote-header=X-Scope-OrgID:a",
+        "--remote-password-file=/etc/allot/remote/password",
+    ]
+    (volume,) = [each for each in spec["volumes"] if each["name"] == "remote"]
+    assert volume["projected"]["sources"] == [
+        {"secret": {"name": "store", "items": [{"key": "secret", "path": "password"}]}}
+    ]
+    mount = {"name": "remote", "mountPath": "/etc/allot/remote", "readOnly": True}
+    assert mount in spec["containers"][0]["volumeMounts"]
+    assert "give both" in helm("template", "allot", CHART, *flags[:-1], check=False).stderr
+
+
 def test_each_right_to_write_has_its_switch():
     assert writes(rendered()) == set() and "MutatingWebhookConfiguration/allot-webhook" not in rendered()
+    only_read = {"findingacceptances", "pricelists", "sizingpolicies"}
     granted = {
         "enforce.domains": set(),
         "emitEvents": {"events"},
         "extendedResources": {"nodes/status"},
         "enforce.placement": {"events", "pods", "resourcepolicies/status"},
         "enforce.scaling": {"events", "*/scale", "horizontalpodautoscalers", "cronhorizontalpodautoscalers/status"},
-        "writeThrough": {path.stem for path in (CHART / "crds").iterdir()},
+        "writeThrough": {path.stem for path in (CHART / "crds").iterdir()} - only_read,
+        "enforce.sizing": {"events", "pods", "pods/resize", "sizingpolicies/status"},
     }
     for switch, resources in granted.items():
         assert {resource for _, resource, _ in writes(rendered(*settings(switch)))} == resources, switch
@@ -72,7 +113,7 @@ def test_cert_manager_or_a_secret_takes_the_place_of_the_job():
     assert certificate["ipAddresses"] == ["127.0.0.1", "::1"]
     assert f"Issuer/{certificate['issuerRef']['name']}" in managed
     webhook = "MutatingWebhookConfiguration/allot-webhook"
-    assert managed[webhook]["metadata"]["annotations"] == {"cert-manager.io/inject-ca-from": "allot/allot-tls"}
+    assert managed[webhook]["metadata"]["annotations"]["cert-manager.io/inject-ca-from"] == "allot/allot-tls"
     assert own[webhook]["webhooks"][0]["clientConfig"]["caBundle"]
     assert own["ConfigMap/allot-ca"]["data"]["ca.crt"] == (LAB / "tls.crt").read_text()
 

@@ -170,7 +170,7 @@ def test_without_the_right_to_patch_pods_it_stops_gating(enforce):
     add_nodes(pool("a-1", "a"))
     enforce(policy("web", subset("a")))
     role = get("clusterrole", "allot-aggregator")
-    role["rules"] = [rule for rule in role["rules"] if rule["resources"] != ["pods"]]
+    role["rules"] = [rule for rule in role["rules"] if "pods" not in rule["resources"] or "patch" not in rule["verbs"]]
     api("PUT", "/apis/rbac.authorization.k8s.io/v1/clusterroles/allot-aggregator", role)
     account = "system:serviceaccount:allot:allot-aggregator"
     eventually(lambda: kubectl("auth", "can-i", "patch", "pods", "--as", account, check=False).returncode != 0)

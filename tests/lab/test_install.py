@@ -8,35 +8,18 @@ from pathlib import Path
 import pytest
 
 from harness.chart import CHART, SWITCHES, helm, settings
-from harness.lab import KUBECONFIG, add_nodes, cluster, create, get, kubectl
+from harness.lab import KUBECONFIG, add_nodes, cluster, create, get, kubectl, local_volume
 from harness.manual import blocks, lines
 from harness.objects import container, deployment, job, node, pod, policy, pool, save, schedule, stamp, subset
 from harness.pools import GATE, admitted, await_split
 from harness.programs import BIN, MI, ROOT, allot, eventually, run
 
 PAGES = (
-    "how-to.md moving-over.md kills.md findings.md extended-resources.md policies.md schedules.md"
+    "connect.md how-to.md moving-over.md kills.md findings.md extended-resources.md policies.md schedules.md"
 ).split()
 HOG = "dd if=/dev/zero of=/dev/null bs=200M count=1"
 DONGLE = "example.com/dongle"
 OURS = "--selector=app.kubernetes.io/name=allot"
-
-
-def volume(folder):
-    """In place of a provisioner."""
-    folder.mkdir()
-    here = {"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": ["node-1"]}]}
-    return {
-        "apiVersion": "v1",
-        "kind": "PersistentVolume",
-        "metadata": {"name": folder.name},
-        "spec": {
-            "capacity": {"storage": "10Gi"},
-            "accessModes": ["ReadWriteOnce"],
-            "local": {"path": str(folder)},
-            "nodeAffinity": {"required": {"nodeSelectorTerms": [here]}},
-        },
-    }
 
 
 @pytest.fixture
@@ -48,14 +31,14 @@ def lab(clean_cluster, tmp_path):
     named = "serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings"  # Those of examples/rbac.yaml.
     kubectl("delete", "-n", "allot", named, "allot-agent", "allot-aggregator", "--ignore-not-found")
     kubectl("delete", "-n", "allot", "lease", "allot", "--ignore-not-found")
-    create(volume(tmp_path / "history-0"), volume(tmp_path / "history-1"))
+    create(local_volume(tmp_path / "history-0"), local_volume(tmp_path / "history-1"))
     yield settings(f"agent.stateDir={tmp_path}/agent", "agent.interval=1s")
     print(kubectl("get", "pods", "-A"), kubectl("logs", "-n", "allot", OURS, "--prefix", check=False).stdout)
     helm("uninstall", "allot", "--no-hooks", "--ignore-not-found")
     kubectl("delete", "pods,jobs,pvc", "-n", "allot", "--all", "--force")
     kubectl("delete", "pv", "--all")
     kubectl("delete", "-f", CHART / "crds", "--ignore-not-found")
-    kubectl("delete", "clusterrolebinding", "reader", "administrator", "allot-me", "--ignore-not-found")
+    kubectl("delete", "clusterrolebinding", "reader", "administrator", "--ignore-not-found")
     cluster("services", "off")
 
 
@@ -84,12 +67,15 @@ def status(program):
 class Operator:
     """Someone who types the manual's commands, in a folder that has the files which it speaks of."""
 
-    # An answer of "no" is an answer, and a watch goes on until it is stopped. Helm also gets the lab's values.
+    # An answer of "no" is an answer, and a watch goes on until it is stopped. Helm also gets the lab's values,
+    # and the checkout's chart in place of the registry's, since the images are already on the node.
     SHELL = """
         allot() { if [[ $* == *--watch* ]]; then timeout 1 allot "$@" || (($? == 124)); else
           command allot "$@" || (($? == 1)); fi; }
-        helm() { if [[ $1 == install || $1 == upgrade ]]; then command helm "$@" --timeout 2m $VALUES; else
-          command helm "$@"; fi; }
+        helm() {
+          set -- "${@/#oci:*/chart}"
+          [[ $1 != install && $1 != upgrade ]] || set -- "$@" --set image.registry=$REGISTRY --timeout 2m $VALUES
+          command helm "$@"; }
         trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
         set -exo pipefail
     """
@@ -176,17 +162,21 @@ def test_from_install_to_uninstall_by_the_manual(lab, tmp_path, figure):
         found = get("pod", "allot-aggregator-0", "-n", "allot")
         return found["metadata"]["uid"], [*reader, "--server", f"https://{found['status']['podIP']}:7740"]
 
+    def finished_steps():
+        span = ("--from", stamp(time.time() - 60), "--until", stamp(time.time() // 10 * 10 - 10), "--step", "10s")
+        return allot("history", "--node", "node-1", *span, *reader)["items"] and span
+
     def past(flags):
         kills = [kill["time"] for kill in allot("ooms", "-n", "default", *flags)["items"]]
         return kills, allot("history", "--node", "node-1", *span, *flags)["items"]
 
-    span = ("--from", stamp(time.time() - 60), "--until", stamp(time.time() // 10 * 10 - 10), "--step", "10s")
+    span = eventually(finished_steps, 60, 1)
     old, flags = first_replica()
     before = past(flags)
     more = settings(*SWITCHES, "aggregator.replicas=2", "agent.cgroupControllers={cpu,cpuacct,cpuset,memory}")
     user.types(*blocks("install.md", "Let it act"), values=more)
     new, flags = first_replica()
-    assert new != old and before[1] and past(flags) == before
+    assert new != old and past(flags) == before
     mounts = [line.split() for line in (process("allot-agent") / "mountinfo").read_text().splitlines()]
     assert [fields[5][:3] for fields in mounts if fields[4].startswith("/host/cgroup")] == ["ro,"] * 4
     for replica in get("pods", "-n", "allot", "-l", "app.kubernetes.io/component=aggregator")["items"]:

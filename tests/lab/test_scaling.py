@@ -3,6 +3,7 @@ import time
 
 import yaml
 
+from harness.dashboard import check_in_browser
 from harness.lab import KUBECONFIG, LAB, add_nodes, await_api_server, cluster, create, get, kubectl
 from harness.objects import HPA_TABLE, container, deployment, hpa, job, policy, pool, schedule, seconds_of, subset
 from harness.pools import await_split
@@ -29,7 +30,7 @@ def results(aggregator, name):
     return [(it["job"], it["result"]) for it in aggregator.items("firings", name=name)]
 
 
-def test_jobs_fire_on_time_and_others_troubles_dont_matter(enforce, figure):
+def test_jobs_fire_on_time_and_others_troubles_dont_matter(enforce, figure, tmp_path):
     aggregator = enforce(idle("web", 2), idle("off", 2))
     create(
         schedule("web", job("up", soon(3), 3), job("down", soon(7), 1)),
@@ -69,6 +70,7 @@ def test_jobs_fire_on_time_and_others_troubles_dont_matter(enforce, figure):
     )
     (undone,) = eventually(lambda: aggregator.items("findings", type="schedule-undone"))
     assert "argocd-controller has made that 2" in undone["message"] and "ignoreDifferences" in undone["advice"]
+    check_in_browser(tmp_path, ["--server", aggregator.url], {"/schedules": ["Succeeded", "Skipped", "Failed"]})
 
 
 def test_the_hpa_table_holds(enforce):

@@ -1,4 +1,5 @@
 // A view and its settings are in the fragment, as #/nodes/NAME?at=TIME, so the page works under any proxy's prefix.
+import { now } from './now.js';
 import { repaint } from './repaint.js';
 
 /** @param {Query} query */
@@ -36,23 +37,38 @@ export const timeText = (time) => new Date(time).toISOString().replace('.000', '
 /** The past moment that the page shows, as the API takes it. Undefined while it is live. */
 export function at() {
   const time = Date.parse(setting('at'));
-  return time > 0 && time < Date.now() ? timeText(time) : undefined;
+  return time > 0 && time < now() ? timeText(time) : undefined;
 }
 
 /** The moment shown, in milliseconds. */
-export const moment = () => Date.parse(at() ?? '') || Date.now();
+export const moment = () => Date.parse(at() ?? '') || now();
 
-/** The address of another view, at the same moment. @param {string[]} parts @param {Query} [query] */
-export const link = (parts, query) =>
-  `#/${parts.map(encodeURIComponent).join('/')}${queryText({ at: at(), ...query })}`;
+/** Turns an age such as `at=12h` into a time, so that the moment holds still. */
+export function pinAge() {
+  if (!/^(\d+(\.\d+)?[smhdw])+$/.test(setting('at'))) return;
+  const seconds = new Map([['s', 1], ['m', 60], ['h', 3600], ['d', 86_400], ['w', 604_800]]);
+  const age = [...setting('at').matchAll(/([\d.]+)(\w)/g)]
+    .reduce((total, [, count, unit = '']) => total + Number(count) * (seconds.get(unit) ?? 0), 0);
+  if (1000 * age < now()) amend({ at: timeText(1000 * Math.floor(now() / 1000 - age)) });
+}
 
-/** This view with some settings changed. @param {Query} changes */
-export const amended = (changes) =>
-  `#${pathText() || '/'}${queryText({ ...Object.fromEntries(settings()), ...changes })}`;
+/** The address of another view, with this moment, range and context. @param {string[]} parts @param {Query} [query] */
+export const link = (parts, query) => `#/${parts.map(encodeURIComponent).join('/')}${
+  queryText({ at: at(), range: setting('range'), context: setting('context'), ...query })}`;
+
+/** These change no table's rows. */
+const KEEPS_PAGES = /\.(page|sort)$|^(at|range|figure|resource|group|container|proposal)$/;
+
+/** This view with some settings changed. A new filter leads to the first page. @param {Query} changes */
+export function amended(changes) {
+  const filters = Object.keys(changes).some((name) => !KEEPS_PAGES.test(name));
+  const kept = [...settings()].filter(([name]) => !(filters && name.endsWith('.page')));
+  return `#${pathText() || '/'}${queryText({ ...Object.fromEntries(kept), ...changes })}`;
+}
 
 /** Changes settings in place, with no new step for the Back button. @param {Query} changes */
 export function amend(changes) {
-  history.replaceState(null, '', amended(changes));
+  history.replaceState(history.state, '', amended(changes));
   repaint();
 }
 
@@ -62,4 +78,4 @@ export function go(address) {
 }
 
 /** @param {number | null} time Null, like any time to come, is the present. */
-export const travel = (time) => go(amended({ at: time && time < Date.now() - 1000 ? timeText(time) : null }));
+export const travel = (time) => go(amended({ at: time && time < now() - 1000 ? timeText(time) : null }));

@@ -1,5 +1,5 @@
 // Views ask for what they show on every paint. What is asked for is fetched and kept fresh; the rest is dropped.
-import { at, queryText } from './address.js';
+import { at, queryText, setting } from './address.js';
 import { repaint } from './repaint.js';
 import { Failure, request } from './request.js';
 
@@ -54,7 +54,7 @@ async function load(entry) {
  * @returns {Answer<Routes[Route]>}
  */
 export function ask(route, query = {}, { every = EVERY, body } = {}) {
-  const key = `${route}${queryText(query)} ${body}`;
+  const key = `${route}${queryText(query)} ${body} ${setting('context')}`;
   let entry = entries.get(key);
   if (!entry) {
     const options = body === undefined ? {} : { method: 'POST', body };
@@ -68,6 +68,9 @@ export function ask(route, query = {}, { every = EVERY, body } = {}) {
   entry.wanted = true;
   return /** @type {Answer<Routes[Route]>} */ (entry);
 }
+
+/** The caller may see only some namespaces. */
+export const isLimited = () => ask('whoami').data?.items[0]?.role === 'limited';
 
 /** Ends a paint. */
 export function dropUnwanted() {
@@ -104,6 +107,7 @@ export function health() {
     down: unanswered[0]?.failure,
     staleSince: Number.isFinite(since) ? since : undefined,
     trouble: late.find((entry) => entry.failure)?.failure,
+    behind: all.flatMap((entry) => entry.data?.notices ?? []).find(({ code }) => code === 'out-of-date'),
     loading: all.some((entry) => !entry.data && !entry.failure),
   };
 }

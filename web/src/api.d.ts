@@ -12,19 +12,26 @@ type Get<Route extends string> = ResponseOf<Paths[`/api/v1/${Route}` & keyof Pat
 type Routes = {
   [Route in 'cluster' | 'pods' | 'namespaces' | 'workloads' | 'cgroups' | 'history' | 'ooms' | 'findings'
   | 'recommendations' | 'resourcepolicies' | 'domains' | 'forecast' | 'firings' | 'extendedresources' | 'whoami'
+  | 'why' | 'cost' | 'decisions' | 'diff' | 'resizes' | 'slow' | 'unused' | 'usage'
   ]: Get<Route>;
 } & {
   // The items are groups only with `groupBy`, which the dashboard never sends.
   nodes: Omit<Get<'nodes'>, 'items'> & { items: ClusterNode[] };
   placements: ResponseOf<Paths['/api/v1/placements']['post']>;
+  plans: ResponseOf<Paths['/api/v1/plans']['post']>;
+  // Only `allot dashboard` serves this.
+  contexts: List<{ name: string, current: boolean }>;
   [why: `namespaces/${string}/pods/${string}/why`]: Get<'namespaces/{namespace}/pods/{name}/why'>;
 };
 type List<Item> = Omit<Get<'pods'>, 'items'> & { items: Item[] };
 
+type Blocker = Schemas['Blocker'];
 type Cause = Schemas['Cause'];
 type Cgroup = Schemas['Cgroup'];
 type ClusterNode = Schemas['Node'];
 type Container = Schemas['Container'];
+type CostChange = Schemas['CostChange'];
+type CostItem = Schemas['CostItem'];
 type Domain = Schemas['Domain'];
 type ExtendedResource = Schemas['ExtendedResource'];
 type Figures = Schemas['Figures'];
@@ -33,8 +40,12 @@ type Firing = Schemas['Firing'];
 type ForecastFiring = Schemas['ForecastFiring'];
 type Kill = Schemas['Kill'];
 type Labels = Schemas['Labels'];
+type NodeFit = Schemas['NodeFit'];
+type Notice = Schemas['Notice'];
+type Outage = Schemas['Outage'];
 type PastFiring = Schemas['PastFiring'];
 type Placement = Schemas['Placement'];
+type PlanStep = Schemas['PlanStep'];
 type Pod = Schemas['Pod'];
 type PodGroup = Schemas['PodGroup'];
 type Point = Schemas['Point'];
@@ -42,9 +53,13 @@ type Policy = Schemas['Policy'];
 type Recommendation = Schemas['Recommendation'];
 type ResourceOnNode = Schemas['ResourceOnNode'];
 type Resources = Schemas['Resources'];
+type Slowdown = Schemas['Slowdown'];
 type Spot = Schemas['Spot'];
+type StuckPods = Schemas['StuckPods'];
 type Subset = Schemas['Subset'];
 type Total = Schemas['ClusterTotal'];
+type Verdict = Schemas['Verdict'];
+type Victim = Schemas['Victim'];
 
 type Advice = Recommendation['resources'][string];
 type Amount = Figures['used'];

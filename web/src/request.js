@@ -1,5 +1,6 @@
 // Requests to the REST API, with the token that the user signed in with.
-import { queryText } from './address.js';
+import { amend, queryText, setting } from './address.js';
+import { setClock } from './now.js';
 
 const TIMEOUT = 60_000;
 
@@ -22,10 +23,29 @@ export const token = {
   set: (/** @type {string} */ value) => sessionStorage.setItem('allot.token', value),
 };
 
+/**
+ * Takes the secret of `allot dashboard` out of the address. All tabs of this port share it, which a cookie couldn't
+ * be held to, and it is worthless once that command has ended.
+ */
+export function takeSecret() {
+  const given = setting('secret');
+  if (!given || location.hostname !== '127.0.0.1') return false;
+  localStorage.setItem('allot.secret', given);
+  amend({ secret: null });
+  return true;
+}
+
+/** Only under `allot dashboard` is there one. */
+export const secret = () => localStorage.getItem('allot.secret');
+
+const headers = () => ({
+  ...token.get() && { authorization: `Bearer ${token.get()}` },
+  ...secret() && { 'allot-secret': secret() ?? '', 'allot-context': encodeURIComponent(setting('context')) },
+});
+
 /** @param {string} route @param {Query} query @param {RequestInit} options */
 export function send(route, query, options) {
-  return fetch(`api/v1/${route}${queryText(query)}`,
-    { ...options, cache: 'no-store', headers: token.get() ? { authorization: `Bearer ${token.get()}` } : {} });
+  return fetch(`api/v1/${route}${queryText(query)}`, { ...options, cache: 'no-store', headers: headers() });
 }
 
 /**
@@ -45,6 +65,7 @@ export async function request(route, query, options, control = new AbortControll
   } finally {
     clearTimeout(timer);
   }
+  if (route === 'whoami' && body?.time) setClock(body.time);
   if (response?.ok && Array.isArray(body?.items)) return body;
   if (response && body?.error?.message) throw new Failure(response.status, body.error.message, body.error.reason);
   throw new Failure(0, response ? `something else answered in its place, with status ${response.status}` : 'no answer');

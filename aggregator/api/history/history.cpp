@@ -1,3 +1,4 @@
+#include "aggregator/api/history/history_request.h"
 #include "aggregator/api/history/routes.h"
 #include "aggregator/api/messages/figures.h"
 #include "aggregator/api/service.h"
@@ -11,45 +12,17 @@ namespace {
 
 constexpr int64_t kUsualRemotePoints = 1000;
 
-struct HistoryRequest : Request {
-  using Request::Request;
-  std::string node = given.text("node");
-  std::string ns = given.text("namespace");
-  std::string workload = given.text("workload");
-  std::string pod = given.text("pod");  ///< NAME or NAMESPACE/NAME
-  std::string container = given.text("container");
-  std::string cgroup = given.text("cgroup");
-  std::optional<Time> from = given.time("from");
-  std::optional<Time> until = given.until();
+struct HistoryRequest : SubjectRequest {
+  using SubjectRequest::SubjectRequest;
   std::optional<Duration> step = given.parsed("step", parseDuration);
-  std::optional<Time> at = given.at();
+  bool everyStep = given.flag("everyStep");
 };
 
-/// Moves the namespace of a pod that is named as NAMESPACE/NAME to its own field.
-void splitPodName(history::Question& question) {
-  const size_t slash = question.pod.find('/');
-  if (slash == std::string::npos) return;
-  const std::string ns = question.pod.substr(0, slash);
-  if (!question.ns.empty() && question.ns != ns) {
-    refuse("pod: {} is not in the namespace {}", quote(question.pod), quote(question.ns));
-  }
-  question.ns = ns;
-  question.pod.erase(0, slash + 1);
-}
-
-history::Question questionOf(const HistoryRequest& request, Duration reportInterval) {
-  history::Question question{request.node, request.ns,        request.workload,
-                             request.pod,  request.container, request.cgroup};
-  question.present = now();
-  question.until = request.until.value_or(question.present + 1ms);
-  question.from = request.from.value_or(question.until - 1h);
-  if (question.from >= question.until) refuse("from: must be before until");
-  splitPodName(question);
-  if (!question.container.empty() && question.pod.empty() && question.workload.empty()) {
-    refuse("container: needs a pod or a workload");
-  }
+history::Question questionInSteps(const HistoryRequest& request, Duration reportInterval) {
+  history::Question question = questionOf(request);
   if (request.step && *request.step < 1s) refuse("step: must be at least 1s");
   question.step = request.step;
+  question.everyStep = request.everyStep;
   question.reportInterval = reportInterval;
   history::checkSteps(question);
   return question;
@@ -109,11 +82,15 @@ void writePoint(json::Writer& out, const history::Point& point) {
     out.field("p95", known == nullptr ? std::nullopt : std::optional(known->p95));
     out.field("p99", known == nullptr ? std::nullopt : std::optional(known->p99));
   });
+  if (!point.cpuThrottled && !point.pressure.cpu && !point.activity.limitHits && !point.activity.cpuWaiting) return;
+  out.field("cpuThrottled", point.cpuThrottled);
+  out.field("pressure", point.pressure);
+  out.field("activity", point.activity);
 }
 
 http::Response getHistory(const Call& call, const HistoryRequest& request) {
   const history::Answer found =
-      readAllPoints(call.service, questionOf(request, call.service.caches.usage.reportInterval()));
+      readAllPoints(call.service, questionInSteps(request, call.service.caches.usage.reportInterval()));
   const auto items = [&](json::Writer& out) {
     for (const history::Point& point : found.points) out.object([&] { writePoint(out, point); });
   };
@@ -125,7 +102,8 @@ http::Response getHistory(const Call& call, const HistoryRequest& request) {
 
 Routes historyRoutes() {
   // A limited caller may not ask by `node` or `cgroup`, whose series hold the pods of every namespace.
-  const LimitedView view{.parameters = "namespace workload pod container from until step at", .needsNamespace = true};
+  const LimitedView view{.parameters = "namespace workload pod container from until step everyStep at",
+                         .needsNamespace = true};
   return {{"GET", "/api/v1/history", handledBy(getHistory), {Audience::Readers, {rights::kListPods}, view}}};
 }
 

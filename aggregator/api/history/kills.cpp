@@ -43,7 +43,10 @@ struct StreamRequest : KillsRequest {
 
 /// The largest users of a node are pods of any namespace, so a limited caller doesn't get them.
 void redactForLimitedCaller(std::vector<history::StoredKill>& kills) {
-  for (history::StoredKill& stored : kills) stored.kill.largest.clear();
+  for (history::StoredKill& stored : kills) {
+    stored.kill.largest.clear();
+    stored.kill.furthestAboveRequest.reset();
+  }
 }
 
 /// Which kills may be missed. Nodes that share a reason share a notice. With an empty `onlyNode`, it is about all.

@@ -8,8 +8,9 @@ namespace allot::api {
 Routes historyRoutes();
 Routes diffRoutes();
 Routes usageRoutes();
-Routes recommendationRoutes();
 Routes storageRoutes();
+Routes contentionRoutes();
+Routes notificationRoutes();
 Routes killRoutes();
 Routes findingRoutes();
 Routes reportRoutes();

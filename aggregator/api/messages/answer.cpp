@@ -27,6 +27,10 @@ std::string answerText(const WriteJson& items, const Notices& notices, const Wri
   return text;
 }
 
+std::string textAfterItems(const Notices& notices, const WriteJson& moreMembers) {
+  return answerText([](json::Writer& /*out*/) {}, notices, moreMembers).substr(kTextBeforeItems.size());
+}
+
 std::string firstAndOthers(const std::vector<std::string>& names) {
   if (names.size() == 1) return names.front();
   return names.front() + " and " + counted(std::ssize(names) - 1, "other");

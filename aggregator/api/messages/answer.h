@@ -28,6 +28,10 @@ WriteJson eachOf(const std::vector<Item>& items) {
 /// `Call::answer` instead.
 std::string answerText(const WriteJson& items, const Notices& notices, const WriteJson& moreMembers = {});
 
+/// What comes before the items of every answer, and what comes after those of this one.
+constexpr std::string_view kTextBeforeItems = R"({"items":[)";
+std::string textAfterItems(const Notices& notices, const WriteJson& moreMembers);
+
 /// For a notice about several objects, such as "node-a and 2 others". `names` must not be empty.
 std::string firstAndOthers(const std::vector<std::string>& names);
 

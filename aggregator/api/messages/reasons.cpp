@@ -1,5 +1,7 @@
 #include "aggregator/api/messages/reasons.h"
 
+#include "aggregator/api/messages/scheduling.h"
+
 namespace allot::api {
 
 void writeCauseFields(json::Writer& out, const Reason& reason) {
@@ -16,6 +18,14 @@ void writeReasons(json::Writer& out, const Reasons& reasons, std::string_view te
         writeCauseFields(out, entry.first);
         out.field("nodes", entry.second);
       });
+    }
+  });
+}
+
+void writeBlockers(json::Writer& out, const std::vector<Reason>& blockers) {
+  out.array([&] {
+    for (const Reason& blocker : blockers) {
+      out.value(BlockerMessage{.object = blocker.subject, .reason = blocker.text, .code = blocker.code});
     }
   });
 }

@@ -14,4 +14,7 @@ void writeCauseFields(json::Writer& out, const Reason& reason);
 void writeReasons(json::Writer& out, const Reasons& reasons, std::string_view textsName = "reasons",
                   std::string_view causesName = "causes");
 
+/// A list of `{object, reason, code}`. Each reason has an object's key as its subject.
+void writeBlockers(json::Writer& out, const std::vector<Reason>& blockers);
+
 }  // namespace allot::api

@@ -29,6 +29,7 @@ json::Tree treeOf(const SubsetMessage& message) {
   return {
       {"name", message.name},
       {"maxReplicas", message.maxReplicas},
+      {"maxReplicasRatio", message.maxReplicasRatio},
       {"pods", message.pods},
       {"waiting", message.waiting},
       {"podRequests", message.podRequests},
@@ -49,6 +50,7 @@ void write(json::Writer& out, const PolicyMessage& message) {
       {"spec", treeOfText(message.meta.spec)},
       {"status", treeOfText(message.status)},
       {"outside", message.outside},
+      {"gated", message.gated},
       {"subsets", std::move(subsets)},
   }));
 }

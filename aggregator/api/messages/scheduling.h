@@ -14,6 +14,7 @@ namespace allot::api {
 struct SubsetMessage {
   std::string name;
   std::optional<int64_t> maxReplicas;
+  std::optional<double> maxReplicasRatio;
   int64_t pods = 0;
   int64_t waiting = 0;
   Amounts podRequests;
@@ -25,6 +26,7 @@ struct PolicyMessage {
   Meta meta;
   std::string status;   ///< JSON, as the controller writes it to the object.
   int64_t outside = 0;  ///< Pods on a node of no subset.
+  int64_t gated = 0;
   std::vector<SubsetMessage> subsets;
 };
 

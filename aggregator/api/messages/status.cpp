@@ -29,11 +29,15 @@ void write(json::Writer& out, const CallerMessage& message) {
 
 void write(json::Writer& out, const StorageMessage& message) {
   out.raw(json::encode(json::Tree{
-      {"state", message.full ? "full" : "ok"},
+      {"state", message.full      ? "full"
+                : message.damaged ? "damaged"
+                                  : "ok"},
+      {"clockInDoubt", message.clockInDoubt},
       {"format", message.format},
       {"fileBytes", message.fileSize},
       {"usedBytes", message.usedSize},
       {"maxBytes", message.maxSize},
+      {"diskFreeBytes", message.diskFree},
       {"retentionSeconds", secondsOf(message.retention)},
       {"oldest", message.oldest},
       {"oldestSamples", message.oldestSamples},

@@ -18,10 +18,13 @@ struct CallerMessage {
 
 struct StorageMessage {
   bool full = false;
+  bool damaged = false;
+  bool clockInDoubt = false;
   int64_t format = 0;
   Bytes fileSize;
   Bytes usedSize;
   std::optional<Bytes> maxSize;
+  std::optional<Bytes> diskFree;
   Duration retention{};
   std::optional<Time> oldest;
   std::optional<Time> oldestSamples;

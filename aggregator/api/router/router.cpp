@@ -1,9 +1,13 @@
 #include "aggregator/api/router/router.h"
 
+#include "aggregator/api/cost/routes.h"
 #include "aggregator/api/history/routes.h"
+#include "aggregator/api/plans/routes.h"
 #include "aggregator/api/router/server_routes.h"
 #include "aggregator/api/scheduling/routes.h"
+#include "aggregator/api/sizing/routes.h"
 #include "aggregator/api/views/routes.h"
+#include "aggregator/api/what_if_slots.h"
 #include "aggregator/web/pages.h"
 
 namespace allot::api {
@@ -12,11 +16,11 @@ namespace {
 Routes collectRoutes() {
   Routes all;
   for (const auto routesOfFile :
-       {nodeRoutes,           podRoutes,     historyRoutes, diffRoutes,    usageRoutes,
-        recommendationRoutes, storageRoutes, killRoutes,    findingRoutes, extendedResourceRoutes,
-        placementRoutes,      whyRoutes,     policyRoutes,  domainRoutes,  scheduleRoutes,
-        checkRoutes,          recordRoutes,  releaseRoutes, reportRoutes,  metricRoutes,
-        serverRoutes}) {
+       {nodeRoutes,           podRoutes,        historyRoutes,      diffRoutes,    usageRoutes,
+        recommendationRoutes, storageRoutes,    killRoutes,         findingRoutes, extendedResourceRoutes,
+        placementRoutes,      whyRoutes,        policyRoutes,       domainRoutes,  scheduleRoutes,
+        checkRoutes,          recordRoutes,     releaseRoutes,      reportRoutes,  metricRoutes,
+        planRoutes,           contentionRoutes, notificationRoutes, costRoutes,    serverRoutes}) {
     for (Route& route : routesOfFile()) all.push_back(std::move(route));
   }
   return all;
@@ -27,8 +31,10 @@ void refuseUnknownParameters(const Route& route, const http::Query& query) {
   for (const auto& entry : query) {
     if (route.takes(entry.first)) continue;
     const std::vector<std::string>& known = route.handler.parameters;
-    refuse("{} is no parameter of {}, which takes {}", quote(entry.first), route.path,
-           known.empty() ? "none" : join(known, ", "));
+    throw Error(Fault::BadInput,
+                fmt::format("{} is no parameter of {}, which takes {}", quote(entry.first), route.path,
+                            known.empty() ? "none" : join(known, ", ")),
+                {.reason = std::string(kUnknownParameter)});
   }
 }
 
@@ -40,7 +46,8 @@ http::Response answerWithoutRoute(const http::Request& request, const std::strin
   }
   if (methods.empty()) {
     if (auto page = web::serve(request)) return std::move(*page);
-    fail(Fault::NotFound, "there is no route {}; /api lists them", quote(path));
+    const std::string message = fmt::format("there is no route {}; /api lists them", quote(path));
+    throw Error(Fault::NotFound, message, {.reason = std::string(kUnknownRoute)});
   }
   http::Response refusal = http::errorResponse(405, "method_not_allowed", "this route takes " + join(methods, " and "));
   refusal.headers["allow"] = join(methods, ", ");
@@ -58,6 +65,7 @@ http::Response dispatch(Service& service, const http::Request& request, const Ca
   // Probes and scrapers add parameters of their own.
   if (target.path.starts_with("/api/")) refuseUnknownParameters(route, target.query);
 
+  const WhatIfSlots::RequestScope slotScope(caller.identity);
   const Call call{service, caller, request.headers, request.body, routed->ns()};
   Parameters given(std::move(routed->query), std::move(routed->pathNames));
   return route.handler.run(call, given);

@@ -30,7 +30,7 @@ http::Response getWhoami(const Call& call) {
   const CallerMessage caller{.name = call.caller.name,
                              .role = roleName(call.caller.role),
                              .mayRegisterResources = call.caller.role == Caller::Role::Administrator};
-  return call.answer(std::vector{caller}, {});
+  return call.answer(std::vector{caller}, {}, [](json::Writer& out) { out.field("time", now()); });
 }
 
 http::Response getOpenApi(const Call& /*call*/) {

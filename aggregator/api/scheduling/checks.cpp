@@ -2,7 +2,7 @@
 
 #include "aggregator/api/scheduling/routes.h"
 #include "aggregator/api/service.h"
-#include "aggregator/cluster/decode/kinds.h"
+#include "aggregator/cluster/kinds/kinds.h"
 #include "core/model/notice_codes.h"
 #include "core/placement/policy_report.h"
 #include "shared/json/encoding.h"

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "aggregator/api/route.h"
-#include "aggregator/cluster/decode/kinds.h"
+#include "aggregator/cluster/kinds/kinds.h"
 #include "core/model/snapshot.h"
 
 // What the routes of policies, domains and schedules share.

@@ -1,10 +1,13 @@
-#include <algorithm>
+#include <array>
 
+#include "aggregator/api/messages/cost_change.h"
 #include "aggregator/api/messages/reasons.h"
-#include "aggregator/api/messages/scheduling.h"
+#include "aggregator/api/messages/verdict.h"
 #include "aggregator/api/scheduling/routes.h"
 #include "aggregator/api/scheduling/scenario.h"
 #include "aggregator/api/service.h"
+#include "core/placement/what_if/limited_outcome.h"
+#include "core/plans/cost_of_change.h"
 
 namespace allot::api {
 namespace {
@@ -28,9 +31,32 @@ void writePendingPods(json::Writer& out, const std::vector<PodPlacement>& pods) 
         if (!pod.pod.empty()) out.field("pod", pod.pod);
         if (!pod.node.empty()) out.field("node", pod.node);
         out.fieldOrNull("subset", pod.subset);
+        out.field("created", pod.created);
         writeReasons(out, pod.reasons);
       });
     }
+  });
+}
+
+void writeVictims(json::Writer& out, const std::vector<Victim>& victims) {
+  out.array([&] {
+    for (const Victim& victim : victims) {
+      out.object([&] {
+        out.field("namespace", victim.ns);
+        out.field("pod", victim.pod);
+        out.fieldOrNull("node", victim.node);
+      });
+    }
+  });
+}
+
+void writeRollout(json::Writer& out, const PlannedRollout& rollout) {
+  constexpr std::array kStrategies{"None", "RollingUpdate", "Recreate", "BlueGreen"};
+  out.object([&] {
+    out.field("strategy", kStrategies.at(static_cast<size_t>(rollout.strategy)));
+    out.field("replicas", rollout.replicas);
+    out.field("updated", rollout.updated);
+    out.field("complete", rollout.complete);
   });
 }
 
@@ -43,40 +69,53 @@ void writePlacement(json::Writer& out, const Placement& placement) {
   writeAssignedPods(out.key("add"), placement.add);
   writeAssignedPods(out.key("remove"), placement.remove);
   writePendingPods(out.key("pending"), placement.pending);
+  writeVictims(out.key("preempt"), placement.preempt);
+  out.key("requests").object([&] {
+    out.field("before", placement.requestsBefore);
+    out.field("after", placement.requestsAfter);
+  });
+  if (placement.rollout) writeRollout(out.key("rollout"), *placement.rollout);
   if (placement.limitedBy) {
     out.field("max", placement.add.size());
     writeReasons(out, *placement.limitedBy, "limitedBy", "limitedByCauses");
   }
-  if (placement.feasible) out.field("feasible", placement.feasible);
+  if (placement.feasible) {
+    out.field("feasible", placement.feasible);
+    out.field("scores", placement.scores);
+  }
 }
 
-/// With `max`, a workload fits if at least one more pod does.
-bool workloadFits(const Placement& placement) {
-  return placement.pending.empty() && (!placement.limitedBy || !placement.add.empty());
+void writeNodesNeeded(json::Writer& out, const std::optional<ByName<int64_t>>& byTemplate) {
+  std::optional<int64_t> total;
+  for (const auto& entry : byTemplate.value_or(ByName<int64_t>())) total = total.value_or(0) + entry.second;
+  out.field("nodesNeeded", total);
+  out.field("nodesNeededByTemplate", byTemplate.value_or(ByName<int64_t>()));
 }
 
 void writeVerdict(json::Writer& out, const Scenario& scenario, const Outcome& outcome) {
-  out.field("fits", outcome.blockers.empty() && std::ranges::all_of(outcome.placements, workloadFits));
+  writeVerdictFields(out, outcome.gaps, outcome.fits());
   if (!scenario.like.empty()) {
     out.field("addedNodes", outcome.added);
-    if (!scenario.options.max) out.field("nodesNeeded", outcome.nodesNeeded);
+    if (!scenario.options.max) writeNodesNeeded(out, outcome.nodesNeeded);
   }
-  if (scenario.drain.empty()) return;
-  out.field("drained", outcome.drained);
-  out.key("blockers").array([&] {
-    for (const Reason& blocker : outcome.blockers) {
-      out.value(BlockerMessage{.object = blocker.subject, .reason = blocker.text, .code = blocker.code});
-    }
-  });
+  if (!scenario.drain.empty()) {
+    out.field("drained", outcome.drained);
+    writeBlockers(out.key("holds"), outcome.holds);
+  }
+  if (!scenario.drain.empty() || !outcome.blockers.empty()) writeBlockers(out.key("blockers"), outcome.blockers);
 }
 
 http::Response postPlacements(const Call& call, const PlacementsRequest& request) {
   const auto slot = call.service.takeSlot();
   const Snapshot snapshot = call.snapshot(request.at);
   Notices notices = snapshot.notices;
-  const Scenario scenario = readScenario(request, call.body, snapshot, notices);
-  const Outcome outcome = whatIf(snapshot, scenario);
+  Gaps gaps;
+  const Scenario scenario = readScenario(request, call, snapshot, notices, gaps);
+  Outcome outcome = whatIf(snapshot, scenario);
 
+  outcome.gaps.merge(gaps);
+  outcome.gaps.noteInput(notices);
+  if (call.caller.limited) outcome = limitedOutcome(outcome, call.ns);
   outcome.gaps.addTo(notices);
   for (const Placement& placement : outcome.placements) {
     const ObjectRef workload{placement.identity.kind, placement.ns, placement.identity.name};
@@ -85,13 +124,26 @@ http::Response postPlacements(const Call& call, const PlacementsRequest& request
   const auto items = [&](json::Writer& out) {
     for (const Placement& placement : outcome.placements) out.object([&] { writePlacement(out, placement); });
   };
-  return call.answer(items, std::move(notices), [&](json::Writer& out) { writeVerdict(out, scenario, outcome); });
+  return call.answer(items, std::move(notices), [&](json::Writer& out) {
+    writeVerdict(out, scenario, outcome);
+    if (call.caller.limited) return out.field("limited", true);
+    writeCostChange(out, plans::costChangeOf(snapshot, scenario, outcome));
+  });
 }
 
 }  // namespace
 
 Routes placementRoutes() {
-  return {{"POST", "/api/v1/placements", handledBy(postPlacements), {Audience::Readers, rights::toSimulate()}}};
+  constexpr Right::Scope kNamespace = Right::Scope::Namespace;
+  const Access access{.audience = Audience::Readers,
+                      .rights = {rights::kListPods,
+                                 rights::kListQuotas,
+                                 {"list", "apps", "deployments", kNamespace},
+                                 {"list", "apps", "statefulsets", kNamespace},
+                                 {"list", "autoscaling", "horizontalpodautoscalers", kNamespace}},
+                      .limitedView = LimitedView{"namespace workload replicas max hpaMax", true},
+                      .fullViewRights = rights::toSimulate()};
+  return {{"POST", "/api/v1/placements", handledBy(postPlacements), access}};
 }
 
 }  // namespace allot::api

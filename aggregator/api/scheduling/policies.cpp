@@ -17,6 +17,7 @@ SubsetMessage describeSubset(const Subset& subset, const PolicyReport::OfSubset&
   }
   return {.name = subset.name,
           .maxReplicas = subset.maxReplicas,
+          .maxReplicasRatio = subset.ratio ? std::optional(subset.ratio->toDouble()) : std::nullopt,
           .pods = report.pods,
           .waiting = report.waiting,
           .podRequests = report.requested,
@@ -34,7 +35,8 @@ http::Response answerPolicies(const Call& call, const Snapshot& snapshot, std::s
     for (const PolicyProblem& problem : report.problems) {
       notices.push_back({notice::kPolicyProblem, policy->meta.ref(), policy->key() + ": " + problem.message});
     }
-    PolicyMessage message{.meta = policy->meta, .status = statusOf(*policy, report), .outside = report.outside};
+    PolicyMessage message{
+        .meta = policy->meta, .status = statusOf(*policy, report), .outside = report.outside, .gated = report.gated};
     // A subset's figures are sums over nodes, which a limited caller may not see.
     if (!call.caller.limited) {
       for (size_t i = 0; i < policy->subsets.size(); ++i) {

@@ -1,11 +1,13 @@
-// What the controllers did: their placement decisions, and the firings of schedules.
+// What the controllers did: their placement decisions, the firings of schedules, and resizes.
 
 #include "aggregator/api/scheduling/records.h"
 
 #include "aggregator/api/messages/reasons.h"
 #include "aggregator/api/scheduling/routes.h"
 #include "aggregator/api/service.h"
+#include "aggregator/cluster/decode/sizing.h"
 #include "aggregator/store/records/decisions.h"
+#include "aggregator/store/records/resizes.h"
 #include "core/model/notice_codes.h"
 
 namespace allot::api {
@@ -33,6 +35,27 @@ struct FiringsRequest : RecordsRequest {
   using RecordsRequest::RecordsRequest;
   std::string name = given.text("name");
 };
+
+struct ResizesRequest : RecordsRequest {
+  using RecordsRequest::RecordsRequest;
+  std::string pod = given.text("pod");
+  std::string workload = given.text("workload");
+};
+
+void writeRecord(json::Writer& out, const history::StoredResize& resize) {
+  const ResizeRecord& record = resize.record;
+  out.field("time", record.time);
+  out.field("action", nameOf(record.action));
+  out.field("namespace", resize.ns);
+  out.field("pod", resize.pod);
+  out.field("workload", SizingPolicy::keyOf(resize.workload));
+  out.fieldOrNull("node", resize.node);
+  out.field("policy", record.policy);
+  out.field("before", record.before);
+  out.field("after", record.wanted);
+  out.field("change", describeChange(record.before, record.wanted));
+  out.field("evidence", record.evidence);
+}
 
 void writeRecord(json::Writer& out, const history::PodDecision& decision) {
   out.field("time", decision.time);
@@ -83,6 +106,13 @@ http::Response getFirings(const Call& call, const FiringsRequest& request) {
   return answerNewest(call, std::move(firings), request.limit);
 }
 
+http::Response getResizes(const Call& call, const ResizesRequest& request) {
+  const history::ResizeFilter filter{request.ns, request.pod, request.workload, request.from, request.until};
+  std::vector<history::StoredResize> resizes;
+  call.service.db.read([&](history::Database& db) { resizes = history::readResizes(db, filter, request.limit + 1); });
+  return answerNewest(call, std::move(resizes), request.limit);
+}
+
 }  // namespace
 
 void writeFiringFields(json::Writer& out, const history::FiringRecord& firing) {
@@ -112,7 +142,11 @@ Routes recordRoutes() {
   const Access toSeeFirings{.audience = Audience::Readers,
                             .rights = {rights::toList(rights::kSchedules, Right::Scope::Namespace)},
                             .limitedView = LimitedView{"namespace from until limit at name"}};
+  const Access toSeeResizes{.audience = Audience::Readers,
+                            .rights = {rights::kListPods},
+                            .limitedView = LimitedView{"namespace from until limit at pod workload"}};
   return {
+      {"GET", "/api/v1/resizes", handledBy(getResizes), toSeeResizes},
       {"GET", "/api/v1/decisions", handledBy(getDecisions), toSeeDecisions},
       {"GET", "/api/v1/firings", handledBy(getFirings), toSeeFirings},
   };

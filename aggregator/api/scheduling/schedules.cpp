@@ -1,16 +1,19 @@
 #include <algorithm>
 #include <variant>
 
+#include "aggregator/api/messages/cost_change.h"
 #include "aggregator/api/messages/reasons.h"
 #include "aggregator/api/messages/scheduling.h"
+#include "aggregator/api/messages/verdict.h"
 #include "aggregator/api/scheduling/objects.h"
 #include "aggregator/api/scheduling/records.h"
 #include "aggregator/api/scheduling/routes.h"
 #include "aggregator/api/service.h"
 #include "aggregator/controllers/schedules/schedule_status.h"
 #include "core/model/notice_codes.h"
-#include "core/placement/plan.h"
-#include "core/scaling/forecast.h"
+#include "core/placement/what_if/plan.h"
+#include "core/plans/cost_of_change.h"
+#include "core/scaling/overview.h"
 #include "core/scaling/timeline.h"
 
 namespace allot::api {
@@ -123,10 +126,10 @@ http::Response getTimeline(const Call& call, const TimelineRequest& request) {
 
 void writeFiringForecast(json::Writer& out, const FiringForecast& firing) {
   const auto ifKnown = [&](auto value) {
-    return firing.verdict == Verdict::Unknown ? std::nullopt : std::optional(value);
+    return firing.verdict == FiringVerdict::Unknown ? std::nullopt : std::optional(value);
   };
   writeFiringFields(out, history::recordOf(firing.firing));
-  out.field("fits", ifKnown(firing.verdict == Verdict::Fits));
+  out.field("fits", ifKnown(firing.verdict == FiringVerdict::Fits));
   out.field("verdict", nameOf(firing.verdict));
   out.field("running", ifKnown(firing.running));
   out.field("pending", ifKnown(firing.pending));
@@ -136,29 +139,76 @@ void writeFiringForecast(json::Writer& out, const FiringForecast& firing) {
   out.fieldOrNull("like", firing.like);
 }
 
-http::Response getForecast(const Call& call, const ForecastRequest& request) {
+bool fallsShort(const FiringForecast& firing) {
+  return firing.verdict == FiringVerdict::NeedsNodes || firing.verdict == FiringVerdict::CantFit;
+}
+
+/// Notes the schedules whose pods could not be worked out. With any gap, no single firing is said to fit either.
+void noteUnplayed(const Snapshot& snapshot, const ForecastRequest& request, Forecast& found) {
+  for (const ObjectPtr& invalid : snapshot.all<Schedule>().seenSoFar().invalid()) {
+    if (isNamed(invalid->meta, request.ns, request.name))
+      found.gaps.note({notice::kInvalidSchedule, invalid->meta.ref(), errorIn(*invalid)});
+  }
+  const bool hasGaps = !found.gaps.empty();
+  for (FiringForecast& firing : found.prospects) {
+    if (firing.verdict == FiringVerdict::Unknown) {
+      found.gaps.note(attributedTo(
+          firing.firing.schedule->meta.ref(),
+          {notice::kTargetMissing, std::nullopt, "neither the template nor a pod of its target is known"}));
+    }
+    if (hasGaps && firing.verdict == FiringVerdict::Fits) firing.verdict = FiringVerdict::Unknown;
+  }
+}
+
+struct OverviewRequest : ForecastRequest {
+  using ForecastRequest::ForecastRequest;
+  bool overview = given.flag("overview");
+};
+
+http::Response getForecast(const Call& call, const OverviewRequest& request) {
   const auto slot = call.service.takeSlot();
   const Snapshot snapshot = call.snapshot(request.at);
   const Time from = resolve(request.from, snapshot.time);
   const Zone zone = request.zoneIn(snapshot);
-  Forecast found = forecast(snapshot, zone, from, request.endAfter(from, 24h * 7));
+  Time until = request.endAfter(from, 24h * 7);
+  Forecast found = forecast(snapshot, zone, from, until);
   std::vector<FiringForecast>& firings = found.prospects;
-  if (!found.complete) {
+  const bool isCutShort = !found.complete && request.overview && !firings.empty();
+  if (isCutShort) {
+    until = firings.back().firing.time + 1ms;
+  } else if (!found.complete) {
     refuse("the range is past the limit of {} firings, {} pod moves or {} replicas: {}", kMaxForecastFirings,
            kMaxForecastMoves, kMaxPlaced,
            firings.empty() ? "check the sizes" : "end it by " + formatTime(firings.back().firing.time));
   }
   // All schedules compete for the same nodes, so they are filtered only after they have been played.
-  std::erase_if(firings,
-                [&](const FiringForecast& it) { return !isNamed(it.firing.schedule->meta, request.ns, request.name); });
+  const auto isOthers = [&](const FiringForecast& it) {
+    return !isNamed(it.firing.schedule->meta, request.ns, request.name);
+  };
+  std::erase_if(firings, isOthers);
 
   Notices notices = noticesAbout(snapshot, kSchedules);
-  notices.insert(notices.end(), found.notices.begin(), found.notices.end());
+  for (const Notice& notice : found.notices) addOnce(notices, notice);
+  found.gaps.noteInput(notices);
+  noteUnplayed(snapshot, request, found);
+  if (isCutShort) {
+    found.gaps.note({notice::kTruncated, std::nullopt, "there are too many firings to play past " + formatTime(until)});
+  }
+  if (request.overview) {
+    makeOverview(snapshot, zone, from, until, firings);
+    std::erase_if(firings, isOthers);
+  }
+  const plans::FiringCosts costs(snapshot);
   const auto items = [&](json::Writer& out) {
-    for (const FiringForecast& firing : firings) out.object([&] { writeFiringForecast(out, firing); });
+    for (const FiringForecast& firing : firings) {
+      out.object([&] {
+        writeFiringForecast(out, firing);
+        writeCostChange(out, costs.of(firing));
+      });
+    }
   };
   return call.answer(items, std::move(notices), [&](json::Writer& out) {
-    out.field("fits", std::ranges::all_of(firings, [](const FiringForecast& it) { return it.pending == 0; }));
+    writeVerdictFields(out, found.gaps, std::ranges::none_of(firings, fallsShort));
   });
 }
 

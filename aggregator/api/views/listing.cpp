@@ -37,7 +37,7 @@ std::optional<int64_t> sortValueOf(const Row& row, const SortOrder& order) {
   if (order.by == SortOrder::By::Key) return std::nullopt;
   if (order.by == SortOrder::By::Pods) return row.pods;
   const Figures* figures = lookup(row.resources, order.resource);
-  if (figures == nullptr) return std::nullopt;
+  if (figures == nullptr || row.holdsNothing) return std::nullopt;
   const std::optional<Amount> amount = order.figure(*figures);
   if (!amount) return std::nullopt;
   return amount->value;
@@ -57,8 +57,10 @@ std::vector<SortedRow> sortedRowsAfterToken(const std::vector<Row>& rows, const 
     if (paging.after && !comesBefore({paging.after->value, paging.after->key}, sortKey, paging.order)) continue;
     sorted.push_back({sortKey, &row});
   }
-  std::ranges::sort(
-      sorted, [&](const SortedRow& a, const SortedRow& b) { return comesBefore(a.sortKey, b.sortKey, paging.order); });
+  const auto inOrder = [&](const SortedRow& a, const SortedRow& b) {
+    return comesBefore(a.sortKey, b.sortKey, paging.order);
+  };
+  if (!std::ranges::is_sorted(sorted, inOrder)) std::ranges::sort(sorted, inOrder);
   return sorted;
 }
 
@@ -97,6 +99,13 @@ PageToken parsePageToken(std::string_view text) {
   return {value, std::string(text.substr(mark + 1))};
 }
 
+std::string itemText(const WriteJson& writeOtherMembers, const ResourceSummary& resources, FiguresOf kind) {
+  return json::objectText([&](json::Writer& out) {
+    writeOtherMembers(out);
+    writeResources(out.key("resources"), resources, kind);
+  });
+}
+
 void writeUsedSource(json::Writer& out, UsageSource source) {
   out.key("usedSource");
   if (source == UsageSource::Agent) {
@@ -111,21 +120,23 @@ void writeUsedSource(json::Writer& out, UsageSource source) {
 http::Response answerPage(const Call& call, const Paging& paging, const std::vector<Row>& rows, FiguresOf kind,
                           Notices notices) {
   std::vector<SortedRow> page = sortedRowsAfterToken(rows, paging);
+  page.erase(page.begin(), std::ranges::next(page.begin(), paging.offset.value_or(0), page.end()));
   std::string nextToken;
   if (paging.limit && std::ssize(page) > *paging.limit) {
     page.resize(static_cast<size_t>(*paging.limit));
     nextToken = formatPageToken(page.back().sortKey);
   }
-  const auto items = [&](json::Writer& out) {
-    for (const SortedRow& entry : page) {
-      out.object([&] {
-        entry.row->writeOtherMembers(out);
-        writeResources(out.key("resources"), entry.row->resources, kind);
-      });
+  const auto appendItem = [&](size_t position, std::string& text) {
+    const Row& row = *page[position].row;
+    if (row.text.empty()) {
+      text += itemText(row.writeOtherMembers, row.resources, kind);
+    } else {
+      text += row.text;
     }
   };
-  return call.answer(items, std::move(notices), [&](json::Writer& out) {
+  return call.longAnswer(page.size(), appendItem, std::move(notices), [&](json::Writer& out) {
     if (!nextToken.empty()) out.field("continue", nextToken);
+    if (paging.offset) out.field("total", std::ssize(rows));
   });
 }
 

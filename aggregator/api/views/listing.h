@@ -18,6 +18,9 @@ struct Row {
   int64_t pods = 0;
   ResourceSummary resources;
   WriteJson writeOtherMembers;
+  /// The whole item as JSON, if it is at hand. `resources` then serves only to sort by.
+  std::string_view text;
+  bool holdsNothing = false;  ///< As a finished pod, which comes last by any figure.
 };
 
 /// The parameter `sort`.
@@ -43,23 +46,32 @@ struct Paging : Request {
   SortOrder order = given.parsed("sort", parseSortOrder).value_or(SortOrder());
   std::optional<int64_t> limit = given.count("limit", 1, std::numeric_limits<int32_t>::max());
   std::optional<PageToken> after = given.parsed("continue", parsePageToken);
+  std::optional<int64_t> offset = given.count("offset", 0, std::numeric_limits<int32_t>::max());
 };
 
 /// The parameter `search`: a part of a name, in any case.
 class Search {
  public:
   explicit Search(std::string_view part = {}) : part_(lowercase(part)) {}
+  bool isEmpty() const { return part_.empty(); }
   bool finds(std::string_view name) const { return part_.empty() || contains(lowercase(name), part_); }
+  /// A part with a slash is looked for in NAMESPACE/NAME.
+  bool finds(std::string_view ns, std::string_view name) const {
+    return contains(part_, "/") ? finds(fmt::format("{}/{}", ns, name)) : finds(name);
+  }
 
  private:
   std::string part_;
 };
 
+/// An item as JSON.
+std::string itemText(const WriteJson& writeOtherMembers, const ResourceSummary& resources, FiguresOf kind);
+
 /// The member `usedSource`.
 void writeUsedSource(json::Writer& out, UsageSource source);
 
-/// Answers with one page of `rows`. A page goes on from the last row of the one before, and not from a count, so rows
-/// that come and go in between shift nothing.
+/// Answers with one page of `rows`. With `continue`, a page goes on from the last row of the one before, so rows that
+/// come and go in between shift nothing.
 http::Response answerPage(const Call& call, const Paging& paging, const std::vector<Row>& rows, FiguresOf kind,
                           Notices notices);
 

@@ -3,8 +3,10 @@
 #include "aggregator/api/service.h"
 #include "aggregator/api/views/routes.h"
 #include "aggregator/store/records/kills.h"
+#include "aggregator/store/records/messages.h"
 #include "aggregator/store/series/outbox.h"
 #include "core/accounting/nodes.h"
+#include "core/cost/present.h"
 
 namespace allot::api {
 namespace {
@@ -38,6 +40,11 @@ void addNodes(const Snapshot& snapshot, std::vector<Metric>& metrics) {
     if (node.observation != nullptr) up.samples.push_back({{{"node", node.name}}, node.stale ? 0.0 : 1.0});
   }
   metrics.push_back(std::move(up));
+  Metric hosts{"allot_plain_host", Gauge, "1 for each host that is no Kubernetes node, and so is no room for pods."};
+  for (const NodeView& node : nodes) {
+    if (node.isPlainHost()) hosts.samples.push_back({{{"node", node.name}}, 1.0});
+  }
+  metrics.push_back(std::move(hosts));
 }
 
 void addNamespaces(const Snapshot& snapshot, std::vector<Metric>& metrics) {
@@ -60,12 +67,38 @@ void addNamespaces(const Snapshot& snapshot, std::vector<Metric>& metrics) {
   metrics.insert(metrics.end(), {std::move(requested), std::move(used), std::move(pending)});
 }
 
+void addCost(const Snapshot& snapshot, std::vector<Metric>& metrics) {
+  Gaps unused;
+  const Prices prices = pricesOf(snapshot, unused);
+  if (prices.empty()) return;
+  const std::string currency(prices.currency());
+  Metric ofNodes{"allot_node_price_per_hour", Gauge, "A node's price."};
+  for (const auto& [name, node] : snapshot.nodes()) {
+    if (const std::optional<NodePrice> price = prices.of(*node))
+      ofNodes.samples.push_back({{{"node", name}, {"currency", currency}}, price->perHour.approximately()});
+  }
+  const CostReport report = costPerHour(snapshot, prices, {});
+  Metric ofNamespaces{"allot_namespace_cost_per_hour", Gauge, "What a namespace's pods cost."};
+  Metric idle{"allot_idle_cost_per_hour", Gauge, "What is left of the nodes' price."};
+  for (const CostItem& item : report.items) {
+    Labels labels{{"currency", currency}};
+    if (item.values.front()) labels["namespace"] = *item.values.front();
+    (item.kind == CostItem::Kind::Idle ? idle : ofNamespaces).samples.push_back({labels, item.cost.approximately()});
+  }
+  Metric unpriced{"allot_unpriced_nodes", Gauge, "Nodes that have no price, and so are in no cost."};
+  unpriced.samples.push_back({{}, static_cast<double>(report.unpricedNodes.size())});
+  metrics.insert(metrics.end(), {std::move(ofNodes), std::move(ofNamespaces), std::move(idle), std::move(unpriced)});
+}
+
 void addHistory(Service& service, std::vector<Metric>& metrics) {
   const auto add = [&](const char* name, Metric::Type type, const char* help, int64_t value) {
     metrics.push_back({name, type, help, {{{}, static_cast<double>(value)}}});
   };
   add("allot_reports_total", Counter, "Reports stored since the start.", service.archive.reports());
   add("allot_history_disk_full", Gauge, "1 while history can't be stored for lack of room.", service.db.full() ? 1 : 0);
+  add("allot_history_damaged", Gauge, "1 once damage to the history file has been met.", service.db.damage() ? 1 : 0);
+  add("allot_clock_jumped", Gauge, "1 while a jump of the aggregator's clock is not believed.",
+      service.clock.read().looksWrong() ? 1 : 0);
   service.db.read([&](history::Database& db) {
     add("allot_history_size_bytes", Gauge, "The size of the history file.", db.sizeWithin().file.value);
     if (!service.remote.write) return;
@@ -92,9 +125,19 @@ Metric killCounters(history::Database& db) {
   return metric;
 }
 
+bool isUnaccepted(const history::Episode& episode) { return !episode.accepted; }
+
+Metric waitingMessages(history::Database& db) {
+  Metric metric{"allot_notifications_waiting", Gauge, "Messages that are due, and that their receiver has not taken."};
+  db.read([&](history::Database& reader) {
+    metric.samples.push_back({{}, static_cast<double>(history::countWaitingMessages(reader, now()))});
+  });
+  return metric;
+}
+
 Metric shortfalls(FindingTracker& tracker) {
   Metric metric{"allot_forecast_pending_pods", Gauge, "Pods of a schedule's firing in the next day that won't fit."};
-  for (const auto& episode : tracker.open()) {
+  for (const auto& episode : tracker.open(isUnaccepted)) {
     const Finding& it = episode.finding;
     if (it.type != "forecast-shortfall") continue;
     const Labels labels{{"namespace", it.subject.ns},
@@ -107,9 +150,9 @@ Metric shortfalls(FindingTracker& tracker) {
 
 Metric openFindings(FindingTracker& tracker) {
   std::map<ByName<std::string>, double> counts;
-  for (const auto& episode : tracker.open())
+  for (const auto& episode : tracker.open(isUnaccepted))
     ++counts[{{"type", episode.finding.type}, {"severity", std::string(nameOf(episode.finding.severity))}}];
-  Metric metric{"allot_findings", Gauge, "Open findings."};
+  Metric metric{"allot_findings", Gauge, "Open findings that nobody has accepted."};
   for (const auto& [labels, count] : counts) metric.samples.push_back({labels, count});
   return metric;
 }
@@ -125,9 +168,11 @@ http::Response getMetrics(const Call& call) {
       killCounters(call.service.db),
       openFindings(call.service.findings),
       shortfalls(call.service.findings),
+      waitingMessages(call.service.db),
   };
   addNodes(snapshot, metrics);
   addNamespaces(snapshot, metrics);
+  addCost(snapshot, metrics);
   addHistory(call.service, metrics);
   return metricsResponse(metrics);
 }

@@ -1,5 +1,6 @@
 #include "aggregator/api/service.h"
 #include "aggregator/api/views/listing.h"
+#include "aggregator/api/views/quotas.h"
 #include "aggregator/api/views/routes.h"
 
 namespace allot::api {
@@ -33,14 +34,14 @@ bool selects(const NamespacesRequest& request, const Pod& pod) {
 }
 
 bool selects(const WorkloadsRequest& request, const Pod& pod) {
-  if (!history::isWorkload(pod.owner.kind, pod.owner.name, request.workload)) return false;
+  if (!isWorkload(pod.owner.kind, pod.owner.name, request.workload)) return false;
   return selects(static_cast<const NamespacesRequest&>(request), pod);
 }
 
 bool selects(const PodsRequest& request, const Pod& pod) {
   if (!request.pod.empty() && pod.name != request.pod) return false;
   if (request.onlyPending && (!pod.node.empty() || pod.finished())) return false;
-  return selects(static_cast<const WorkloadsRequest&>(request), pod) && request.search.finds(pod.name);
+  return selects(static_cast<const WorkloadsRequest&>(request), pod) && request.search.finds(pod.ns, pod.name);
 }
 
 template <class AnyRequest>
@@ -58,6 +59,7 @@ void writeContainer(json::Writer& out, const ContainerView& view) {
   out.field("name", view.container->name);
   out.field("type", nameOf(view.container->role));
   out.field("restarts", view.status == nullptr ? std::nullopt : std::optional(view.status->restarts));
+  out.fieldOrNull("waitingReason", view.status == nullptr ? "" : view.status->waitingReason);
   writeResources(out.key("resources"), view.resources, FiguresOf::Pods);
   out.fieldOrNull("cgroup", cgroup.path);
   if (view.cgroup == nullptr) {
@@ -68,6 +70,7 @@ void writeContainer(json::Writer& out, const ContainerView& view) {
   out.field("cpuUnderContention", cgroup.cpuContended);
   out.field("cpuThrottled", cgroup.cpuThrottled);
   out.field("pressure", cgroup.pressure);
+  out.field("activity", cgroup.activity);
 }
 
 void writePod(json::Writer& out, const Snapshot& snapshot, const Pod& pod, UsageSource source) {
@@ -81,9 +84,11 @@ void writePod(json::Writer& out, const Snapshot& snapshot, const Pod& pod, Usage
   out.field("labels", pod.labels);
   out.field("planned", pod.planned);
   out.field("terminating", pod.terminating);
+  out.field("gated", pod.gated());
   out.field("setByInitContainer", pod.effective->setByInit);
   out.field("stale", source == UsageSource::Stale);
   writeUsedSource(out, source);
+  out.field("sandboxed", runsInSandbox(snapshot, pod));
   out.key("containers").array([&] {
     for (const ContainerView& view : containersOf(snapshot, pod)) out.object([&] { writeContainer(out, view); });
   });
@@ -99,15 +104,20 @@ void writeGroup(json::Writer& out, const PodGroup& group) {
   out.field("pods", group.pods);
   out.field("pending", group.pending);
   out.field("unmeasured", group.unmeasured);
+  out.field("measuredRequests", group.measuredRequests);
 }
 
+/// `quotas` is null for groups that are workloads.
 http::Response answerGroups(const Call& call, const NamespacesRequest& request, const std::vector<PodGroup>& groups,
-                            const Notices& notices) {
+                            const QuotaView* quotas, const Notices& notices) {
   std::vector<Row> rows;
   for (const PodGroup& group : groups) {
-    if (!request.search.finds(groupName(group))) continue;
+    if (!request.search.finds(group.ns, groupName(group))) continue;
     rows.push_back({fmt::format("{} {} {}", group.ns, group.owner.name, group.owner.kind), group.pods, group.resources,
-                    [&group](json::Writer& out) { writeGroup(out, group); }});
+                    [&group, quotas](json::Writer& out) {
+                      writeGroup(out, group);
+                      if (quotas != nullptr) quotas->write(out.key("quotas"), group.ns);
+                    }});
   }
   return answerPage(call, request.paging, rows, FiguresOf::Pods, notices);
 }
@@ -121,23 +131,36 @@ http::Response getPods(const Call& call, const PodsRequest& request) {
     rows.push_back(
         {pod->ns + " " + pod->name, 1, summaryOf(*pod, measured.usage),
          [&snapshot, pod, source = measured.source](json::Writer& out) { writePod(out, snapshot, *pod, source); }});
+    rows.back().holdsNothing = pod->finished();
   }
   return answerPage(call, request.paging, rows, FiguresOf::Pods, snapshot.notices);
 }
 
 http::Response getNamespaces(const Call& call, const NamespacesRequest& request) {
   const Snapshot snapshot = call.snapshot(request.at, {Parts::Pods, request.node, request.ns});
-  return answerGroups(call, request, byNamespace(snapshot, selectPods(snapshot, request)), snapshot.notices);
+  std::vector<PodGroup> groups = byNamespace(snapshot, selectPods(snapshot, request));
+  Notices notices = snapshot.notices;
+  const QuotaView quotas = call.caller.hasOptionalRights ? QuotaView(snapshot, request.ns, notices) : QuotaView();
+  const bool asksForSomePods = !request.node.empty() || !request.selector.empty();
+  if (!asksForSomePods) {
+    std::set<std::string> withoutPods = quotas.namespaces();
+    for (const PodGroup& group : groups) withoutPods.erase(group.ns);
+    for (const std::string& ns : withoutPods) groups.push_back({.ns = ns});
+  }
+  return answerGroups(call, request, groups, &quotas, notices);
 }
 
 http::Response getWorkloads(const Call& call, const WorkloadsRequest& request) {
   const Snapshot snapshot = call.snapshot(request.at, {Parts::Pods, request.node, request.ns, request.workload});
   const std::vector<const Pod*> pods = selectPods(snapshot, request);
-  return answerGroups(call, request, byWorkload(snapshot, pods), snapshot.notices);
+  return answerGroups(call, request, byWorkload(snapshot, pods), nullptr, snapshot.notices);
 }
 
-Access forPodReaders(std::string_view limitedParameters) {
-  return {.audience = Audience::Readers, .rights = {rights::kListPods}, .limitedView = LimitedView{limitedParameters}};
+Access forPodReaders(std::string_view limitedParameters, Rights optionalRights = {}) {
+  return {.audience = Audience::Readers,
+          .rights = {rights::kListPods},
+          .limitedView = LimitedView{limitedParameters},
+          .optionalRights = std::move(optionalRights)};
 }
 
 }  // namespace
@@ -145,11 +168,11 @@ Access forPodReaders(std::string_view limitedParameters) {
 Routes podRoutes() {
   return {
       {"GET", "/api/v1/pods", handledBy(getPods),
-       forPodReaders("labelSelector namespace node search sort limit continue at workload pod pending")},
+       forPodReaders("labelSelector namespace node search sort limit continue offset at workload pod pending")},
       {"GET", "/api/v1/namespaces", handledBy(getNamespaces),
-       forPodReaders("labelSelector namespace node search sort limit continue at")},
+       forPodReaders("labelSelector namespace node search sort limit continue offset at", {rights::kListQuotas})},
       {"GET", "/api/v1/workloads", handledBy(getWorkloads),
-       forPodReaders("labelSelector namespace node search sort limit continue at workload")},
+       forPodReaders("labelSelector namespace node search sort limit continue offset at workload")},
   };
 }
 

@@ -35,6 +35,13 @@ void Caches::assume(std::string timeZone, bool nodesAutoscale) {
   nodesAutoscale_ = nodesAutoscale;
 }
 
+bool Caches::isOfDeletedNode(std::string_view name, const Observation& last, Time present) {
+  const std::optional<Time> deleted = nodes.deletedAt(name);
+  if (deleted && last.seen() <= *deleted + kAgentOutlivesNode) return true;
+  // The deletion may not have been seen. But a machine that ran pods until it fell silent was no plain host.
+  return origin_ == Origin::Cluster && !last.pods().empty() && last.staleAt(present);
+}
+
 bool Caches::listed() { return nodeHealth.everComplete() && podHealth.everComplete(); }
 
 void Caches::awaitListed(Duration timeout) {
@@ -75,6 +82,14 @@ Snapshot Caches::baseSnapshot() {
 void Caches::addWholeCluster(Snapshot& snapshot) {
   snapshot.nodeIndex = nodes.index();
   snapshot.observations = usage.observations();
+  // Both are in order of name, and walking them side by side is far quicker than looking each one up.
+  auto node = snapshot.nodes().begin();
+  for (auto agent = snapshot.observations.begin(); agent != snapshot.observations.end();) {
+    while (node != snapshot.nodes().end() && node->first < agent->first) ++node;
+    const bool hasNode = node != snapshot.nodes().end() && node->first == agent->first;
+    const bool isLeftOver = !hasNode && isOfDeletedNode(agent->first, *agent->second, snapshot.time);
+    agent = isLeftOver ? snapshot.observations.erase(agent) : std::next(agent);
+  }
   snapshot.notices = outagesOf(snapshot.nodeHealth, snapshot.podHealth);
   notices.addTo(snapshot.notices);
 }

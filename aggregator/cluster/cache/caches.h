@@ -31,6 +31,10 @@ class Caches {
   /// Sets the operator's settings, which every snapshot carries. Call it before other threads start.
   void assume(std::string timeZone, bool nodesAutoscale);
 
+  Origin origin() const { return origin_; }
+  /// For an agent that has no Node: whether that is because its Node was deleted. If not, it is on a plain host.
+  bool isOfDeletedNode(std::string_view name, const Observation& last, Time present);
+
   /// Whether nodes and pods have both been listed once. Until then, an answer about them would be wrongly empty.
   bool listed();
   /// Throws unless they are listed within `timeout`.

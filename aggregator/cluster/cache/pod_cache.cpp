@@ -7,7 +7,7 @@ namespace allot {
 namespace {
 
 bool showsKill(const Pod& pod) {
-  const auto isOom = [](const std::optional<Termination>& end) { return end && end->reason == "OOMKilled"; };
+  const auto isOom = [](const Boxed<Termination>& end) { return end && end->reason == "OOMKilled"; };
   const auto wasKilled = [&](const ContainerStatus& status) { return isOom(status.terminated) || isOom(status.last); };
   return pod.eviction || std::ranges::any_of(pod.statuses, wasKilled);
 }
@@ -37,19 +37,68 @@ std::vector<PodPtr> withChanges(const std::vector<PodPtr>& pods, const ByName<Po
 
 }  // namespace
 
-void PodCache::put(const PodPtr& pod) { change(pod->key(), pod); }
+void PodCache::put(const PodPtr& pod) {
+  const std::lock_guard lock(mutex_);
+  change(pod->key(), owners_.resolve(pod));
+}
 
-void PodCache::remove(const std::string& key) { change(key, nullptr); }
+void PodCache::remove(const std::string& key) {
+  const std::lock_guard lock(mutex_);
+  change(key, nullptr);
+}
+
+void PodCache::putController(const Workload& controller) {
+  const std::lock_guard lock(mutex_);
+  if (!owners_.note(controller)) return;
+  if (!byController_) {
+    byController_.emplace();
+    for (const auto& entry : pods_) addToController(entry.second);
+  }
+  const auto own = byController_->find(PodOwners::keyOf(controller.meta.ref()));
+  if (own != byController_->end()) resolveOwners({own->second.begin(), own->second.end()});
+}
+
+void PodCache::removeController(const ObjectRef& controller) {
+  const std::lock_guard lock(mutex_);
+  owners_.forget(controller);
+}
+
+void PodCache::replaceControllers(std::string_view kind, const std::vector<ObjectPtr>& controllers) {
+  const std::lock_guard lock(mutex_);
+  owners_.forgetKind(kind);
+  for (const ObjectPtr& controller : controllers) owners_.note(static_cast<const Workload&>(*controller));
+  if (!controllers.empty()) resolveOwners(valuesOf(pods_));
+}
+
+void PodCache::resolveOwners(const std::vector<PodPtr>& pods) {
+  for (const PodPtr& pod : pods) {
+    if (const PodPtr resolved = owners_.resolve(pod); resolved != pod) change(pod->key(), resolved);
+  }
+}
+
+void PodCache::addToController(const PodPtr& pod) {
+  if (!byController_) return;
+  if (const std::string key = PodOwners::keyOfController(*pod); !key.empty()) (*byController_)[key].insert(pod);
+}
+
+void PodCache::removeFromController(const PodPtr& pod) {
+  if (!byController_) return;
+  const auto own = byController_->find(PodOwners::keyOfController(*pod));
+  if (own == byController_->end()) return;
+  own->second.erase(pod);
+  if (own->second.empty()) byController_->erase(own);
+}
 
 void PodCache::change(const std::string& key, const PodPtr& pod) {
-  const std::lock_guard lock(mutex_);
   if (const auto old = pods_.extract(key)) {
     removeFromNode(old.mapped());
+    removeFromController(old.mapped());
     volcano_.erase(key);
   }
   if (pod) {
     pods_[key] = pod;
     addToNode(pod);
+    addToController(pod);
     noteSpecialPod(pod);
   }
   // Past this many changes, listing all pods anew is as quick as merging the changes in.
@@ -63,6 +112,8 @@ void PodCache::change(const std::string& key, const PodPtr& pod) {
 void PodCache::replace(ByName<PodPtr> pods) {
   const std::lock_guard lock(mutex_);
   pods_ = std::move(pods);
+  for (auto& entry : pods_) entry.second = owners_.resolve(std::move(entry.second));
+  byController_.reset();
   byNode_ = groupByNode(valuesOf(pods_));
   volcano_.clear();
   for (const auto& entry : pods_) noteSpecialPod(entry.second);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 
 #include "aggregator/cluster/cache/change_signal.h"
+#include "core/model/kinds/owners.h"
 #include "core/model/snapshot.h"
 
 namespace allot {
@@ -20,6 +22,13 @@ class PodCache {
   void remove(const std::string& key);
   void replace(ByName<PodPtr> pods);
 
+  // A pod gets the owner of its ReplicaSet, Job or ReplicationController, whichever of the two comes first.
+  void putController(const Workload& controller);
+  /// Its pods keep their owner until they next change.
+  void removeController(const ObjectRef& controller);
+  /// `controllers` are all the Workloads of `kind`.
+  void replaceControllers(std::string_view kind, const std::vector<ObjectPtr>& controllers);
+
   /// The same pointer for as long as no pod changes.
   IndexPtr index();
   /// May lack the list of all pods, which is the costly part. Pods are then found only by their node.
@@ -33,8 +42,11 @@ class PodCache {
   std::vector<PodPtr> takeKilled();
 
  private:
-  /// A null `pod` removes the one under `key`.
+  /// A null `pod` removes the one under `key`. The caller of these holds `mutex_`.
   void change(const std::string& key, const PodPtr& pod);
+  void resolveOwners(const std::vector<PodPtr>& pods);
+  void addToController(const PodPtr& pod);
+  void removeFromController(const PodPtr& pod);
   void addToNode(const PodPtr& pod);
   void removeFromNode(const PodPtr& pod);
   void noteSpecialPod(const PodPtr& pod);
@@ -45,6 +57,9 @@ class PodCache {
   ByName<PodPtr> pods_;
   ByName<NodePodsPtr> byNode_;
   ByName<PodPtr> volcano_;
+  PodOwners owners_;
+  /// Made when it is first needed, because files and a single list never need it.
+  std::optional<std::unordered_map<std::string, std::set<PodPtr>>> byController_;
   std::vector<PodPtr> killed_;
   uint64_t version_ = 0;  ///< Counts the changes.
   IndexPtr index_;        ///< Null once it is out of date.

@@ -20,10 +20,10 @@ void UsageCache::setMetrics(ClusterMetrics metrics) {
   metrics_ = std::make_shared<ClusterMetrics>(std::move(metrics));
 }
 
-void UsageCache::forgetHostsBefore(Time time, const ByName<NodePtr>& nodes) {
+void UsageCache::forget(std::string_view node, const ObservationPtr& last) {
   const std::lock_guard lock(mutex_);
-  std::erase_if(observations_,
-                [&](const auto& entry) { return entry.second->seen() < time && !nodes.contains(entry.first); });
+  const auto found = observations_.find(node);
+  if (found != observations_.end() && found->second == last) observations_.erase(found);
 }
 
 size_t UsageCache::agents() {

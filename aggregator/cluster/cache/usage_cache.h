@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-#include "core/model/node.h"
 #include "core/model/observation.h"
 
 namespace allot {
@@ -15,8 +14,8 @@ class UsageCache {
   /// Returns false, and keeps what it has, where the observation is older than the node's present one.
   bool observe(const std::string& node, ObservationPtr observation);
   void setMetrics(ClusterMetrics metrics);
-  /// Forgets the agents that have been silent since `time` and are not on one of `nodes`.
-  void forgetHostsBefore(Time time, const ByName<NodePtr>& nodes);
+  /// Forgets the node's agent, unless it has reported again since `last`.
+  void forget(std::string_view node, const ObservationPtr& last);
 
   size_t agents();
   /// The longest of the agents' intervals.

@@ -28,6 +28,9 @@ constexpr ApiResource kPolicies{"ResourcePolicy", "allot.dev/v1alpha1", "resourc
 constexpr ApiResource kDomains{"SchedulerDomain", "allot.dev/v1alpha1", "schedulerdomains"};
 constexpr ApiResource kSchedules{"CronHorizontalPodAutoscaler", "allot.dev/v1alpha1", "cronhorizontalpodautoscalers"};
 constexpr ApiResource kRegistrations{"ExtendedResource", "allot.dev/v1alpha1", "extendedresources"};
+constexpr ApiResource kPriceLists{"PriceList", "allot.dev/v1alpha1", "pricelists"};
+constexpr ApiResource kSizingPolicies{"SizingPolicy", "allot.dev/v1alpha1", "sizingpolicies"};
+constexpr ApiResource kAcceptances{"FindingAcceptance", "allot.dev/v1alpha1", "findingacceptances"};
 
 /// Other vendors' kinds that have the same shape as ours.
 constexpr ApiResource kVendorKinds[] = {{kPolicies.kind, "scheduling.vke.volcengine.com/v1beta1", kPolicies.plural},

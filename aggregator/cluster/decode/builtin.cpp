@@ -1,7 +1,7 @@
 #include "aggregator/cluster/decode/builtin.h"
 
+#include "aggregator/cluster/decode/acceptance.h"
 #include "aggregator/cluster/decode/constraints.h"
-#include "aggregator/cluster/decode/resources.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -16,12 +16,6 @@ std::string parseCountOrPercentage(std::string_view text) {
   return std::string(text);
 }
 
-/// Some quotas have two names, such as "cpu" and "requests.cpu". This gives the one that Allot uses.
-std::string quotaKeyOf(const std::string& name) {
-  if (name == "count/pods") return "pods";
-  return isStandardResource(name) ? "requests." + name : name;
-}
-
 }  // namespace
 
 DisruptionBudget readBudget(const json::Value& object) {
@@ -29,48 +23,23 @@ DisruptionBudget readBudget(const json::Value& object) {
   const json::Value status = object["status"];
   DisruptionBudget budget{.selector = readLabelSelector(spec["selector"]),
                           .minAvailable = spec["minAvailable"].parsed(parseCountOrPercentage),
-                          .maxUnavailable = spec["maxUnavailable"].parsed(parseCountOrPercentage)};
+                          .maxUnavailable = spec["maxUnavailable"].parsed(parseCountOrPercentage),
+                          .alwaysAllowsUnready = spec["unhealthyPodEvictionPolicy"].text() == "AlwaysAllow"};
   // `kubectl create --dry-run` prints a status of zeros, which no controller has worked out.
   const bool statusIsReal = status["observedGeneration"] || status["expectedPods"].integer() > 0;
-  if (statusIsReal) budget.allowed = status["disruptionsAllowed"].integer();
+  if (!statusIsReal) return budget;
+  budget.allowed = status["disruptionsAllowed"].integer();
+  budget.currentHealthy = status["currentHealthy"].integer();
+  budget.desiredHealthy = status["desiredHealthy"].integer();
+  for (const auto& entry : status["disruptedPods"].members()) budget.disruptedPods.emplace_back(entry.first);
   return budget;
 }
 
-Namespace readNamespace(const json::Value& object) { return {.labels = object["metadata"]["labels"].stringMap()}; }
-
-LimitRange readLimitRange(const json::Value& spec) {
-  LimitRange range;
-  for (const auto& item : spec["limits"].items()) {
-    if (item["type"].text() != "Container") continue;
-    // The API server fills an item's own gaps: `default` from `max`, and `defaultRequest` from `default` or else `min`.
-    Requirements defaults{readQuantities(item["defaultRequest"]), readQuantities(item["default"])};
-    defaults.limits.merge(readQuantities(item["max"]));
-    defaults.requests.insert(defaults.limits.begin(), defaults.limits.end());
-    defaults.requests.merge(readQuantities(item["min"]));
-    // A later item wins over an earlier one.
-    defaults.limits.merge(range.defaults.limits);
-    defaults.requests.merge(range.defaults.requests);
-    range.defaults = std::move(defaults);
-  }
-  return range;
-}
-
-ResourceQuota readQuota(const json::Value& spec) {
-  ResourceQuota quota{.scoped = !spec["scopes"].items().empty() || spec["scopeSelector"]};
-  for (const auto& [name, quantity] : readQuantities(spec["hard"])) {
-    const std::string key = quotaKeyOf(name);
-    const Amount hard = quantity.amount(key.substr(key.find('.') + 1));
-    // If a quota is given under both of its names, the lower one binds.
-    Amount& lowest = quota.hard.try_emplace(key, hard).first->second;
-    lowest = std::min(lowest, hard);
-  }
-  return quota;
-}
-
-RuntimeClass readRuntimeClass(const json::Value& object) {
-  return {.overhead = readQuantities(object["overhead"]["podFixed"]),
-          .nodeSelector = object["scheduling"]["nodeSelector"].stringMap(),
-          .tolerations = readTolerations(object["scheduling"]["tolerations"])};
+Namespace readNamespace(const json::Value& object) {
+  const json::Value metadata = object["metadata"];
+  return {.labels = metadata["labels"].stringMap(),
+          .terminating = static_cast<bool>(metadata["deletionTimestamp"]),
+          .accepted = readAcceptedTypes(metadata)};
 }
 
 PodEvent readEvent(const json::Value& object) {

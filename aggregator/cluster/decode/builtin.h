@@ -8,9 +8,6 @@ namespace allot {
 
 DisruptionBudget readBudget(const json::Value& object);
 Namespace readNamespace(const json::Value& object);
-LimitRange readLimitRange(const json::Value& spec);
-ResourceQuota readQuota(const json::Value& spec);
-RuntimeClass readRuntimeClass(const json::Value& object);
 /// Takes an Event of the core API or of events.k8s.io.
 PodEvent readEvent(const json::Value& object);
 

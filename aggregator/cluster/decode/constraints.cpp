@@ -1,7 +1,9 @@
 #include "aggregator/cluster/decode/constraints.h"
 
+#include "aggregator/cluster/decode/sharing.h"
 #include "aggregator/cluster/decode/volcano.h"
 #include "shared/base/error.h"
+#include "shared/base/spelling.h"
 #include "shared/json/writer.h"
 #include "shared/model/fields.h"
 
@@ -9,8 +11,9 @@ namespace allot {
 namespace {
 
 constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
-/// How many distinct results each thread keeps for sharing.
-constexpr size_t kMaxShared = 4096;
+constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
+/// How many distinct results each thread remembers.
+constexpr size_t kMaxRemembered = 256;
 
 PodAffinityTerm readPodTerm(const json::Value& term) {
   return {readLabelSelector(term["labelSelector"]),
@@ -19,6 +22,19 @@ PodAffinityTerm readPodTerm(const json::Value& term) {
           term["topologyKey"].required().string(),
           term["matchLabelKeys"].strings(),
           term["mismatchLabelKeys"].strings()};
+}
+
+NodeSelectorTerm readNodeTerm(const json::Value& term) {
+  return {readExpressions(term["matchExpressions"]), readExpressions(term["matchFields"])};
+}
+
+int64_t readTermWeight(const json::Value& term) { return readIntegerBetween(term["weight"], 1, 100); }
+
+/// `sign` is -1 for an anti-affinity.
+void addPreferredPods(const json::Value& affinity, int64_t sign, Constraints& constraints) {
+  for (const auto& term : affinity[kPreferred].items()) {
+    constraints.preferredPods.push_back({sign * readTermWeight(term), readPodTerm(term["podAffinityTerm"].required())});
+  }
 }
 
 void addHostPorts(const json::Value& container, bool hostNetwork, Constraints& constraints) {
@@ -33,8 +49,8 @@ void addHostPorts(const json::Value& container, bool hostNetwork, Constraints& c
   }
 }
 
-/// The constraints that come from host ports, Volcano's flags and claims. Most pods have none of them.
-Constraints readContainersAndVolumes(const json::Value& spec) {
+/// The constraints that come from host ports and Volcano's flags. Most pods have neither.
+Constraints readContainers(const json::Value& spec) {
   Constraints constraints;
   const bool hostNetwork = spec["hostNetwork"].boolean();
   for (const auto& container : spec["containers"].items()) {
@@ -44,10 +60,16 @@ Constraints readContainersAndVolumes(const json::Value& spec) {
   for (const auto& container : spec["initContainers"].items()) {
     if (container["restartPolicy"].text() == "Always") addHostPorts(container, hostNetwork, constraints);
   }
-  const auto isClaim = [](const json::Value& volume) { return volume["persistentVolumeClaim"] || volume["ephemeral"]; };
-  if (std::ranges::any_of(spec["volumes"].items(), isClaim)) constraints.unmodelled.emplace_back("volumes");
-  if (!spec["resourceClaims"].items().empty()) constraints.unmodelled.emplace_back("resource claims");
   return constraints;
+}
+
+/// A newer Kubernetes may have more operators, so only one that misspells a known one is refused.
+void checkTolerationOperator(const json::Value& op) {
+  const std::string_view given = op.text();
+  if (given.empty() || given == "Exists" || given == "Equal" || given == "Gt" || given == "Lt") return;
+  for (const std::string_view known : {"Equal", "Exists"}) {
+    if (editDistance(given, known) <= 1) op.fail(fmt::format("did you mean \"{}\"?", known));
+  }
 }
 
 void addSchedulingRules(const json::Value& spec, Constraints& constraints) {
@@ -55,19 +77,14 @@ void addSchedulingRules(const json::Value& spec, Constraints& constraints) {
   constraints.nodeSelector = spec["nodeSelector"].stringMap();
   constraints.tolerations = readTolerations(spec["tolerations"]);
   const json::Value affinity = spec["affinity"];
-  for (const auto& term : affinity["nodeAffinity"][kRequired]["nodeSelectorTerms"].items()) {
-    constraints.nodeAffinity.push_back(
-        {readExpressions(term["matchExpressions"]), readExpressions(term["matchFields"])});
-  }
+  constraints.nodeAffinity = readRequiredNodes(affinity["nodeAffinity"]);
+  constraints.preferredNodes = readPreferredNodes(affinity["nodeAffinity"]);
   for (const auto& term : affinity["podAffinity"][kRequired].items()) constraints.affinity.push_back(readPodTerm(term));
   for (const auto& term : affinity["podAntiAffinity"][kRequired].items())
     constraints.antiAffinity.push_back(readPodTerm(term));
-  for (const auto& spread : spec["topologySpreadConstraints"].items()) {
-    if (spread["whenUnsatisfiable"].text() == "ScheduleAnyway") continue;
-    constraints.spread.push_back(
-        {readPodTerm(spread), readCount(spread["maxSkew"]).value_or(1), readCount(spread["minDomains"]).value_or(1),
-         spread["nodeAffinityPolicy"].text() != "Ignore", spread["nodeTaintsPolicy"].text() == "Honor"});
-  }
+  addPreferredPods(affinity["podAffinity"], 1, constraints);
+  addPreferredPods(affinity["podAntiAffinity"], -1, constraints);
+  readSpread(spec["topologySpreadConstraints"], constraints.spread, constraints.softSpread);
 }
 
 }  // namespace
@@ -82,6 +99,44 @@ Selector readExpressions(const json::Value& list) {
   return selector;
 }
 
+std::vector<NodeSelectorTerm> readNodeSelector(const json::Value& value) {
+  std::vector<NodeSelectorTerm> terms;
+  for (const auto& term : value["nodeSelectorTerms"].items()) terms.push_back(readNodeTerm(term));
+  return terms;
+}
+
+std::vector<NodeSelectorTerm> readRequiredNodes(const json::Value& affinity) {
+  return readNodeSelector(affinity[kRequired]);
+}
+
+std::vector<PreferredNodeTerm> readPreferredNodes(const json::Value& affinity) {
+  std::vector<PreferredNodeTerm> terms;
+  for (const auto& term : affinity[kPreferred].items())
+    terms.push_back({readTermWeight(term), readNodeTerm(term["preference"])});
+  return terms;
+}
+
+void readSpread(const json::Value& list, std::vector<TopologySpreadConstraint>& hard,
+                std::vector<TopologySpreadConstraint>& soft) {
+  constexpr std::array<std::string_view, 2> kWhenUnsatisfiable{"DoNotSchedule", "ScheduleAnyway"};
+  const auto honors = [](const json::Value& policy, bool byDefault) {
+    return policy ? readEnum<int>(policy, std::array<std::string_view, 2>{"Honor", "Ignore"}) == 0 : byDefault;
+  };
+  for (const auto& spread : list.items()) {
+    const bool isSoft = readEnum<int>(spread["whenUnsatisfiable"], kWhenUnsatisfiable) == 1;
+    const int64_t maxSkew = spread["maxSkew"] ? readIntegerBetween(spread["maxSkew"], 1, INT32_MAX) : 1;
+    std::vector<TopologySpreadConstraint>& constraints = isSoft ? soft : hard;
+    constraints.push_back({readPodTerm(spread), maxSkew, readCount(spread["minDomains"]).value_or(1),
+                           honors(spread["nodeAffinityPolicy"], true), honors(spread["nodeTaintsPolicy"], false)});
+  }
+}
+
+int64_t readIntegerBetween(const json::Value& value, int64_t least, int64_t most) {
+  const std::optional<int64_t> number = value.required().integer();
+  if (!number || *number < least || *number > most) value.fail(fmt::format("must be from {} to {}", least, most));
+  return *number;
+}
+
 std::optional<Selector> readLabelSelector(const json::Value& value) {
   if (!value) return std::nullopt;
   Selector selector = selectorOf(value["matchLabels"].stringMap());
@@ -91,10 +146,9 @@ std::optional<Selector> readLabelSelector(const json::Value& value) {
 }
 
 std::vector<Toleration> readTolerations(const json::Value& list) {
-  constexpr std::array<std::string_view, 2> kOperators{"Equal", "Exists"};
   std::vector<Toleration> tolerations;
   for (const auto& toleration : list.items()) {
-    if (!toleration["operator"].text().empty()) readEnum<int>(toleration["operator"], kOperators);
+    checkTolerationOperator(toleration["operator"]);
     tolerations.push_back({toleration["key"].string(), toleration["operator"].string(), toleration["value"].string(),
                            toleration["effect"].string(), toleration["tolerationSeconds"].integer()});
   }
@@ -102,21 +156,24 @@ std::vector<Toleration> readTolerations(const json::Value& list) {
 }
 
 ConstraintsPtr readConstraints(const json::Value& spec) {
-  Constraints constraints = readContainersAndVolumes(spec);
-  // Pods whose scheduling fields have the same text share one result, so those fields are decoded only once.
-  std::string signature = join(constraints.unmodelled, ",");
+  Constraints constraints = readContainers(spec);
+  // The pods of a list come in runs whose scheduling fields have the same text, which is decoded only once.
+  std::string signature;
   for (const auto* key : {"schedulerName", "nodeSelector", "tolerations", "affinity", "topologySpreadConstraints"}) {
     signature += '|';
     if (const json::Value value = spec[key]) signature += value.dump();
   }
-  thread_local ByName<ConstraintsPtr> shared;
-  const bool shareable = constraints.hostPorts.empty() && !constraints.volcano;
-  if (const ConstraintsPtr* known = lookup(shared, signature); known != nullptr && shareable) return *known;
+  thread_local ByName<ConstraintsPtr> remembered;
+  const bool textSaysAll = constraints.hostPorts.empty() && !constraints.volcano;
+  if (const ConstraintsPtr* known = lookup(remembered, signature); known != nullptr && textSaysAll) return *known;
 
   addSchedulingRules(spec, constraints);
-  ConstraintsPtr result = std::make_shared<const Constraints>(std::move(constraints));
-  if (shared.size() >= kMaxShared) shared.clear();
-  if (shareable) shared[signature] = result;
+  size_t hash = std::hash<std::string>()(signature);
+  for (const HostPort& port : constraints.hostPorts) hash = hash * 31 + static_cast<size_t>(port.port);
+  static SharingPool<Constraints> pool;
+  ConstraintsPtr result = pool.share(std::move(constraints), hash);
+  if (remembered.size() >= kMaxRemembered) remembered.clear();
+  if (textSaysAll) remembered[signature] = result;
   return result;
 }
 

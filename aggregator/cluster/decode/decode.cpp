@@ -1,10 +1,13 @@
 #include "aggregator/cluster/decode/decode.h"
 
 #include <algorithm>
-#include <array>
 
+#include "aggregator/cluster/decode/acceptance.h"
 #include "aggregator/cluster/decode/resources.h"
 #include "aggregator/cluster/decode/scheduling.h"
+#include "aggregator/cluster/decode/sharing.h"
+#include "aggregator/cluster/decode/sizing.h"
+#include "core/model/kinds/owners.h"
 #include "shared/base/error.h"
 
 namespace allot {
@@ -34,30 +37,6 @@ void readStatuses(const json::Value& list, Pod& pod) {
                             state["waiting"]["reason"].string(), readTermination(state["terminated"]),
                             readTermination(value["lastState"]["terminated"])});
   }
-}
-
-/// A CronJob names each of its Jobs after the scheduled time, in minutes since 1970.
-bool isCronJobSuffix(std::string_view suffix) {
-  const auto minutes = parseInteger(suffix);
-  return minutes > 25'000'000 && minutes < 40'000'000;  // From 2017 to 2046.
-}
-
-/// The workload that owns the pod. A Deployment or CronJob is recognised by the name of the ReplicaSet or Job that it
-/// made, so that those kinds need no watch.
-Owner ownerOf(const json::Value& metadata, const Pod& pod) {
-  for (const auto& reference : metadata["ownerReferences"].items()) {
-    if (!reference["controller"].boolean() || reference["kind"].text() == "Node") continue;
-    Owner owner{reference["kind"].string(), reference["name"].string()};
-    const size_t dash = owner.name.rfind('-');
-    if (dash == std::string::npos) return owner;
-    const std::string suffix = owner.name.substr(dash + 1);
-    const std::string* hash = lookup(pod.labels, "pod-template-hash");
-    if (owner.kind == "ReplicaSet" && hash != nullptr && *hash == suffix)
-      return {"Deployment", owner.name.substr(0, dash)};
-    if (owner.kind == "Job" && isCronJobSuffix(suffix)) return {"CronJob", owner.name.substr(0, dash)};
-    return owner;
-  }
-  return {"Pod", pod.name};
 }
 
 /// Under pressure, the kubelet also gives the reason "Evicted" to a pod that it refuses to start. Such a pod has no
@@ -102,6 +81,19 @@ std::optional<Eviction> readEviction(const json::Value& spec, const json::Value&
   return eviction;
 }
 
+std::shared_ptr<const EffectiveRequests> shareRequests(EffectiveRequests requests) {
+  TextHash names;
+  for (const Container& container : requests.containers) {
+    names.add(container.name);
+    names.add(container.image);
+  }
+  size_t hash = names.value();
+  for (const auto& entry : requests.requests) hash = hash * 31 + static_cast<size_t>(entry.second.value);
+  for (const auto& entry : requests.limits) hash = hash * 31 + static_cast<size_t>(entry.second.value);
+  static SharingPool<EffectiveRequests> pool;
+  return pool.share(std::move(requests), hash);
+}
+
 }  // namespace
 
 std::string readNameOrPrefix(const json::Value& metadata) {
@@ -116,16 +108,35 @@ Node readNode(const json::Value& object) {
             .labels = metadata["labels"].stringMap(),
             .state = readNodeCapacity(object),
             .allocatable = amountsOf(readQuantities(status["allocatable"])),
-            .unschedulable = object["spec"]["unschedulable"].boolean()};
+            .unschedulable = object["spec"]["unschedulable"].boolean(),
+            .doNotDisrupt = metadata["annotations"][kDoNotDisruptAnnotation].scalar() == "true",
+            .scaleDownDisabled = metadata["annotations"][kScaleDownDisabledAnnotation].scalar() == "true",
+            .accepted = readAcceptedTypes(metadata)};
   for (const auto& taint : object["spec"]["taints"].items()) {
-    if (taint["effect"].text() != "PreferNoSchedule")
-      node.taints.push_back({taint["key"].string(), taint["value"].string(), taint["effect"].string()});
+    std::vector<Taint>& taints = taint["effect"].text() == "PreferNoSchedule" ? node.softTaints : node.taints;
+    taints.push_back({taint["key"].string(), taint["value"].string(), taint["effect"].string()});
+  }
+  for (const auto& image : status["images"].items()) {
+    const Amount size(image["sizeBytes"].integer().value_or(0));
+    for (const auto& name : image["names"].items())
+      node.images.push_back({std::hash<std::string_view>()(name.text()), size});
   }
   if (!status["allocatable"]) node.allocatable = node.state.capacity;  // As the API server defaults it.
   for (const auto& condition : status["conditions"].items()) {
     if (condition["type"].text() == "Ready") node.ready = condition["status"].scalar() == "True";
   }
   return node;
+}
+
+SharedLabels readPodLabels(const json::Value& metadata) {
+  Labels labels = metadata["labels"].stringMap();
+  TextHash hash;
+  for (const auto& [key, value] : labels) {
+    hash.add(key);
+    hash.add(value);
+  }
+  static SharingPool<Labels> pool;
+  return SharedLabels(pool.share(std::move(labels), hash.value()));
 }
 
 Pod readPodWithoutRequests(const json::Value& object) {
@@ -137,21 +148,26 @@ Pod readPodWithoutRequests(const json::Value& object) {
           .uid = metadata["uid"].string(),
           .node = spec["nodeName"].string(),
           .phase = status["phase"].string(),
-          .labels = metadata["labels"].stringMap(),
+          .labels = readPodLabels(metadata),
           .priority = spec["priority"].integer().value_or(0),
           .terminating = static_cast<bool>(metadata["deletionTimestamp"]),
           .resizing = static_cast<bool>(status["resize"])};
   if (pod.ns.empty()) pod.ns = "default";
   const json::Value mirrored = metadata["annotations"]["kubernetes.io/config.mirror"];
   pod.cgroupUid = mirrored ? mirrored.string() : pod.uid;
-  pod.owner = ownerOf(metadata, pod);
   readStatuses(status["initContainerStatuses"], pod);
   readStatuses(status["containerStatuses"], pod);
   pod.eviction = readEviction(spec, status, pod);
   readScheduling(object, pod);
+  pod.owner = ownerByPodAlone(pod);
   for (const auto& condition : status["conditions"].items()) {
     pod.resizing = pod.resizing || condition["type"].text().starts_with("PodResize");
+    if (condition["type"].text() != "PodResizePending") continue;
+    pod.resizePending =
+        condition["reason"].text() == "Infeasible" ? ResizePending::Infeasible : ResizePending::Deferred;
   }
+  pod.accepted = readAcceptedTypes(metadata);
+  pod.sizing = parseResizeRecord(metadata["annotations"][kSizingAnnotation].text());
   return pod;
 }
 
@@ -159,12 +175,7 @@ Pod readPod(const json::Value& object) {
   Pod pod = readPodWithoutRequests(object);
   PodResourceSpec resources = readResourceSpec(object["spec"].required(), object["status"]);
   applyDefaults(resources, {});
-  // The pods of a workload mostly have the same requests, so they share one copy to save memory.
-  thread_local std::array<std::shared_ptr<const EffectiveRequests>, 1024> recent;
-  auto& known = recent.at(std::hash<std::string>()(pod.owner.name) % recent.size());
-  EffectiveRequests requests = effectiveRequestsOf(resources);
-  if (!known || *known != requests) known = std::make_shared<const EffectiveRequests>(std::move(requests));
-  pod.effective = known;
+  pod.effective = shareRequests(effectiveRequestsOf(resources));
   return pod;
 }
 
@@ -177,6 +188,7 @@ ObjectRef refOf(const json::Value& object, std::string_view kind) {
 }
 
 std::string describeObject(const json::Value& object, std::string_view kind) {
+  if (kind == "KubeSchedulerConfiguration") return std::string(kind);  // It never has a name.
   try {
     const std::string ns = object["metadata"]["namespace"].scalar();
     const std::string name = object["metadata"]["name"].scalar();

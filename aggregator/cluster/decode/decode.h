@@ -10,6 +10,9 @@ namespace allot {
 std::string readNameOrPrefix(const json::Value& metadata);
 
 /// These throw an error that names the field.
+/// Pods and templates that have the same labels share them.
+SharedLabels readPodLabels(const json::Value& metadata);
+
 Node readNode(const json::Value& object);
 /// Everything but the effective requests. For a manifest those depend on other objects, such as LimitRanges.
 Pod readPodWithoutRequests(const json::Value& object);

@@ -54,6 +54,7 @@ void checkToleration(const json::Value& value, const Toleration& toleration) {
   constexpr std::array<std::string_view, 4> kEffects{"NoSchedule", "PreferNoSchedule", "NoExecute", ""};
   refuseUnknown(value, "key operator value effect tolerationSeconds");
   readChoice(value["effect"], kEffects);
+  if (!toleration.op.empty()) readChoice(value["operator"], std::array<std::string_view, 2>{"Equal", "Exists"});
   const bool anyValue = toleration.op == "Exists";
   const bool validKey = toleration.key.empty() ? anyValue : isLabelKey(toleration.key);
   const bool validValue = anyValue ? toleration.value.empty() : isLabelValue(toleration.value);

@@ -9,6 +9,15 @@ Requirements readRequirements(const json::Value& value) {
   return {readQuantities(value["requests"]), readQuantities(value["limits"])};
 }
 
+PodResourceSpec::ContainerSpec readContainerSpec(const json::Value& container, Role role) {
+  const auto restarts = [](const json::Value& policy) { return policy["restartPolicy"].text() == "RestartContainer"; };
+  return {.name = container["name"].string(),
+          .role = role,
+          .resources = readRequirements(container["resources"]),
+          .image = container["image"].scalar(),
+          .restartsOnResize = std::ranges::any_of(container["resizePolicy"].items(), restarts)};
+}
+
 /// Adds what the kubelet has allocated and applied. During an in-place resize, that differs from the spec.
 void addActualResources(PodResourceSpec& result, const json::Value& statuses) {
   for (const auto& status : statuses.items()) {
@@ -57,13 +66,14 @@ Quantities readQuantities(const json::Value& value) {
 
 PodResourceSpec readResourceSpec(const json::Value& spec, const json::Value& status) {
   PodResourceSpec result{.pod = readRequirements(spec["resources"]), .overhead = readQuantities(spec["overhead"])};
-  for (const auto& container : spec["initContainers"].items()) {
+  const std::vector<json::Value> initContainers = spec["initContainers"].items();
+  const std::vector<json::Value> containers = spec["containers"].items();
+  result.containers.reserve(initContainers.size() + containers.size());
+  for (const auto& container : initContainers) {
     const Role role = container["restartPolicy"].text() == "Always" ? Role::Sidecar : Role::Init;
-    result.containers.push_back({container["name"].string(), role, readRequirements(container["resources"])});
+    result.containers.push_back(readContainerSpec(container, role));
   }
-  for (const auto& container : spec["containers"].items()) {
-    result.containers.push_back({container["name"].string(), Role::App, readRequirements(container["resources"])});
-  }
+  for (const auto& container : containers) result.containers.push_back(readContainerSpec(container, Role::App));
   addActualResources(result, status["containerStatuses"]);
   addActualResources(result, status["initContainerStatuses"]);
   result.resizeInfeasible = status["resize"].text() == "Infeasible";

@@ -88,11 +88,24 @@ std::string managerOf(const json::Value& object, const std::string& field) {
   return manager;
 }
 
+/// An HPA that names no metric goes by the utilization of CPU.
+static std::vector<std::string> utilizationIn(const json::Value& spec) {
+  if (spec["metrics"].items().empty()) return {std::string(kCpu)};
+  std::vector<std::string> resources;
+  for (const json::Value& metric : spec["metrics"].items()) {
+    const json::Value source = metric[metric["resource"] ? "resource" : "containerResource"];
+    if (source["target"]["averageUtilization"] || source["targetAverageUtilization"])
+      resources.push_back(source["name"].string());
+  }
+  return resources;
+}
+
 Hpa readHpa(const json::Value& object) {
   const json::Value spec = object["spec"];
   return {.target = readTarget(spec["scaleTargetRef"]),
           .bounds = {readCount(spec["minReplicas"]).value_or(1), *readCount(spec["maxReplicas"].required())},
-          .manager = managerOf(object, "minReplicas")};
+          .manager = managerOf(object, "minReplicas"),
+          .utilizationOf = utilizationIn(spec)};
 }
 
 }  // namespace allot

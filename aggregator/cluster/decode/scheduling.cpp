@@ -1,6 +1,8 @@
 #include "aggregator/cluster/decode/scheduling.h"
 
 #include "aggregator/cluster/decode/constraints.h"
+#include "aggregator/cluster/decode/devices.h"
+#include "aggregator/cluster/decode/volumes.h"
 #include "shared/base/error.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
@@ -28,6 +30,30 @@ std::optional<Assignment> parseAssignment(std::string_view text) {
   }
 }
 
+/// Whether the pod has a volume whose data would be lost with its node, and that its annotation doesn't give up.
+bool hasLocalStorage(const json::Value& spec, const json::Value& annotations) {
+  const std::string expendable = "," + annotations[kExpendableVolumesAnnotation].scalar() + ",";
+  return std::ranges::any_of(spec["volumes"].items(), [&](const json::Value& volume) {
+    const bool isLocal = volume["hostPath"] || (volume["emptyDir"] && volume["emptyDir"]["medium"].text() != "Memory");
+    return isLocal && !contains(expendable, "," + volume["name"].scalar() + ",");
+  });
+}
+
+void readPriorityAndDisruption(const json::Value& object, Scheduling& scheduling) {
+  const json::Value annotations = object["metadata"]["annotations"];
+  const json::Value spec = object["spec"];
+  const json::Value status = object["status"];
+  scheduling.started = status["startTime"].time();
+  scheduling.nominatedNode = status["nominatedNodeName"].string();
+  scheduling.priorityClass = spec["priorityClassName"].string();
+  scheduling.mayPreempt = spec["preemptionPolicy"].text() != "Never";
+  scheduling.hasDeadline = static_cast<bool>(spec["activeDeadlineSeconds"]);
+  scheduling.doNotDisrupt = annotations[kDoNotDisruptAnnotation].scalar() == "true";
+  const std::string safeToEvict = annotations[kSafeToEvictAnnotation].scalar();
+  if (safeToEvict == "true" || safeToEvict == "false") scheduling.safeToEvict = safeToEvict == "true";
+  scheduling.hasLocalStorage = hasLocalStorage(spec, annotations);
+}
+
 }  // namespace
 
 std::string formatAssignment(const Assignment& assignment) {
@@ -52,11 +78,17 @@ void readScheduling(const json::Value& object, Pod& pod) {
     pod.constraints = std::move(constraints);
   }
 
+  pod.volumes = readPodVolumes(object);
+  pod.devices = readPodDevices(object);
+
   Scheduling& scheduling = pod.scheduling;
+  readPriorityAndDisruption(object, scheduling);
   scheduling.resourceVersion = metadata["resourceVersion"].scalar();
   scheduling.created = metadata["creationTimestamp"].time().value_or(Time());
   for (const auto& reference : metadata["ownerReferences"].items()) {
-    if (reference["controller"].boolean()) scheduling.controllerKind = reference["kind"].string();
+    if (!reference["controller"].boolean()) continue;
+    scheduling.controllerKind = reference["kind"].string();
+    scheduling.controllerName = reference["name"].string();
   }
   for (const auto& gate : spec["schedulingGates"].items()) scheduling.gates.push_back(gate["name"].string());
   scheduling.assignment = parseAssignment(annotations[kPlacementAnnotation].text());
@@ -66,6 +98,7 @@ void readScheduling(const json::Value& object, Pod& pod) {
   for (const auto& condition : object["status"]["conditions"].items()) {
     const std::string_view type = condition["type"].text();
     if (type == "Ready") scheduling.ready = condition["status"].scalar() == "True";
+    if (type == "DisruptionTarget") scheduling.preempted = condition["reason"].text() == "PreemptionByScheduler";
     if (type != "PodScheduled") continue;
     scheduling.seenByScheduler = true;
     if (condition["reason"].text() == "Unschedulable") scheduling.unschedulable = condition["message"].string();

@@ -4,7 +4,9 @@
 #include <set>
 
 #include "core/admission/admit.h"
+#include "core/model/kinds/owners.h"
 #include "core/model/kinds/registration.h"
+#include "core/model/kinds/templates.h"
 #include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 
@@ -94,11 +96,22 @@ void Collection::addObject(const std::shared_ptr<Object>& object, const std::str
 }
 
 Pod Collection::admitAndWarn(UnadmittedPod pod, const ObjectRef& object, const std::string& file) {
-  Gaps none;  // The files are all there is.
-  Notices objections;
-  Pod admitted = admit(std::move(pod), forAdmission_, none, objections);
-  for (Notice& objection : objections) warn(file, attributedTo(object, std::move(objection)));
-  return admitted;
+  Gaps gaps;
+  AdmittedPod admitted = admit(std::move(pod), forAdmission_, gaps);
+  // The files are all there is, so only what is said of the pod itself is of use.
+  Notices notices;
+  gaps.addTo(notices);
+  for (Notice& notice : notices) {
+    if (notice.code == notice::kSuspiciousValue) warn(file, std::move(notice));
+  }
+  for (const Reason& refusal : admitted.refusals) warn(file, attributedTo(object, noticeOfRefusal(refusal)));
+  return std::move(admitted.pod);
+}
+
+void Collection::resolveOwners() {
+  PodOwners owners;
+  for (const auto& entry : workloads_) owners.note(entry.second.object);
+  for (auto& entry : pods_) entry.second = owners.resolve(std::move(entry.second));
 }
 
 std::vector<const Collection::FromFile<Workload>*> Collection::adoptOrphans() {
@@ -108,10 +121,12 @@ std::vector<const Collection::FromFile<Workload>*> Collection::adoptOrphans() {
   Orphans orphans;
   for (const auto& [key, pod] : pods_) {
     owners.insert(keyOf(pod->ns, pod->owner));
+    if (pod->owner.kind == "CronJob") owners.insert(keyOf(pod->ns, {"Job", pod->scheduling.controllerName}));
     if (!pod->finished() && (pod->owner.kind == "Pod" || pod->owner.kind == "ReplicaSet")) orphans.add(*pod);
   }
   std::vector<PodPtr> adopted;
   for (const auto& [key, from] : workloads_) {
+    if (from.object.controller && from.object.inactive) continue;  // Its workload adopts them.
     const std::vector<const Pod*> selected = orphans.selectedBy(from.object);
     for (const Pod* pod : selected) {
       auto copy = std::make_shared<Pod>(*pod);
@@ -124,10 +139,23 @@ std::vector<const Collection::FromFile<Workload>*> Collection::adoptOrphans() {
   return withoutPods;
 }
 
-void Collection::planPods(const FromFile<Workload>& workload) {
+void Collection::planPodsOf(const FromFile<Workload>& workload) {
+  const std::optional<Owner>& reference = workload.object.workloadRef;
+  if (!reference) return planPods(workload.object, workload.file);
   const Meta& meta = workload.object.meta;
-  for (const Workload::Task& task : workload.object.tasks) {
-    Pod pod = admitAndWarn(task.podTemplate, meta.ref(), workload.file);
+  if (const FromFile<Workload>* holder = lookup(workloads_, keyOf(meta.ns, *reference));
+      holder != nullptr && !holder->object.gang)
+    return planPods(withTemplateOf(workload.object, holder->object), workload.file);
+  warn(workload.file,
+       {notice::kUnknownKind, meta.ref(),
+        fmt::format("{} {} has its pod template in the {} {}, which is not given, so its containers aren't counted",
+                    meta.kind, meta.qualifiedName(), reference->kind, reference->name)});
+}
+
+void Collection::planPods(const Workload& workload, const std::string& file) {
+  const Meta& meta = workload.meta;
+  for (const Workload::Task& task : workload.tasks) {
+    Pod pod = admitAndWarn(task.podTemplate, meta.ref(), file);
     pod.node.clear();
     int64_t replicas = task.replicas;
     if (meta.kind == "DaemonSet" && !nodes_.empty()) {
@@ -136,7 +164,7 @@ void Collection::planPods(const FromFile<Workload>& workload) {
     }
     if (replicas > kMaxPlannedPods - planned_) {
       fail(Fault::TooLarge, "{}: {} {}: spec.replicas: the files' workloads come to more than the limit of {} pods",
-           workload.file, meta.kind, meta.qualifiedName(), kMaxPlannedPods);
+           file, meta.kind, meta.qualifiedName(), kMaxPlannedPods);
     }
     planned_ += replicas;
     // If a real pod already has an ordinal's name, that ordinal is skipped.
@@ -156,9 +184,11 @@ void Collection::moveInto(Caches& caches) {
     put(pods_, key, std::make_shared<const Pod>(admitAndWarn(std::move(from.object), ref, from.file)), "Pod",
         from.file);
   }
-  for (const FromFile<Workload>* workload : adoptOrphans()) planPods(*workload);
+  resolveOwners();
+  for (const FromFile<Workload>* workload : adoptOrphans()) planPodsOf(*workload);
 
-  for (auto& [key, from] : workloads_) {
+  for (; !workloads_.empty(); workloads_.erase(workloads_.begin())) {
+    FromFile<Workload>& from = workloads_.begin()->second;
     // A Volcano Job shares its kind's name with Kubernetes' Job, and nothing can scale it.
     if (!from.object.gang) objects.push_back(std::make_shared<const Workload>(std::move(from.object)));
   }

@@ -29,10 +29,13 @@ class Collection {
   void put(ByName<T>& objects, std::string key, T object, std::string_view kind, const std::string& file);
   void addObject(const std::shared_ptr<Object>& object, const std::string& file);
   Pod admitAndWarn(UnadmittedPod pod, const ObjectRef& object, const std::string& file);
+  void resolveOwners();
   /// Gives each pod without an owner to the workload whose selector matches it. Returns the workloads that then have no
   /// pods although they should be running.
   std::vector<const FromFile<Workload>*> adoptOrphans();
-  void planPods(const FromFile<Workload>& workload);
+  void planPods(const Workload& workload, const std::string& file);
+  /// The same, with the template that a Rollout's `workloadRef` names.
+  void planPodsOf(const FromFile<Workload>& workload);
 
   ByName<NodePtr> nodes_;
   ByName<PodPtr> pods_;

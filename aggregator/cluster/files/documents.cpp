@@ -7,7 +7,9 @@
 #include <thread>
 
 #include "aggregator/cluster/decode/decode.h"
-#include "aggregator/cluster/decode/stored_fields.h"
+#include "aggregator/cluster/files/mistakes/hints.h"
+#include "aggregator/cluster/files/mistakes/known_kinds.h"
+#include "aggregator/cluster/kinds/stored_fields.h"
 #include "core/model/notice_codes.h"
 #include "shared/base/error.h"
 #include "shared/base/file.h"
@@ -15,6 +17,7 @@
 #include "shared/json/outline.h"
 #include "shared/json/value.h"
 #include "shared/json/yaml.h"
+#include "shared/model/names.h"
 
 namespace allot {
 namespace {
@@ -50,20 +53,35 @@ bool isList(const json::Value& object) {
   return object["items"].type() == Array;
 }
 
+/// These change nothing about where the pods would go, but the workload would not be created.
+void warnIfRefused(const Meta& workload, Notices& notices) {
+  const auto warn = [&](const std::string& what) {
+    notices.push_back({notice::kWouldBeRefused, workload.ref(),
+                       fmt::format("{} {}: {}", workload.kind, workload.qualifiedName(), what)});
+  };
+  if (isRetiredWorkloadVersion(workload.apiVersion))
+    warn("a cluster of Kubernetes 1.25 or later would refuse its apiVersion, " + workload.apiVersion);
+  const bool isPrefix = workload.name.ends_with('-');
+  if (!isDnsSubdomain(isPrefix ? workload.name + "x" : workload.name))
+    warn("the cluster would refuse its name, which must be lowercase letters, digits, '-' and '.'");
+}
+
 class Reader {
  public:
-  Reader(std::string_view ns, const Progress& progress, bool withSpecs, Documents& found)
-      : ns_(ns), progress_(progress), withSpecs_(withSpecs), found_(found) {}
+  Reader(std::string_view ns, const ReadOptions& options, Documents& found)
+      : ns_(ns), options_(options), found_(found) {}
 
   void read(std::string_view text) {
     if (text.starts_with("NAME ") || text.starts_with("NAMESPACE "))
       refuse("this is kubectl's table; add -o yaml or -o json");
-    if (!looksLikeJson(text)) return readYaml(text);
+    showsItsEnd_ = looksLikeJson(text);
+    mayStartAgain_ = text.size() <= kMaxYamlRetry;
+    if (!showsItsEnd_) return readYaml(text);
     try {
       readJson(text);
     } catch (const Error& notJson) {
       // JSON with comments, a trailing comma or `---` between documents is still YAML.
-      if (text.size() > kMaxYamlRetry || notJson.cause().reason != json::kBrokenJson) throw;
+      if (!mayStartAgain_ || notJson.cause().reason != json::kBrokenJson) throw;
       found_ = {};
       try {
         readYaml(text);
@@ -74,6 +92,13 @@ class Reader {
   }
 
  private:
+  struct List {
+    std::string itemKind;
+    size_t depth = 0;
+    size_t size = 0;
+    size_t itemsRead = 0;
+  };
+
   void readJson(std::string_view text) {
     for (std::string_view rest = trim(text); !rest.empty(); rest = trim(rest)) {
       const auto offset = static_cast<size_t>(rest.data() - text.data());
@@ -88,31 +113,49 @@ class Reader {
 
   void readYaml(std::string_view text) {
     std::vector<std::string> duplicateKeys;
-    json::yamlToJson(text, duplicateKeys, [&](std::string_view document, size_t line) {
-      within(fmt::format("line {}", line), [&] {
+    json::outlineYaml(text, duplicateKeys, options_.onRead, [&](json::YamlOutline& outline) {
+      within(fmt::format("line {}", outline.line), [&] {
+        std::string_view document = outline.envelope;
         if (!document.starts_with('{') && !document.starts_with('[')) {
           refuse("{} is not a Kubernetes object{}", quote(parser_.parse(document).scalar()),
                  contains(document, "\u00A0") ? ": it has a no-break space" : "");
         }
-        readDocument(document);
+        readDocument(document, 0, &outline.items);
       });
     });
+    if (const auto line = duplicateKeys.empty() ? std::nullopt : lineOfSecondKind(text)) {
+      found_.notices.push_back(
+          {notice::kInputIncomplete, std::nullopt,
+           fmt::format("line {}: a second `kind` replaces an object; is a `---` missing?", *line)});
+    }
     for (std::string& duplicate : duplicateKeys) {
       found_.notices.push_back({notice::kGivenTwice, std::nullopt, std::move(duplicate)});
     }
   }
 
-  /// Takes one JSON document off `text`.
-  void readDocument(std::string_view& text, size_t depth = 0) {
+  /// Takes one JSON document off `text`. The items of a List in YAML come `apart` from it.
+  void readDocument(std::string_view& text, size_t depth = 0, PackedTexts* apart = nullptr) {
     if (depth > kMaxListDepth) refuse("Lists are nested deeper than the limit of {}", kMaxListDepth);
     ++found_.count;
-    const json::Outline outline = json::takeDocument(text);
+    const json::Outline outline = json::takeDocument(text, options_.onRead);
     const json::Value envelope = parser_.parse(outline.envelope);
     const bool isArray = envelope.type() == json::Value::Type::Array;
+    if (!isArray && !showsItsEnd_ && depth == 0 && isList(envelope)) checkListEnds(envelope);
     if (!isArray && !isList(envelope)) return add(decode(envelope, ""));
     if (!isArray && !envelope["metadata"]["continue"].text().empty())
       found_.notices.push_back({notice::kInputIncomplete, std::nullopt, "this is only one page of a list"});
-    readItems(outline.items, isArray ? "" : itemKindOf(envelope["kind"].text()), depth);
+    List list{isArray ? "" : itemKindOf(envelope["kind"].text()), depth,
+              outline.items.size() + (apart == nullptr ? 0 : apart->size())};
+    readItems(outline.items, list);
+    if (apart != nullptr) apart->drain([&](std::span<const std::string_view> items) { readItems(items, list); });
+  }
+
+  /// kubectl prints a List's `kind` after its items, and YAML that is cut off anywhere before that is still valid.
+  void checkListEnds(const json::Value& list) {
+    if (list["kind"]) return;
+    constexpr std::string_view kProblem = "the list has no `kind: List` after its items, so it seems to be cut off";
+    if (list["apiVersion"]) refuse("{}; save it again", kProblem);
+    found_.notices.push_back({notice::kInputIncomplete, std::nullopt, std::string(kProblem)});
   }
 
   using Decoded = std::pair<Manifest, std::unique_ptr<Spec>>;
@@ -121,7 +164,7 @@ class Reader {
 
   Decoded decode(const json::Value& object, std::string_view listKind) const {
     Manifest manifest = readManifest(object, listKind, ns_);
-    if (!withSpecs_ || std::holds_alternative<Skipped>(manifest)) return {std::move(manifest), nullptr};
+    if (!options_.withSpecs || std::holds_alternative<Skipped>(manifest)) return {std::move(manifest), nullptr};
     const std::string kind(object["kind"] ? object["kind"].text() : listKind);
     const json::Value created = object["metadata"]["creationTimestamp"];
     const auto since = created.type() == json::Value::Type::String ? parseTime(created.text()) : std::nullopt;
@@ -130,60 +173,83 @@ class Reader {
   }
 
   void add(Decoded object) {
+    if (const auto* workload = std::get_if<Workload>(&object.first)) warnIfRefused(workload->meta, found_.notices);
     found_.objects.push_back(std::move(object.first));
     if (object.second) found_.specs.push_back(std::move(*object.second));
+    if (options_.takeSoFar && !mayStartAgain_ && found_.objects.size() >= kBatch) options_.takeSoFar(found_);
   }
 
-  std::vector<Item> readBatch(std::span<const std::string_view> items, size_t first, std::string_view kind) const {
+  std::vector<Item> readBatch(std::span<const std::string_view> items, size_t first, const List& list) const {
     json::Parser parser;
     std::vector<Item> batch;
     batch.reserve(std::min(kBatch, items.size() - first));
     for (size_t i = first; i < std::min(first + kBatch, items.size()); ++i) {
       try {
         const json::Value object = parser.parse(items[i]);
-        batch.push_back(isList(object) ? Item(items[i]) : Item(decode(object, kind)));
+        batch.push_back(isList(object) ? Item(items[i]) : Item(decode(object, list.itemKind)));
+        if (options_.onRead) options_.onRead(items[i].size());
       } catch (const Error& error) {
-        throw error.withMessage(fmt::format("items[{}]: {}", i, error.what()));
+        throw error.withMessage(fmt::format("items[{}]: {}", list.itemsRead + i, error.what()));
       }
     }
     return batch;
   }
 
   /// Decodes batches on several threads, and adds their results in the order of the list.
-  void readItems(std::span<const std::string_view> items, std::string_view kind, size_t depth) {
+  void readItems(std::span<const std::string_view> items, List& list) {
     const size_t threads = items.size() > kBatch ? std::clamp(std::thread::hardware_concurrency(), 1U, 8U) : 1;
     std::deque<std::future<std::vector<Item>>> running;
     for (size_t next = 0, done = 0; done < items.size(); done += kBatch) {
       for (; next < items.size() && running.size() <= threads; next += kBatch) {
         running.push_back(std::async(threads > 1 ? std::launch::async : std::launch::deferred,
-                                     [=, this] { return readBatch(items, next, kind); }));
+                                     [=, this] { return readBatch(items, next, list); }));
       }
       for (Item& item : running.front().get()) {
-        if (auto* list = std::get_if<std::string_view>(&item)) {
-          readDocument(*list, depth + 1);
+        if (auto* nested = std::get_if<std::string_view>(&item)) {
+          readDocument(*nested, list.depth + 1);
         } else {
           add(std::move(std::get<Decoded>(item)));
         }
       }
       running.pop_front();
-      if (progress_ && items.size() > kBatch) progress_(fmt::format("{} of {} objects", done, items.size()));
+      if (options_.progress && list.size > kBatch)
+        options_.progress(fmt::format("{} of {} objects", list.itemsRead + done, list.size));
     }
+    list.itemsRead += items.size();
   }
 
   std::string_view ns_;
-  const Progress& progress_;
-  bool withSpecs_;
+  const ReadOptions& options_;
+  bool mayStartAgain_ = false;  ///< As YAML, if it fails as JSON.
+  bool showsItsEnd_ = false;    ///< JSON does, by its brackets.
   Documents& found_;
   json::Parser parser_;
 };
 
 }  // namespace
 
-Documents readDocuments(std::string_view text, std::string_view defaultNamespace, const Progress& progress,
-                        bool withSpecs) {
+Documents readDocuments(std::string_view text, std::string_view defaultNamespace, const ReadOptions& options) {
   Documents found;
-  Reader(defaultNamespace, progress, withSpecs, found).read(text);
+  try {
+    Reader(defaultNamespace, options, found).read(text);
+  } catch (const Error& error) {
+    const std::string hint = hintForUnreadable(text);
+    if (hint.empty()) throw;
+    throw error.withMessage(fmt::format("{}; {}", error.what(), hint));
+  }
   return found;
+}
+
+bool Documents::holdsObjects() const {
+  return std::ranges::any_of(objects, [](const Manifest& manifest) {
+    const auto* skipped = std::get_if<Skipped>(&manifest);
+    return skipped == nullptr || !skipped->description.empty();
+  });
+}
+
+bool isGapInInput(const Notice& notice) {
+  return notice.code == notice::kInputIncomplete || notice.code == notice::kUnknownKind ||
+         notice.code == notice::kObjectLeftOut;
 }
 
 }  // namespace allot

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "aggregator/cluster/cache/caches.h"
-#include "aggregator/cluster/files/documents.h"
+#include "aggregator/cluster/files/folders.h"
 
 namespace allot {
 
@@ -9,5 +9,7 @@ namespace allot {
 /// Throws on the first that is wrong, naming the file, the object and the field.
 void loadFiles(const std::vector<std::string>& paths, Caches& caches, const Progress& progress,
                SpecSink* specs = nullptr);
+/// The same, where an empty folder is no error.
+void loadInput(const InputFiles& input, Caches& caches, const Progress& progress, SpecSink* specs = nullptr);
 
 }  // namespace allot

@@ -5,27 +5,14 @@
 #include <unistd.h>
 
 #include "shared/base/error.h"
-#include "shared/base/file.h"
-#include "shared/base/text.h"
 #include "shared/json/encoding.h"
 
 namespace allot {
 namespace {
 
 constexpr size_t kMinMappedSize = 16 * kMebibyte;
-
-void addFolder(const std::string& folder, std::vector<std::string>& files) {
-  for (const auto& entry : listDirectory(folder)) {
-    const std::string path = folder + (folder.ends_with('/') ? "" : "/") + entry.name;
-    const std::string name = lowercase(entry.name);
-    if (name.starts_with('.')) continue;
-    if (entry.isDirectory) {
-      addFolder(path, files);
-    } else if (name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json")) {
-      files.push_back(path);
-    }
-  }
-}
+constexpr size_t kReleaseEvery = 8 * kMebibyte;
+constexpr size_t kSpoolBlockSize = 65'536;
 
 }  // namespace
 
@@ -33,36 +20,56 @@ Input::Input(const std::string& path) {
   const Descriptor file = path == "-" ? Descriptor(dup(STDIN_FILENO)) : openForReading(path);
   if (!file) refuse("{}", systemError());
   struct stat status {};
-  const size_t size = fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
-  // Only JSON is mapped. Other text may need to be converted, which takes a copy.
-  char first = 0;
-  if (size >= kMinMappedSize && size <= kMaxInputSize && pread(file.get(), &first, 1, 0) == 1 && first == '{') {
-    if (void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0); start != MAP_FAILED) {
-      mapped_ = {static_cast<const char*>(start), size};
-      text_ = mapped_;
-      return;
-    }
+  if (fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode)) {
+    const auto size = static_cast<size_t>(status.st_size);
+    if (size >= kMinMappedSize && size <= kMaxInputSize && tryMapping(file, size)) return;
+    copy_ = readAll(file.get(), kMaxInputSize);
+  } else {
+    copy_ = readUpTo(file.get(), kMinMappedSize);
+    if (copy_.size() == kMinMappedSize && trySpooling(file)) return;
   }
-  copy_ = readAll(file.get(), kMaxInputSize);
   text_ = json::toUtf8(copy_);
+}
+
+bool Input::tryMapping(const Descriptor& file, size_t size) {
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) return false;
+  const std::string_view content(static_cast<const char*>(start), size);
+  if (json::isUtf16(content)) {
+    munmap(start, size);  // To convert it takes a copy.
+    return false;
+  }
+  mapped_ = content;
+  text_ = content.substr(content.starts_with(json::kByteOrderMark) ? json::kByteOrderMark.size() : 0);
+  return true;
+}
+
+bool Input::trySpooling(const Descriptor& stream) {
+  const Descriptor spool = openTemporaryFile();
+  std::string block = std::exchange(copy_, {});
+  size_t spooled = 0;
+  while (!block.empty() && writeAll(spool.get(), block)) {
+    spooled += block.size();
+    if (spooled > kMaxInputSize) fail(Fault::TooLarge, "larger than the limit of {} MiB", kMaxInputSize / kMebibyte);
+    block = readUpTo(stream.get(), kSpoolBlockSize);
+  }
+  if (block.empty() && tryMapping(spool, spooled)) return true;
+
+  // Where the disk is full or read-only, the text is kept in memory.
+  lseek(spool.get(), 0, SEEK_SET);
+  copy_ = readUpTo(spool.get(), spooled) + block;
+  if (!block.empty()) copy_ += readAll(stream.get(), kMaxInputSize);
+  return false;
+}
+
+void Input::noteRead(size_t bytes) {
+  if (mapped_.empty() || (readSinceRelease_ += bytes) < kReleaseEvery) return;
+  readSinceRelease_ = 0;
+  madvise(const_cast<char*>(mapped_.data()), mapped_.size(), MADV_DONTNEED);
 }
 
 Input::~Input() {
   if (!mapped_.empty()) munmap(const_cast<char*>(mapped_.data()), mapped_.size());
-}
-
-std::vector<std::string> expandFolders(const std::vector<std::string>& paths) {
-  std::vector<std::string> files;
-  for (const auto& path : paths) {
-    const size_t before = files.size();
-    if (path != "-" && isDirectory(path)) {
-      addFolder(path, files);
-    } else {
-      files.push_back(path);
-    }
-    if (files.size() == before) refuse("{}: the folder holds no .yaml, .yml or .json file", path);
-  }
-  return files;
 }
 
 }  // namespace allot

@@ -1,54 +1,21 @@
 #include "aggregator/cluster/files/manifest.h"
 
-#include <strings.h>
-
 #include <algorithm>
 
 #include "aggregator/cluster/decode/decode.h"
-#include "aggregator/cluster/decode/kinds.h"
 #include "aggregator/cluster/decode/workload.h"
+#include "aggregator/cluster/files/mistakes/field_names.h"
+#include "aggregator/cluster/files/mistakes/known_kinds.h"
+#include "aggregator/cluster/files/skipped.h"
+#include "aggregator/cluster/kinds/kinds.h"
 #include "core/model/notice_codes.h"
 #include "shared/base/error.h"
+#include "shared/model/fields.h"
 
 namespace allot {
 namespace {
 
 using Type = json::Value::Type;
-
-/// A kind's name counts only in a known group, because others have kinds of the same names, such as Longhorn's Node.
-/// These groups are known beside those of the list of kinds.
-constexpr std::string_view kOtherGroups[] = {"batch", "extensions", "events.k8s.io", kVolcanoGroup};
-
-bool equalsIgnoringCase(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
-}
-
-/// The known kind that is spelled like `name`, ignoring capitals. It is empty if there is none.
-std::string_view knownKindLike(std::string_view name) {
-  for (const std::string_view kind : {kPodResource.kind, kNodeResource.kind}) {
-    if (equalsIgnoringCase(kind, name)) return kind;
-  }
-  for (const std::string_view kind : Workload::kKinds) {
-    if (equalsIgnoringCase(kind, name)) return kind;
-  }
-  for (const KindDefinition& definition : kindDefinitions()) {
-    if (equalsIgnoringCase(definition.resource.kind, name)) return definition.resource.kind;
-  }
-  return {};
-}
-
-bool isKnownGroup(std::string_view group) {
-  const auto isThisGroup = [&](std::string_view known) { return equalsIgnoringCase(known, group); };
-  const auto serves = [&](const ApiResource& resource) { return isThisGroup(resource.group()); };
-  return std::ranges::any_of(kOtherGroups, isThisGroup) ||
-         std::ranges::any_of(kindDefinitions(), serves, &KindDefinition::resource) ||
-         std::ranges::any_of(kVendorKinds, serves);
-}
-
-std::string_view groupOf(const json::Value& object) {
-  const std::string_view version = object["apiVersion"].text();
-  return contains(version, "/") ? version.substr(0, version.find('/')) : "";
-}
 
 Manifest readKnown(const json::Value& object, std::string_view kind, std::string_view defaultNamespace) {
   if (kind == "Node") return std::make_shared<const Node>(readNode(object));
@@ -60,19 +27,27 @@ Manifest readKnown(const json::Value& object, std::string_view kind, std::string
     unadmitted.pod.ns = ns;
     return unadmitted;
   }
-  if (std::ranges::count(Workload::kKinds, kind) > 0) return readWorkload(object, kind, std::string(ns));
+  if (std::ranges::count(Workload::kKinds, kind) > 0) {
+    Workload workload = readWorkload(object, kind, std::string(ns));
+    workload.meta.apiVersion = object["apiVersion"].string();
+    return workload;
+  }
   std::shared_ptr<Object> decoded = readObject(object, kind, ns);
   decoded->meta.store = Store::File;
   return decoded;
 }
 
-bool hasPodTemplate(const json::Value& object) {
-  try {
-    const json::Value spec = object["spec"];
-    return (spec["template"] ? spec["template"]["spec"] : spec)["containers"].type() == Type::Array;
-  } catch (const Error&) {
-    return false;
-  }
+/// In a manifest, an unknown value is most likely a slip. But an API server has accepted an object that it has stored.
+Skipped leaveOutIfStored(const json::Value& object, std::string_view kind, const UnknownValue& error) {
+  const std::string description = describeObject(object, kind);
+  const json::Value metadata = object["metadata"];
+  if (!metadata["uid"] && !metadata["resourceVersion"])
+    throw error.withMessage(fmt::format("{}: {}", description, error.what()));
+  const std::string text =
+      fmt::format("{} is left out, as it seems to be from a newer Kubernetes: {}", description, error.what());
+  // A missing pod can only take room. Any other object may be the only one of its kind, and may also give room.
+  return {Notice{kind == "Pod" ? notice::kObjectLeftOut : notice::kInputIncomplete, refOf(object, kind), text},
+          description, true};
 }
 
 }  // namespace
@@ -83,22 +58,21 @@ Manifest readManifest(const json::Value& object, std::string_view listKind, std:
   const std::string_view kind = object["kind"] ? object["kind"].text() : listKind;
   if (kind.empty() && (object["apiVersion"] && object["metadata"]))
     refuse("{}: kind: is required", describeObject(object, "object"));
-  if (kind.empty() && object.members().empty()) return Skipped{};
-  if (kind.empty()) return Skipped{Notice{notice::kUnknownKind, std::nullopt, "skipped a document that has no `kind`"}};
   try {
-    const std::string_view known = knownKindLike(kind);
-    if (!known.empty() && isKnownGroup(groupOf(object))) {
+    const std::string_view apiVersion = kind.empty() ? "" : object["apiVersion"].text();
+    if (const std::string_view known = knownKindOf(kind, apiVersion); !known.empty()) {
       if (known != kind) object["kind"].fail(fmt::format("did you mean \"{}\"?", known));
-      return readKnown(object, kind, defaultNamespace);
+      Manifest manifest = readKnown(object, kind, defaultNamespace);
+      if (!std::holds_alternative<PodPtr>(manifest)) checkFieldNames(object, kind);
+      return manifest;
     }
-    if (groupOf(object) == "allot.dev") object["kind"].fail("is no kind of allot.dev");
+    if (apiGroupOf(apiVersion) == "allot.dev") object["kind"].fail("is no kind of allot.dev");
+  } catch (const UnknownValue& error) {
+    return leaveOutIfStored(object, kind, error);
   } catch (const Error& error) {
     throw error.withMessage(fmt::format("{}: {}", describeObject(object, kind), error.what()));
   }
-  if (!hasPodTemplate(object)) return Skipped{};
-  return Skipped{
-      Notice{notice::kUnknownKind, refOf(object, kind),
-             describeObject(object, kind) + " is of a kind that Allot doesn't know, so its containers aren't counted"}};
+  return skipDocument(object, kind);
 }
 
 std::string errorIn(const Object& object) {

@@ -9,6 +9,8 @@ namespace allot {
 
 struct Skipped {
   std::optional<Notice> notice;  ///< None for a kind that holds no pods.
+  std::string description;       ///< Such as "RayCluster ml/train". It is empty for a document that is no object.
+  bool hasUid = false;
 };
 
 using Manifest = std::variant<Skipped, NodePtr, PodPtr, UnadmittedPod, Workload, std::shared_ptr<Object>>;

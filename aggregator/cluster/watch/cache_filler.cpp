@@ -3,7 +3,10 @@
 #include <utility>
 
 #include "aggregator/cluster/decode/decode.h"
-#include "aggregator/cluster/decode/stored_fields.h"
+#include "aggregator/cluster/files/health_records.h"
+#include "aggregator/cluster/kinds/basic_kinds.h"
+#include "aggregator/cluster/kinds/stored_fields.h"
+#include "aggregator/cluster/watch/discovery.h"
 #include "core/model/notice_codes.h"
 #include "shared/base/log.h"
 
@@ -13,7 +16,10 @@ namespace {
 using enum Health::State;
 
 /// NAMESPACE/NAME, as history has it.
-std::string specKeyOf(const json::Value& object) { return describeObject(object, "").substr(1); }
+std::string specKeyOf(const json::Value& object) {
+  const std::string description = describeObject(object, "");
+  return description.empty() ? description : description.substr(1);
+}
 
 class NodeFiller : public CacheFiller {
  public:
@@ -55,49 +61,81 @@ class PodFiller : public CacheFiller {
 
 class KindFiller : public CacheFiller {
  public:
-  KindFiller(Caches& caches, const ApiResource& resource)
-      : CacheFiller(caches, resource.kind, resource.path()),
+  KindFiller(Caches& caches, const ApiResource& resource, std::string_view ns)
+      : CacheFiller(caches, resource.kind, resource.path(ns)),
+        resource_(resource),
         definition_(*findKind(resource.kind)),
         cache_(caches.ofKind(resource.kind)) {
     cache_.setHealth(path(), {Pending});
   }
 
   void health(const Error* failure) override {
-    warnIfForbidden(failure);
-    if (failure == nullptr || failure->fault() != Fault::NotFound) return CacheFiller::health(failure);
+    const bool isMissing = failure != nullptr && showsMissingKind(*failure);
+    warnIfForbidden(isMissing ? nullptr : failure);
+    if (!isMissing) return CacheFiller::health(failure);
     // The kind's CRD is not installed, so there are no such objects.
     if (!definition_.optionalCrd) discardList();
-    setHealth({NotServed});
+    changeHealth({NotServed});
   }
 
  private:
   void addToList(const json::Value& object) override { list_.push_back(readObject(object, definition_.resource.kind)); }
-  void put(const json::Value& object) override { cache_.put(path(), readObject(object, definition_.resource.kind)); }
+  void put(const json::Value& object) override {
+    const ObjectPtr decoded = readObject(object, kind());
+    if (isIntermediateKind(kind())) caches_.pods.putController(static_cast<const Workload&>(*decoded));
+    cache_.put(path(), decoded);
+  }
   void remove(const ObjectRef& object) override {
     ObjectRef cached = object;
     if (cached.ns.empty()) cached.ns = "default";
     cache_.remove(path(), definition_.namespaced ? cached.qualifiedName() : cached.name);
+    if (isIntermediateKind(kind())) caches_.pods.removeController(cached);
   }
   void clearList() override { list_.clear(); }
-  void commitList() override { cache_.replace(path(), std::exchange(list_, {})); }
+  void commitList() override {
+    if (isIntermediateKind(kind())) caches_.pods.replaceControllers(kind(), list_);
+    cache_.replace(path(), std::exchange(list_, {}));
+  }
   void setHealth(Health health) override { cache_.setHealth(path(), std::move(health)); }
+  bool isIrrelevant(const json::Value& object) const override {
+    return definition_.isIrrelevant != nullptr && definition_.isIrrelevant(object);
+  }
 
-  /// A missing right lasts until somebody grants it, so every answer mentions it. Other failures pass, and only the
-  /// answers that depend on the kind mention those.
+  /// The API server checks rights before it looks for a kind, so a 403 may hide a 404.
+  bool showsMissingKind(const Error& failure) const {
+    if (failure.fault() != Fault::Forbidden || !cluster_) return failure.fault() == Fault::NotFound;
+    kube::Client client(cluster_, stop_, kube::Client::RetryAfter::Ignore);
+    return isKnownNotServed(client, resource_);
+  }
+
+  /// A missing right to a basic kind lasts until somebody grants it, so every answer mentions it. Any other failure is
+  /// mentioned only by the answers that depend on the kind.
   void warnIfForbidden(const Error* failure) {
-    if (failure == nullptr || failure->fault() != Fault::Forbidden || definition_.optionalCrd) {
+    if (failure == nullptr || failure->fault() != Fault::Forbidden || definition_.optionalCrd ||
+        !isBasicKind(definition_)) {
       return caches_.notices.clear(path());
     }
     caches_.notices.set(path(), {notice::kKindIncomplete, ObjectRef{std::string(definition_.resource.kind)},
                                  "placement and forecasts can't see all", failure->what()});
   }
 
+  const ApiResource resource_;
   const KindDefinition& definition_;
   KindCache& cache_;
   std::vector<ObjectPtr> list_;
 };
 
 }  // namespace
+
+void CacheFiller::recordIn(SpecSink& specs) {
+  specs_ = &specs;
+  changeHealth({Pending});
+}
+
+void CacheFiller::changeHealth(Health health) {
+  if (specs_ != nullptr) specs_->note(kFromListHealth, specOfListHealth({kind_, path_, health}));
+  setHealth(std::move(health));
+}
 
 void CacheFiller::listBegan() {
   clearList();
@@ -112,12 +150,15 @@ void CacheFiller::listed(const json::Value& object) {
   if (progress_ && listedSoFar_ % kProgressEvery == 0) progress_(counted(listedSoFar_, kind_));
 }
 
-void CacheFiller::unreadable(std::string_view why) { leaveOut({kind_}, kind_, why); }
+void CacheFiller::unreadable(std::string_view why) {
+  if (specs_ != nullptr) specs_->note(path_, specOfLeftOut({kind_}, ""));
+  leaveOut({kind_}, kind_, why);
+}
 
 void CacheFiller::listEnded() {
   if (specs_ != nullptr) specs_->listEnded(path_);
   commitList();
-  setHealth({Listed});
+  changeHealth({Listed});
 }
 
 void CacheFiller::discardList() {
@@ -139,7 +180,7 @@ void CacheFiller::deleted(const json::Value& object) {
 
 void CacheFiller::health(const Error* failure) {
   const std::string why = failure == nullptr ? "" : failure->what();
-  setHealth({failure == nullptr ? Listed : Failed, why});
+  changeHealth({failure == nullptr ? Listed : Failed, why});
   if (std::exchange(lastFailure_, why) == why) return;
   if (failure == nullptr) {
     log::info("watching {} again", path_);
@@ -150,11 +191,17 @@ void CacheFiller::health(const Error* failure) {
 
 bool CacheFiller::tryDecoding(const json::Value& object, const std::function<void()>& decode) {
   try {
+    if (isIrrelevant(object)) {
+      if (specs_ != nullptr) specs_->gone(path_, specKeyOf(object));
+      forgetLeftOut(object);
+      return false;
+    }
     decode();
     if (specs_ != nullptr) specs_->note(path_, {kind_, specKeyOf(object), storedFieldsOf(object, kind_)});
     forgetLeftOut(object);
     return true;
   } catch (const Error& error) {
+    if (specs_ != nullptr) specs_->note(path_, specOfLeftOut(refOf(object, kind_), specKeyOf(object)));
     leaveOut(refOf(object, kind_), describeObject(object, kind_), error.what());
     return false;
   }
@@ -177,13 +224,17 @@ std::unique_ptr<CacheFiller> podFiller(Caches& caches, std::string_view ns) {
   return std::make_unique<PodFiller>(caches, ns);
 }
 
+std::unique_ptr<CacheFiller> kindFiller(Caches& caches, const ApiResource& resource, std::string_view ns) {
+  return std::make_unique<KindFiller>(caches, resource, ns);
+}
+
 std::vector<std::unique_ptr<CacheFiller>> kindFillers(Caches& caches, bool vendors) {
   std::vector<std::unique_ptr<CacheFiller>> fillers;
   for (const KindDefinition& definition : kindDefinitions()) {
-    if (definition.watched) fillers.push_back(std::make_unique<KindFiller>(caches, definition.resource));
+    if (definition.watched) fillers.push_back(kindFiller(caches, definition.resource));
   }
   if (!vendors) return fillers;
-  for (const ApiResource& resource : kVendorKinds) fillers.push_back(std::make_unique<KindFiller>(caches, resource));
+  for (const ApiResource& resource : kVendorKinds) fillers.push_back(kindFiller(caches, resource));
   return fillers;
 }
 

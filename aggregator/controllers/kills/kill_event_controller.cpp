@@ -20,16 +20,6 @@ constexpr Duration kMaxAge = 1h;
 /// How far pod status may date a container's end from its kill. A crash loop's rounds are further apart.
 constexpr Duration kSameKillWithin = 5s;
 
-std::string describe(const Kill& kill) {
-  if (kill.kind == KillKind::SystemdOomd) return kill.message;
-  std::string victim = kill.process.empty() ? "A process" : "Process " + kill.process;
-  if (!kill.container.empty()) victim += " in container " + kill.container;
-  if (kill.scope == KillScope::Node) return victim + " was OOM-killed: the node ran out of memory";
-  const std::string whose = kill.scope == KillScope::Own ? "its" : "a parent cgroup's";
-  const std::string size = kill.limit ? " of " + display(*kill.limit) : "";
-  return fmt::format("{} was OOM-killed at {} memory limit{}", victim, whose, size);
-}
-
 runtime::Event eventOf(const Kill& kill) {
   return {.about = {.apiVersion = "v1",
                     .kind = "Pod",

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "aggregator/cluster/decode/kinds.h"
+#include "aggregator/cluster/kinds/kinds.h"
 #include "aggregator/controllers/placement/placement_controller.h"
 #include "aggregator/controllers/placement/policy_status.h"
 #include "shared/base/log.h"

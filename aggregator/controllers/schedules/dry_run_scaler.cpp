@@ -11,6 +11,7 @@ runtime::Reconciled DryRunScaler::reconcile(const Snapshot& snapshot, runtime::I
   };
   // It changes nothing in the cluster, so it may go by the schedules that it has seen.
   timetable_.sync(snapshot, snapshot.all<Schedule>().seenSoFar(), start);
+  timetable_.forgetFuture(now.wall);
   runtime::Reconciled work;
   std::vector<Timetable::Round> rounds = timetable_.roundsDue(now.wall);
   if (!rounds.empty()) {

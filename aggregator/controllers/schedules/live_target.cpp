@@ -1,5 +1,6 @@
 #include "aggregator/controllers/schedules/live_target.h"
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 
@@ -42,7 +43,28 @@ std::string get(const Apply& apply, const std::string& path) {
   return apply({.path = path, .timeout = kTargetTimeout}).value();
 }
 
-/// It uses the version that the cluster prefers today, whichever the schedule names.
+/// The plural of `kind` in `groupVersion`. Empty where that version doesn't have the kind.
+std::optional<std::string> pluralIn(const Apply& apply, const std::string& groupVersion, const std::string& kind) {
+  json::Parser parser;
+  for (const auto& resource : parser.parse(get(apply, "/apis/" + groupVersion))["resources"].items()) {
+    const bool isSubresource = contains(resource["name"].text(), "/");
+    if (resource["kind"].text() == kind && !isSubresource) return resource["name"].string();
+  }
+  return std::nullopt;
+}
+
+/// The versions of a group that the cluster serves. `named` comes first if it is one, and the others by preference.
+std::vector<std::string> versionsToTry(const Apply& apply, const std::string& group, const std::string& named) {
+  json::Parser parser;
+  const json::Value served =
+      parser.parse(within("the API group " + group, [&] { return get(apply, "/apis/" + http::escape(group)); }));
+  std::vector<std::string> versions;
+  for (const auto& version : served["versions"].items()) versions.push_back(version["groupVersion"].string());
+  std::stable_partition(versions.begin(), versions.end(), [&](const std::string& version) { return version == named; });
+  return versions;
+}
+
+/// A schedule outlives the version that it names, so the group's other versions are tried after that one.
 std::string collectionOf(const Apply& apply, const std::string& ns, const TargetRef& workload) {
   const size_t slash = workload.apiVersion.find('/');
   const std::string group = slash == std::string::npos ? "" : workload.apiVersion.substr(0, slash);
@@ -51,17 +73,11 @@ std::string collectionOf(const Apply& apply, const std::string& ns, const Target
     const char* apiVersion = workload.kind == "ReplicationController" ? "v1" : "apps/v1";
     return ApiResource{workload.kind, apiVersion, plural}.path(ns);
   }
-  json::Parser parser;
-  const std::string version = within("the API group " + group, [&] {
-    return parser.parse(get(apply, "/apis/" + http::escape(group)))["preferredVersion"]["groupVersion"].string();
-  });
-  for (const auto& resource : parser.parse(get(apply, "/apis/" + version))["resources"].items()) {
-    const std::string_view plural = resource["name"].text();
-    const bool isSubresource = contains(plural, "/");
-    if (resource["kind"].text() == workload.kind && !isSubresource)
-      return ApiResource{workload.kind, version, plural}.path(ns);
+  for (const std::string& version : versionsToTry(apply, group, workload.apiVersion)) {
+    if (const auto plural = pluralIn(apply, version, workload.kind))
+      return ApiResource{workload.kind, version, *plural}.path(ns);
   }
-  fail(Fault::NotFound, "{} has no kind {}", version, workload.kind);
+  fail(Fault::NotFound, "the API group {} has no kind {}", group, workload.kind);
 }
 
 int64_t replicasIn(const json::Value& object) { return object["spec"]["replicas"].integer().value_or(0); }

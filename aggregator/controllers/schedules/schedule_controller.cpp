@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "aggregator/cluster/decode/kinds.h"
+#include "aggregator/cluster/kinds/kinds.h"
 #include "aggregator/controllers/schedules/fire.h"
 #include "aggregator/controllers/schedules/schedule_status.h"
 #include "shared/base/log.h"
@@ -44,6 +44,10 @@ Reconciled ScheduleController::reconcile(const Snapshot& snapshot, Instant now) 
   const Known<Schedule> known = snapshot.all<Schedule>();
   const std::optional<Index<Schedule>> schedules = known.ifComplete();
   if (schedules) sync(snapshot, *schedules, now.wall);
+  for (const std::string& name : timetable_.forgetFuture(now.wall)) {
+    log::warning("{} was marked as done up to a time in the future, and now goes on from the present", name);
+    unsaved_.add(name);
+  }
   rounds_ = timetable_.roundsDue(now.wall);
   roundsTime_ = now.wall;
   if (rounds_.empty()) {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "aggregator/cluster/decode/kinds.h"
+#include "aggregator/cluster/kinds/kinds.h"
 #include "shared/json/value.h"
 
 namespace allot {

@@ -9,6 +9,7 @@ namespace allot {
 namespace {
 
 constexpr Duration kMaxSleep = 250ms;
+constexpr Duration kLookForFutureEvery = 10s;
 constexpr Duration kFirstRetryPause = 1s;
 constexpr Duration kMaxRetryPause = 8s;
 
@@ -74,7 +75,20 @@ bool Timetable::sync(const Snapshot& snapshot, const Index<Schedule>& schedules,
     changed = true;
   }
   synced_ = *current;
-  if (changed) groupByTarget();
+  if (!changed) return false;
+  groupByTarget();
+  lookedForFuture_.reset();
+  return true;
+}
+
+std::vector<std::string> Timetable::forgetFuture(Time now) {
+  std::vector<std::string> changed;
+  if (lookedForFuture_ && std::chrono::abs(now - *lookedForFuture_) < kLookForFutureEvery) return changed;
+  lookedForFuture_ = now;
+  for (auto& [name, tracked] : tracked_) {
+    if (forgetFutureProgress(tracked, now)) changed.push_back(name);
+  }
+  if (!changed.empty()) groupByTarget();
   return changed;
 }
 

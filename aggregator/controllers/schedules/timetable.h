@@ -44,6 +44,8 @@ class Timetable {
 
   /// Tracks `schedules`, which are the snapshot's. Returns whether any was added, edited or removed.
   bool sync(const Snapshot& snapshot, const Index<Schedule>& schedules, const Track& track);
+  /// Recovers from a clock that was far ahead. Returns the schedules whose progress it has changed.
+  std::vector<std::string> forgetFuture(Time now);
   std::vector<Round> roundsDue(Time now);
   /// Notes how a round went, with `success` as a winner's result. Returns the outcomes that differ from the last try.
   std::vector<FiringOutcome> conclude(Round& round, std::string_view success, Time now);
@@ -58,6 +60,7 @@ class Timetable {
   Time earliestDue();
 
   KindSnapshotPtr synced_;
+  std::optional<Time> lookedForFuture_;
   ByName<TrackedSchedule> tracked_;
   ByName<Target> targets_;
   std::optional<Time> earliestDue_;  ///< Kept so that being idle costs the same however many schedules there are.

@@ -1,5 +1,7 @@
 #include "aggregator/runtime/loop/loop.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <exception>
 #include <utility>
@@ -9,6 +11,9 @@
 
 namespace allot::runtime {
 namespace {
+
+/// A third of a usual thread's weight. With less, a lock that such a thread holds would keep the others waiting.
+constexpr int kBackgroundNiceness = 5;
 
 void repeat(const LoopOptions& options, const Step& step, const std::stop_token& stop) {
   Backoff backoff(options.maxBackoff);
@@ -34,6 +39,8 @@ void repeat(const LoopOptions& options, const Step& step, const std::stop_token&
 
 std::jthread startLoop(LoopOptions options, Step step) {
   return std::jthread([options = std::move(options), step = std::move(step)](const std::stop_token& stop) {
+    // On Linux, this changes the calling thread alone.
+    if (options.inBackground) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kBackgroundNiceness);
     repeat(options, step, stop);
     if (options.onStop) options.onStop();
   });

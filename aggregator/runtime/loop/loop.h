@@ -15,6 +15,8 @@ struct LoopOptions {
   Duration maxBackoff = 5s;
   /// The loop rests at least so many times as long as a step took. With 9 it uses at most a tenth of a core.
   int restFactor = 0;
+  /// Nobody waits for its steps, so on a busy machine its thread gets less of the CPU than the others.
+  bool inBackground = false;
   /// Runs on the loop's thread after the last step.
   std::function<void()> onStop;
 };

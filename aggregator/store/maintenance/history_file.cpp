@@ -67,25 +67,42 @@ Descriptor replaceWithMigrated(const std::string& path, int64_t format) {
   }
 }
 
-Descriptor lockAndMigrate(const std::string& path) {
-  if (path == Database::kInMemory) return {};
-  Descriptor lock = lockFile(path);
-  const int64_t format = Database(path, Database::ReadWrite{}).format();
-  if (format > kFormat) refuse("it has format {}, from a newer Allot; this one reads up to {}", format, kFormat);
-  if (format == 0 || format == kFormat) return lock;
-  return replaceWithMigrated(path, format);
-}
-
 }  // namespace
 
-HistoryFile::HistoryFile(const std::string& path) try : Database(path, ReadWrite{lockAndMigrate(path)}) {
+struct HistoryFile::Prepared {
+  Descriptor lock;
+  std::optional<Damaged> damage;
+};
+
+HistoryFile::Prepared HistoryFile::prepare(const std::string& path) {
+  if (path == kInMemory) return {};
+  Descriptor lock = lockFile(path);
+  try {
+    const int64_t format = Database(path, ReadWrite{}).format();
+    if (format > kFormat) refuse("it has format {}, from a newer Allot; this one reads up to {}", format, kFormat);
+    if (format == 0 || format == kFormat) return {std::move(lock)};
+    return {replaceWithMigrated(path, format)};
+  } catch (const Damaged& damaged) {
+    return {std::move(lock), damaged};
+  }
+}
+
+HistoryFile::HistoryFile(const std::string& path) try : HistoryFile(path, prepare(path)) {
+} catch (const Error& error) {
+  refuse("{}: {}", path, error.what());
+}
+
+HistoryFile::HistoryFile(const std::string& path, Prepared prepared)
+    : Database(path, ReadWrite{std::move(prepared.lock)}) {
+  if (prepared.damage) {
+    standIn(*prepared.damage, [&] { migrate(*this, 0); });
+    return;
+  }
   const bool isNew = format() == 0;
   // These two are ignored once the file is in WAL mode.
   if (isNew) script("PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL");
   useWriteAheadLog();
   if (isNew) transact([&] { migrate(*this, 0); });
-} catch (const Error& error) {
-  refuse("{}: {}", path, error.what());
 }
 
 }  // namespace allot::history

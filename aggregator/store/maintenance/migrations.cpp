@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include "aggregator/cluster/decode/stored_fields.h"
+#include "aggregator/cluster/kinds/stored_fields.h"
 #include "aggregator/store/maintenance/schema.h"
 #include "aggregator/store/records/allocations.h"
 #include "aggregator/store/records/specs.h"
+#include "aggregator/store/series/checksum.h"
 #include "aggregator/store/series/journal.h"
 #include "aggregator/store/series/series.h"
 #include "aggregator/store/series/tiers.h"
@@ -81,13 +82,28 @@ void packRowsIntoChunks(Database& db) {
   }
 }
 
-/// The chunks of format 2 had no header. All were of version 1, with 17 columns. They move to their new table in
-/// batches, so that each batch reuses the pages of the last.
+/// The chunks of format 2 had no header and no checksum. All were of version 1, with 17 columns. They move to their new
+/// table in batches, so that each batch reuses the pages of the last.
 void addChunkHeaders(Database& db) {
-  while (db.run("INSERT INTO chunks SELECT key, CAST(x'0111' || data AS BLOB) FROM chunks_2 ORDER BY key LIMIT 5000") >
-         0)
-    db.run("DELETE FROM chunks_2 WHERE key <= (SELECT max(key) FROM chunks)");
+  do {
+    for (Rows rows = db.query("SELECT key, data FROM chunks_2 ORDER BY key LIMIT 5000"); rows.next();)
+      db.run("INSERT INTO chunks VALUES (?, ?)", rows.integer(0), Blob{withChecksum("\x01\x11" + rows.string(1))});
+  } while (db.run("DELETE FROM chunks_2 WHERE key <= (SELECT max(key) FROM chunks)") > 0);
   db.script("DROP TABLE chunks_2");
+}
+
+/// `select` gives the key and the frame of the first row after a key, and `update` takes the frame and the key.
+void addChecksumsToFrames(Database& db, const char* select, const char* update) {
+  for (int64_t key = -1;;) {
+    std::string frame;
+    if (Rows row = db.query(select, key); row.next()) {
+      key = row.integer(0);
+      frame = row.string(1);
+    } else {
+      return;
+    }
+    db.run(update, Blob{withChecksum(std::move(frame))}, key);
+  }
 }
 
 void setTimeRangesOfSeries(Database& db) {
@@ -104,21 +120,19 @@ void setTimeRangesOfSeries(Database& db) {
   }
 }
 
-/// Copies the objects to their new table. Format 2 kept the command and the arguments of containers that only looked
-/// like Volcano's, and those never reach it. The objects also have the labels that node intervals lacked.
+/// Copies the objects to their new table, each with a checksum. Format 2 kept the command and the arguments of
+/// containers that only looked like Volcano's, and those never reach it. The objects also have the labels that node
+/// intervals lacked.
 void copySpecs(Database& db) {
   json::Parser parser;
   for (Rows rows = db.query("SELECT id, kind, since, object FROM specs_2 ORDER BY id"); rows.next();) {
     const int64_t id = rows.integer(0);
     const std::string_view kind = rows.text(1);
-    const std::string text = decompressSpec(rows.text(3));
-    if (contains(text, R"("args":)") || contains(text, R"("command":)")) {
-      const std::string kept = storedFieldsOf(parser.parse(text), kind);
-      db.run("INSERT INTO specs SELECT id, source, kind, key, ?, since, until, ? FROM specs_2 WHERE id = ?",
-             digestOf(kept), Blob{compressSpec(kept)}, id);
-    } else {
-      db.run("INSERT INTO specs SELECT * FROM specs_2 WHERE id = ?", id);
-    }
+    std::string text = decompressSpec(rows.text(3));
+    if (contains(text, R"("args":)") || contains(text, R"("command":)"))
+      text = storedFieldsOf(parser.parse(text), kind);
+    db.run("INSERT INTO specs SELECT id, source, kind, key, ?, since, until, ? FROM specs_2 WHERE id = ?",
+           digestOf(text), Blob{compressSpec(text)}, id);
     if (kind == "Node") {
       const json::Value metadata = parser.parse(text)["metadata"];
       saveNodeLabels(db, metadata["name"].text(), metadata["labels"].stringMap(), rows.time(2));
@@ -134,6 +148,10 @@ void migrate(Database& db, int64_t format) {
   if (format < 3) {
     db.script(kSeriesOfFormat3);
     addChunkHeaders(db);
+    addChecksumsToFrames(db, "SELECT key, frame FROM journal WHERE key > ? ORDER BY key LIMIT 1",
+                         "UPDATE journal SET frame = ? WHERE key = ?");
+    addChecksumsToFrames(db, "SELECT id, frame FROM outbox WHERE id > ? ORDER BY id LIMIT 1",
+                         "UPDATE outbox SET frame = ? WHERE id = ?");
   }
   // This step uses today's code for series and chunks, so it comes after all the changes to their tables.
   if (format < 2) {
@@ -146,6 +164,7 @@ void migrate(Database& db, int64_t format) {
     copySpecs(db);
     db.script(kRestOfFormat3);
   }
+  if (format < 4) db.script(kFormat4);
   db.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kFormat));
 }
 

@@ -2,15 +2,17 @@
 
 #include <algorithm>
 
+#include "aggregator/store/records/packing.h"
 #include "aggregator/store/series/archive.h"
 #include "aggregator/store/series/journal.h"
 #include "aggregator/store/series/outbox.h"
+#include "aggregator/store/series/packs.h"
 #include "aggregator/store/series/tiers.h"
 
 namespace allot::history {
 namespace {
 
-constexpr int64_t kBatch = 2000;
+constexpr int64_t kBatch = 2000, kPacksInBatch = 20;
 
 /// Runs `work` in one transaction after another, until it deletes nothing more.
 void repeat(Database& db, const std::stop_token& stop, const std::function<int64_t()>& work) {
@@ -20,8 +22,8 @@ void repeat(Database& db, const std::stop_token& stop, const std::function<int64
 void deleteSeries(Database& db, Time oldest, Time present, const std::stop_token& stop) {
   std::vector<int64_t> ids;
   db.read([&](Database& reader) {
-    for (Rows rows =
-             reader.query("SELECT id FROM series WHERE last < ? AND touched < ?", oldest, present - kHoldSeries);
+    for (Rows rows = reader.query("SELECT id FROM series WHERE since < ?1 AND last < ?1 AND touched < ?2", oldest,
+                                  present - kHoldSeries);
          rows.next();)
       ids.push_back(rows.integer(0));
   });
@@ -42,7 +44,7 @@ void deleteRecords(Database& db, Time present, const std::stop_token& stop) {
     return db.run("DELETE FROM specs WHERE id IN (SELECT id FROM specs WHERE until < ? LIMIT ?)", oldest, kBatch) +
            db.run("DELETE FROM allocations WHERE id IN (SELECT id FROM allocations WHERE until < ? LIMIT ?)", oldest,
                   kBatch) +
-           abandonQueuedBefore(db, present - kKeepSamples, kBatch);
+           deletePacksBefore(db, oldest, kPacksInBatch) + abandonQueuedBefore(db, present - kKeepSamples, kBatch);
   });
   db.transact([&] {
     db.run("DELETE FROM receipts WHERE received < ?", std::min(oldest, present - kKeepSamples));
@@ -66,6 +68,7 @@ void deleteRecords(Database& db, Time present, const std::stop_token& stop) {
         " AND NOT EXISTS (SELECT 1 FROM allocations WHERE namespace = '' AND pod = '' AND allocations.node = "
         "kill_totals.node)");
     db.run("DELETE FROM decisions WHERE time < ?", oldest);
+    db.run("DELETE FROM resizes WHERE time < ?", oldest);
     db.run("DELETE FROM firings WHERE time < ?", oldest);
     db.run("DELETE FROM findings WHERE closed < ?", oldest);
   });
@@ -108,6 +111,7 @@ void prune(Database& db, Time present, Duration retention, const std::stop_token
   });
   repeat(db, stop, [&] { return deleteExpiredChunks(db, kBatch); });
   deleteRecords(db, present, stop);
+  if (!db.full()) packEndedRows(db, present, stop);
 }
 
 bool fitInto(Database& db, Time present, Bytes most, const std::stop_token& stop) {

@@ -7,7 +7,8 @@
 // These work in short transactions of their own, so that reports go on meanwhile.
 namespace allot::history {
 
-/// Deletes what is older than `retention`, and samples that are older than `kKeepSamples`.
+/// Deletes what is older than `retention`, and samples that are older than `kKeepSamples`. Then it packs the
+/// rows that have ended.
 void prune(Database& db, Time present, Duration retention, const std::stop_token& stop);
 
 /// Deletes until the file is no larger than `most`: first detail, from the oldest on, and then the oldest history

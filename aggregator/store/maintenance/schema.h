@@ -118,6 +118,17 @@ CREATE TABLE chunks (key INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE metrics_periods (node INTEGER, since INTEGER, until INTEGER NOT NULL,
   PRIMARY KEY (node, since)) WITHOUT ROWID;
 ALTER TABLE tallies RENAME TO counters;
+-- See overlap.h for the expression, which is the magnitude of an interval.
+CREATE INDEX series_by_time ON series (min(max(length(until - since), 6), 12), until);
+CREATE INDEX series_by_node_and_time ON series (node, min(max(length(until - since), 6), 12), until);
+CREATE INDEX series_by_namespace_and_time ON series (namespace, min(max(length(until - since), 6), 12), until);
+CREATE INDEX series_by_beginning ON series (since);
+CREATE INDEX series_of_nodes ON series (node, until) WHERE level = 3;
+-- See packs.h.
+CREATE TABLE packs (id INTEGER PRIMARY KEY, content INTEGER NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL,
+  names BLOB NOT NULL, data BLOB NOT NULL);
+CREATE INDEX packs_by_time ON packs (content, min(max(length(until - since), 6), 12), until, since);
+CREATE INDEX packs_by_beginning ON packs (content, since);
 )";
 
 /// Format 2 kept each record as the JSON of its API response. Format 3 gives each field a column.
@@ -157,6 +168,8 @@ ALTER TABLE findings RENAME TO findings_2;
 CREATE TABLE findings (key TEXT, opened INTEGER, closed INTEGER, type TEXT NOT NULL, severity TEXT NOT NULL,
   object TEXT NOT NULL, node TEXT NOT NULL, namespace TEXT NOT NULL, container TEXT NOT NULL, message TEXT NOT NULL,
   advice TEXT NOT NULL, evidence TEXT NOT NULL, PRIMARY KEY (key, opened));
+CREATE INDEX findings_by_end ON findings (closed);
+CREATE INDEX findings_by_time ON findings (min(max(length(closed - opened), 6), 12), closed, opened);
 INSERT INTO findings SELECT key, opened, closed, record ->> 'type', record ->> 'severity', record ->> 'object',
   coalesce(record ->> 'node', ''), coalesce(record ->> 'namespace', ''), coalesce(record ->> 'container', ''),
   record ->> 'message', record ->> 'advice', record -> 'evidence'
@@ -209,5 +222,25 @@ CREATE INDEX specs_by_beginning ON specs (since) WHERE source != 'database';
 
 /// Follows once the objects have been copied.
 constexpr const char* kRestOfFormat3 = "DROP TABLE specs_2";
+
+constexpr const char* kFormat4 = R"(
+-- `before` and `after` are JSON: the `resources` of each container, by its name.
+CREATE TABLE resizes (pod_uid TEXT, time INTEGER, action TEXT NOT NULL, namespace TEXT NOT NULL, pod TEXT NOT NULL,
+  node TEXT NOT NULL, owner_kind TEXT NOT NULL, owner_name TEXT NOT NULL, policy TEXT NOT NULL, before TEXT NOT NULL,
+  after TEXT NOT NULL, evidence TEXT NOT NULL, PRIMARY KEY (pod_uid, time));
+CREATE INDEX resizes_by_time ON resizes (time);
+ALTER TABLE findings ADD COLUMN workload TEXT NOT NULL DEFAULT '';
+ALTER TABLE findings ADD COLUMN accepted_by TEXT NOT NULL DEFAULT '';
+ALTER TABLE findings ADD COLUMN accepted_reason TEXT NOT NULL DEFAULT '';
+ALTER TABLE findings ADD COLUMN accepted_until INTEGER;
+ALTER TABLE kills ADD COLUMN above_name TEXT;
+ALTER TABLE kills ADD COLUMN above_used INTEGER;
+ALTER TABLE kills ADD COLUMN above_request INTEGER;
+-- See messages.h. `events` is a JSON list.
+CREATE TABLE messages (receiver TEXT, id TEXT, topic TEXT NOT NULL, due INTEGER NOT NULL, sent INTEGER NOT NULL,
+  count INTEGER NOT NULL, events TEXT NOT NULL, PRIMARY KEY (receiver, id));
+CREATE INDEX messages_by_topic ON messages (receiver, topic, due);
+CREATE INDEX messages_by_time ON messages (sent, due);
+)";
 
 }  // namespace allot::history

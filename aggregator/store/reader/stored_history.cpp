@@ -5,14 +5,20 @@
 
 #include "aggregator/store/records/allocations.h"
 #include "aggregator/store/records/kills.h"
+#include "aggregator/store/series/find_series.h"
 #include "aggregator/store/series/journal.h"
-#include "aggregator/store/series/series.h"
 
 namespace allot::history {
 
 std::vector<Series> StoredHistory::findSeries(const SeriesFilter& filter) const {
   return history::findSeries(db_, filter);
 }
+
+void StoredHistory::findSeriesInBatches(const SeriesFilter& filter, const VisitBatch& visit) const {
+  history::findSeriesInBatches(db_, filter, visit);
+}
+
+bool StoredHistory::hasSeries(const SeriesFilter& filter) const { return history::hasSeries(db_, filter); }
 
 void StoredHistory::scan(std::span<const Series> series, const ScanRange& range, const VisitSlices& visit) const {
   Scan(db_, horizons_, range).read(series, visit);
@@ -26,6 +32,7 @@ std::optional<Extent> StoredHistory::extentOf(std::span<const Series> series, Ti
   std::optional<int64_t> node;
   for (const Series& each : series) {
     if (each.first < until && each.last >= from) widen({std::max(each.first, from), std::min(each.last, until)});
+    if (each.id == 0) continue;  // A packed series has nothing in the journal.
     const bool isFirstOfNode = std::exchange(node, each.nodeId) != each.nodeId;
     if (!isFirstOfNode) continue;
     if (const auto unsealed = extentOfFrames(db_, each.nodeId, from, until)) widen(*unsealed);

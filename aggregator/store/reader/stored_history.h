@@ -12,6 +12,8 @@ class StoredHistory : public SeriesReader {
   explicit StoredHistory(Database& db) : db_(db), horizons_(readHorizons(db)) {}
 
   std::vector<Series> findSeries(const SeriesFilter& filter) const override;
+  void findSeriesInBatches(const SeriesFilter& filter, const VisitBatch& visit) const override;
+  bool hasSeries(const SeriesFilter& filter) const override;
   void scan(std::span<const Series> series, const ScanRange& range, const VisitSlices& visit) const override;
   std::optional<Extent> extentOf(std::span<const Series> series, Time from, Time until) const override;
   void readAllocations(const AllocationFilter& filter, const VisitAllocation& visit) const override;

@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "aggregator/store/sqlite/database.h"
+#include "aggregator/store/series/packs.h"
 #include "core/history/allocation.h"
 
 namespace allot::history {
@@ -23,5 +23,10 @@ void saveNodeLabels(Database& db, std::string_view node, const Labels& labels, T
 std::optional<Time> oldestAllocation(Database& db);
 void readAllocations(Database& db, const AllocationFilter& filter,
                      const std::function<void(const AllocationInterval&)>& visit);
+
+/// Up to `most` intervals that ended before `time`.
+std::vector<EndedRow> findEndedAllocations(Database& db, Time time, int64_t most);
+/// Deletes the row, and returns what is to be packed.
+std::optional<RowToPack> takeEndedAllocation(Database& db, int64_t id);
 
 }  // namespace allot::history

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <vector>
 
+#include "aggregator/store/records/allocations.h"
 #include "shared/base/error.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
@@ -12,7 +14,7 @@
 #define KILL_COLUMNS                                                                                         \
   "id, kind, time, node, cgroup, pod_uid, container_id, namespace, pod, container, process, pid, processes," \
   " process_memory, scope, memory_limit, limit_cgroup, inferred, sources, message, memory, largest, agent_id"
-#define SELECT_KILLS "SELECT " KILL_COLUMNS ", sequence FROM kills WHERE "
+#define SELECT_KILLS "SELECT " KILL_COLUMNS ", sequence, above_name, above_used, above_request FROM kills WHERE "
 #define MATCHING                                                                                                       \
   "?1 IN ('', node) AND ?2 IN ('', namespace) AND ?3 IN ('', pod) AND ?4 IN ('', container) AND ?5 IN ('', kind) AND " \
   "?6 IN ('', cause) "
@@ -105,9 +107,36 @@ std::vector<StoredKill> readKills(Rows rows) {
   while (rows.next()) {
     StoredKill stored{.sequence = rows.integer(23), .kill = killIn(rows, parser)};
     if (!rows.text(22).empty()) stored.agentId = rows.string(22);
+    if (!rows.text(24).empty())
+      stored.kill.furthestAboveRequest = {rows.string(24), Bytes(rows.integer(25)), Bytes(rows.integer(26))};
     all.push_back(std::move(stored));
   }
   return all;
+}
+
+/// Of the pods that have a kill which `filter` matches, those of its workload, as a JSON list of NAMESPACE/NAME.
+/// Only the time around the kills is searched, because an interval in a pack has no index of its own.
+std::string killedPodsOfWorkload(Database& db, const KillFilter& filter) {
+  if (filter.workload.empty()) return "[]";
+  constexpr Duration kAroundKills = 24h;
+  AllocationFilter intervals{
+      .ns = filter.ns, .workload = filter.workload, .pod = filter.pod, .from = Time::max(), .until = Time::min()};
+  std::set<std::string> killed;
+  for (Rows rows = db.query("SELECT namespace || '/' || pod, time FROM kills WHERE " MATCHING
+                            "AND time >= ?7 AND time <= ?8 AND pod != ''",
+                            filter.node, filter.ns, filter.pod, filter.container, filter.kind, filter.cause,
+                            filter.from, filter.until);
+       rows.next();) {
+    killed.insert(rows.string(0));
+    intervals.from = std::min(intervals.from, rows.time(1) - kAroundKills);
+    intervals.until = std::max(intervals.until, rows.time(1) + kAroundKills);
+  }
+  if (killed.empty()) return "[]";
+  std::vector<std::string> pods;
+  readAllocations(db, intervals, [&](const AllocationInterval& interval) {
+    if (auto pod = killed.extract(interval.ns + "/" + interval.pod)) pods.push_back(std::move(pod.value()));
+  });
+  return json::toText(pods);
 }
 
 void countKill(Database& db, const Kill& kill) {
@@ -145,6 +174,10 @@ void saveKill(Database& db, const StoredKill& stored) {
          int64_t{kill.inferred}, json::toText(kill.sources), kill.message, encodeMemory(kill.memory),
          encodeUsers(kill.largest), stored.agentId, causeOf(kill.scope),
          isNew ? std::nullopt : std::optional(stored.sequence));
+  if (const std::optional<AboveRequest>& above = kill.furthestAboveRequest) {
+    db.run("UPDATE kills SET above_name = ?, above_used = ?, above_request = ? WHERE node = ? AND id = ?", above->name,
+           above->used, above->request, kill.node, kill.id);
+  }
   if (isNew) countKill(db, kill);
 }
 
@@ -153,10 +186,11 @@ std::vector<StoredKill> newestKills(Database& db, const KillFilter& filter, int6
       db.query(SELECT_KILLS MATCHING
                "AND time >= ?7 AND (time, sequence) < (?8, ?9) AND (?11 = '' OR EXISTS (SELECT 1 FROM allocations its"
                " WHERE its.namespace = kills.namespace AND its.pod = kills.pod"
-               " AND lower(?11) IN (lower(owner_name), lower(owner_kind || '/' || owner_name))))"
+               " AND lower(?11) IN (lower(owner_name), lower(owner_kind || '/' || owner_name)))"
+               " OR namespace || '/' || pod IN (SELECT value FROM json_each(?12)))"
                " ORDER BY time DESC, sequence DESC LIMIT ?10",
                filter.node, filter.ns, filter.pod, filter.container, filter.kind, filter.cause, filter.from,
-               filter.until, beforeSequence, limit, filter.workload));
+               filter.until, beforeSequence, limit, filter.workload, killedPodsOfWorkload(db, filter)));
 }
 
 std::vector<StoredKill> killsAfter(Database& db, const KillFilter& filter, int64_t sequence, int64_t limit) {

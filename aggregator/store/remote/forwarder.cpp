@@ -1,9 +1,11 @@
 #include "aggregator/store/remote/forwarder.h"
 
+#include <deque>
+
 #include "aggregator/runtime/loop/loop.h"
 #include "aggregator/store/records/allocations.h"
 #include "aggregator/store/records/runs.h"
-#include "aggregator/store/remote/write_request.h"
+#include "aggregator/store/remote/writer.h"
 #include "aggregator/store/series/outbox.h"
 #include "aggregator/store/series/series.h"
 #include "aggregator/store/series/tiers.h"
@@ -18,6 +20,7 @@ using history::Counter;
 
 constexpr size_t kBytesOfFrames = 32 << 10;
 constexpr int64_t kSpecsPerRequest = 10'000;
+constexpr Duration kWarnOfRefusalsEvery = 10min;
 
 template <class Named>
 Labels labelsOf(Labels labels, const Named& it, std::string_view level, const std::string& container) {
@@ -77,34 +80,61 @@ void addAllocation(WriteRequest& request, const Labels& common, const history::A
     addSpec(request, labelsOf(common, interval, container.empty() ? whole : "container", container), summary, time);
 }
 
+/// One queued report, with the node that it is from.
+struct NodeFrame {
+  std::string node;
+  history::QueuedFrame frame;
+};
+/// The reports of one request, in order of node and then of time.
+using Batch = std::vector<NodeFrame>;
+
+/// Splits a batch by node. A batch of one node is split into an older and a newer half.
+std::vector<Batch> splitBatch(Batch batch) {
+  const bool ofOneNode = batch.front().node == batch.back().node;
+  std::vector<Batch> parts(1);
+  for (size_t i = 0; i < batch.size(); ++i) {
+    const bool beginsPart = ofOneNode ? i == batch.size() / 2 : i > 0 && batch[i].node != parts.back().back().node;
+    if (beginsPart) parts.emplace_back();
+    parts.back().push_back(std::move(batch[i]));
+  }
+  return parts;
+}
+
+bool isDamaged(const history::QueuedFrame& frame) {
+  try {
+    history::FrameReader reader(frame.time, frame.bytes);
+    while (reader.next()) continue;
+    return false;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 class Forwarder {
  public:
   Forwarder(const Store& store, history::Database& db, const std::stop_token& stop)
-      : store_(store), db_(db), endpoint_(originOf(*store.write), store.credentials, stop) {}
+      : store_(store), db_(db), writer_(store, stop) {}
 
-  /// Returns whether there was anything to send.
+  Duration requestedPause() const { return writer_.requestedPause(); }
+
+  /// Sends one request of reports, and returns whether there was any to send.
+  ///
+  /// A store refuses a whole request for one late sample in it. The reports of a refused request are therefore sent in
+  /// ever smaller parts, and only a report that is refused on its own is given up.
   bool sendFrames() {
-    WriteRequest request;
-    std::optional<int64_t> last;
-    db_.read([&](history::Database& db) {
-      std::map<int64_t, std::vector<history::Slice>> bySeries;
-      for (const history::QueuedFrame& frame : history::queuedFrames(db, kBytesOfFrames)) {
-        for (history::FrameReader each(frame.time, frame.bytes); each.next();)
-          bySeries[each.series()].push_back(each.sample());
-        last = frame.id;
-      }
-      for (auto& [id, slices] : bySeries) {
-        const auto series = history::seriesWithId(db, id);
-        if (!series) continue;
-        Labels labels =
-            labelsOf(store_.labels, *series, series->outside ? "outside" : nameOf(series->level), series->container);
-        labels["cgroup"] = series->cgroup;
-        addUse(request, std::move(labels), slices);
-      }
-    });
-    if (!last) return false;
-    send(request);
-    db_.transact([&] { history::dequeueUpTo(db_, *last); });
+    if (batches_.empty()) takeFromQueue();
+    if (batches_.empty()) return false;
+    const WriteRequest request = requestFor(batches_.front());
+    const std::optional<std::string> refusal = writer_.write(request);
+    Batch sent = std::move(batches_.front());
+    batches_.pop_front();
+    if (refusal && sent.size() > 1) {
+      const std::vector<Batch> parts = splitBatch(std::move(sent));
+      batches_.insert(batches_.begin(), parts.begin(), parts.end());
+    } else if (refusal) {
+      countAsRefused(request, *refusal);
+    }
+    if (batches_.empty()) dequeueTaken();
     return true;
   }
 
@@ -134,25 +164,74 @@ class Forwarder {
   }
 
  private:
-  static http::Origin originOf(http::Origin url) {
-    url.prefix.clear();
-    return url;
+  /// The reports at the front of the queue that are being sent.
+  struct Taken {
+    std::optional<int64_t> lastId;
+    int64_t damaged = 0;
+    int64_t abandonedBefore = 0;  ///< The counter of abandoned reports when these were taken.
+  };
+
+  void takeFromQueue() {
+    Batch batch;
+    db_.read([&](history::Database& db) {
+      taken_ = {.abandonedBefore = history::readCounter(db, Counter::AbandonedFrames)};
+      for (history::QueuedFrame& frame : history::queuedFrames(db, kBytesOfFrames)) {
+        taken_.lastId = frame.id;
+        if (isDamaged(frame)) {
+          log::warning("a damaged report of {} is not sent to the remote store", formatTime(frame.time));
+          ++taken_.damaged;
+          continue;
+        }
+        history::FrameReader reader(frame.time, frame.bytes);
+        const auto series = reader.next() ? history::seriesWithId(db, reader.series()) : std::nullopt;
+        batch.push_back({series ? series->node : "", std::move(frame)});
+      }
+    });
+    std::ranges::sort(batch, {}, [](const NodeFrame& it) { return std::tie(it.node, it.frame.time); });
+    if (taken_.lastId) batches_.push_back(std::move(batch));
   }
 
-  void send(const WriteRequest& request) {
-    if (request.samples() == 0) return;
-    http::Request post{"POST",
-                       store_.write->prefix.empty() ? "/" : store_.write->prefix,
-                       {{"content-type", "application/x-protobuf"},
-                        {"content-encoding", "snappy"},
-                        {"x-prometheus-remote-write-version", "0.1.0"}},
-                       request.body()};
-    const http::Response response = endpoint_.prepare(post).send(post);
-    if (response.ok()) return;
-    // A store answers 400 to samples that it will never take; VictoriaMetrics does so to a wrong path too.
-    if (response.status != 400 || contains(response.body, "unsupported path"))
-      fail(Fault::Unreachable, "it answers {}: {}", response.status, quote(trim(response.body)));
-    if (!std::exchange(warned_, true)) log::warning("the remote store refused samples: {}", quote(trim(response.body)));
+  void dequeueTaken() {
+    db_.transact([&] {
+      // Upkeep may have emptied the queue meanwhile, and its ids then belong to newer reports.
+      const int64_t abandoned = history::readCounter(db_, Counter::AbandonedFrames);
+      if (abandoned != taken_.abandonedBefore) return;
+      history::dequeueUpTo(db_, *taken_.lastId);
+      if (taken_.damaged > 0) history::writeCounter(db_, Counter::AbandonedFrames, abandoned + taken_.damaged);
+    });
+  }
+
+  WriteRequest requestFor(const Batch& batch) {
+    std::map<int64_t, std::vector<history::Slice>> bySeries;
+    for (const NodeFrame& report : batch) {
+      for (history::FrameReader each(report.frame.time, report.frame.bytes); each.next();)
+        bySeries[each.series()].push_back(each.sample());
+    }
+    WriteRequest request;
+    db_.read([&](history::Database& db) {
+      for (auto& [id, slices] : bySeries) {
+        const auto series = history::seriesWithId(db, id);
+        if (!series) continue;
+        Labels labels =
+            labelsOf(store_.labels, *series, series->outside ? "outside" : nameOf(series->level), series->container);
+        labels["cgroup"] = series->cgroup;
+        addUse(request, std::move(labels), slices);
+      }
+    });
+    return request;
+  }
+
+  /// The specs of one request all have the same time, so none of them is later than another.
+  void send(const WriteRequest& specs) {
+    if (const auto refusal = writer_.write(specs)) countAsRefused(specs, *refusal);
+  }
+
+  void countAsRefused(const WriteRequest& request, const std::string& why) {
+    const auto present = std::chrono::steady_clock::now();
+    if (!lastWarning_ || present - *lastWarning_ > kWarnOfRefusalsEvery) {
+      lastWarning_ = present;
+      log::warning("the remote store refused samples: {}", why);
+    }
     db_.transact([&] {
       history::writeCounter(db_, Counter::RefusedSamples,
                             history::readCounter(db_, Counter::RefusedSamples) + request.samples());
@@ -161,8 +240,10 @@ class Forwarder {
 
   const Store& store_;
   history::Database& db_;
-  Endpoint endpoint_;
-  bool warned_ = false;
+  Writer writer_;
+  std::deque<Batch> batches_;  ///< What is left to send of the reports that were taken from the queue.
+  Taken taken_;
+  std::optional<std::chrono::steady_clock::time_point> lastWarning_;
 };
 
 }  // namespace
@@ -172,17 +253,18 @@ std::jthread forward(const Store& store, history::Database& db, Caches& caches) 
   const auto step = [&store, &db, &caches, forwarder](const std::stop_token& stop) -> Duration {
     try {
       if (!*forwarder) forwarder->emplace(store, db, stop);
+      if (const Duration pause = (*forwarder)->requestedPause(); pause > 0s) return pause;
       const bool sentFrames = (*forwarder)->sendFrames();
       const bool sentSpecs = (*forwarder)->sendSpecs();
       caches.notices.clear("remote");
       return sentFrames || sentSpecs ? 0s : 1s;
     } catch (const Error& error) {
-      const std::string text = fmt::format("history is waiting for {}: {}", store.write->url(), error.what());
+      const std::string text = fmt::format("history is waiting for {}: {}", store.write->origin.url(), error.what());
       caches.notices.set("remote", {notice::kRemoteWriteFailing, std::nullopt, text});
       throw;
     }
   };
-  return runtime::startLoop({.activity = "history is waiting for " + store.write->url()}, step);
+  return runtime::startLoop({.activity = "history is waiting for " + store.write->origin.url()}, step);
 }
 
 }  // namespace allot::remote

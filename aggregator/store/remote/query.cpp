@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "aggregator/store/remote/connection.h"
 #include "shared/json/value.h"
 #include "shared/json/writer.h"
 
@@ -10,19 +11,11 @@ namespace {
 
 using history::Level;
 
-std::string matchers(const ByName<std::string>& labels) {
-  std::string text;
-  for (const auto& [name, value] : labels) {
-    if (!value.empty()) text += fmt::format("{}={},", name, json::toText(value));
-  }
-  return text;
-}
-
 class Query {
  public:
   Query(const Store& store, const history::Question& question)
       : question_(question),
-        endpoint_(*store.read, store.credentials),
+        connection_(store, *store.read),
         window_(fmt::format("[{}ms]", question.step->count())),
         common_(matchers(store.labels)) {
     const size_t slash = question.workload.find('/');
@@ -66,23 +59,17 @@ class Query {
                          inSeconds((floorTo(time, *question_.step) + *question_.step - 1ms).time_since_epoch()));
     };
     // Without nocache, VictoriaMetrics moves the range to multiples of the step.
-    http::Request request{
+    const http::Request request{
         .target = http::makeTarget("/api/v1/query_range", {{"query", expression},
                                                            {"start", endOf(question_.from)},
                                                            {"end", endOf(question_.until - 1ms)},
                                                            {"step", fmt::format("{}ms", question_.step->count())},
                                                            {"nocache", "1"}})};
-    const http::Response response = endpoint_.prepare(request).send(request);
-    if (!response.ok()) fail(Fault::Unreachable, "it answers {}: {}", response.status, quote(trim(response.body)));
-    for (const auto& series : parser_.parse(response.body)["data"]["result"].required().items()) {
-      for (const auto& pair : series["values"].items()) {
-        const auto parts = pair.items();
-        if (parts.size() != 2) pair.fail("must be a time and a value");
-        const double seconds = *parts[0].required().number(), value = std::strtod(parts[1].string().c_str(), nullptr);
-        if (std::abs(seconds) < 1e10 && std::isfinite(value))
-          take(series["metric"], floorTo(Time(fromSeconds(seconds)), *question_.step), value);
-      }
-    }
+    const http::Response response = connection_.send(request);
+    if (!response.ok()) throw Error(Fault::Unreachable, connection_.describe(response));
+    forEachSample(parser_.parse(response.body), [&](const json::Value& labels, Time time, double value) {
+      take(labels, floorTo(time, *question_.step), value);
+    });
   }
 
  private:
@@ -92,7 +79,7 @@ class Query {
   std::string_view subjectLabels() const { return question_.pod.empty() ? "node" : "namespace, container"; }
 
   const history::Question& question_;
-  Endpoint endpoint_;
+  Connection connection_;
   json::Parser parser_;
   std::string window_, common_, selector_;
 };
@@ -102,6 +89,26 @@ Amount amountOf(std::string_view resource, double value) {
 }
 
 }  // namespace
+
+std::string matchers(const ByName<std::string>& labels) {
+  std::string text;
+  for (const auto& [name, value] : labels) {
+    if (!value.empty()) text += fmt::format("{}={},", name, json::toText(value));
+  }
+  return text;
+}
+
+void forEachSample(const json::Value& answer, const std::function<void(const json::Value&, Time, double)>& take) {
+  for (const auto& series : answer["data"]["result"].required().items()) {
+    const json::Value labels = series["metric"];
+    for (const auto& pair : series["values"].items()) {
+      const auto parts = pair.items();
+      if (parts.size() != 2) pair.fail("must be a time and a value");
+      const double seconds = *parts[0].required().number(), value = std::strtod(parts[1].string().c_str(), nullptr);
+      if (std::abs(seconds) < 1e10 && std::isfinite(value)) take(labels, Time(fromSeconds(seconds)), value);
+    }
+  }
+}
 
 std::vector<history::Point> readPoints(const Store& store, const history::Question& question) {
   Query query(store, question);

@@ -65,6 +65,7 @@ void Archive::writeAll(const std::vector<PendingWrite*>& batch) {
   }
   try {
     db_.transact([&] {
+      db_.requireRoom();
       for (PendingWrite* pending : batch) pending->isNew = write(*pending->delivery, present);
     });
     const auto stored = std::ranges::count(batch, true, &PendingWrite::isNew);
@@ -80,7 +81,6 @@ void Archive::writeAll(const std::vector<PendingWrite*>& batch) {
 
 bool Archive::write(const Delivery& delivery, Time present) {
   CachedNode& node = cachedNode(delivery.node);
-  node.used = present;
   if (!delivery.spool.empty() && !noteReceipt(db_, node.id, delivery.spool, delivery.sequence, present)) return false;
   if (delivery.alongside) delivery.alongside();
   if (delivery.samples.empty()) return true;
@@ -90,6 +90,7 @@ bool Archive::write(const Delivery& delivery, Time present) {
   } else if (coveredByMetrics(db_, node.id, delivery.time + delivery.skew)) {
     return true;
   }
+  node.used = present;
   const FrameWriter frame = frameOf(delivery, node);
   if (appendFrame(db_, node.id, delivery.time, frame) && forwards_) queueFrame(db_, delivery.time, frame);
   return true;

@@ -49,7 +49,7 @@ class Archive {
   /// What is remembered of a node's last delivery, so that the next one needs no lookups.
   struct CachedNode {
     int64_t id = 0;
-    Time used;
+    Time used;                       ///< When it last had a frame.
     std::vector<OpenSeries> series;  ///< In order of hash.
   };
 

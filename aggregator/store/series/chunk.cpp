@@ -1,6 +1,7 @@
 #include "aggregator/store/series/chunk.h"
 
 #include "aggregator/store/series/range_coder.h"
+#include "aggregator/store/sqlite/database.h"
 
 namespace allot::history {
 namespace {
@@ -15,7 +16,7 @@ using Numbers = std::vector<int64_t>;
 enum class Guess : uint8_t { Constant, Last, Average, Slope, Base, BaseAndGap, BaseOrLast, Zero };
 constexpr size_t kGuesses = 8;
 
-[[noreturn]] void damaged() { fail(Fault::Internal, "a chunk of history is damaged"); }
+[[noreturn]] void damaged() { throw Damaged("a chunk can't be decoded"); }
 
 class Predictor {
  public:
@@ -193,7 +194,7 @@ std::vector<Slice> decodeChunk(std::string_view bytes, Depth depth) {
   if (bytes.size() < kHeaderSize) damaged();
   const auto version = static_cast<uint8_t>(bytes[0]);
   const auto columns = static_cast<uint8_t>(bytes[1]);
-  if (version != kVersion) fail(Fault::Internal, "a chunk of history has the unknown version {}", version);
+  if (version != kVersion) throw Damaged(fmt::format("a chunk has the unknown version {}", version));
   RangeDecoder coder(bytes.substr(kHeaderSize));
   const auto count = static_cast<size_t>(codeNumber(coder, 0));
   if (count == 0 || count > kMaxSlices) damaged();

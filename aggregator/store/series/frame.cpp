@@ -2,7 +2,8 @@
 
 #include <bit>
 
-#include "shared/base/error.h"
+#include "aggregator/store/series/varint.h"
+#include "aggregator/store/sqlite/database.h"
 
 // A frame is a list of varints: the skew, and then the samples. Each sample is written as its difference from the one
 // before it: the distance between their series' ids, a mask of the columns that differ, and those columns' values.
@@ -10,9 +11,6 @@ namespace allot::history {
 namespace {
 
 constexpr int kPageBits = 12;
-
-uint64_t zigzag(int64_t number) { return static_cast<uint64_t>(number) << 1 ^ static_cast<uint64_t>(number >> 63); }
-int64_t unzigzag(uint64_t number) { return static_cast<int64_t>(number >> 1 ^ -(number & 1)); }
 
 /// A multiple of the page size becomes an odd number that counts pages. Any other value becomes even, and unknown is 0.
 uint64_t pack(int64_t value) {
@@ -26,10 +24,7 @@ int64_t unpack(uint64_t number) {
 
 FrameWriter::FrameWriter(Duration skew) { put(zigzag(skew.count())); }
 
-void FrameWriter::put(uint64_t number) {
-  for (; number >= 0x80; number >>= 7) bytes_ += static_cast<char>(number | 0x80);
-  bytes_ += static_cast<char>(number);
-}
+void FrameWriter::put(uint64_t number) { putVarint(bytes_, number); }
 
 void FrameWriter::add(int64_t series, const Slice& sample) {
   put(zigzag(series - series_));
@@ -46,21 +41,15 @@ FrameReader::FrameReader(Time time, std::string_view bytes) : bytes_(bytes), ske
 }
 
 uint64_t FrameReader::take() {
-  uint64_t number = 0;
-  for (int shift = 0; shift < 64 && !bytes_.empty(); shift += 7) {
-    const auto byte = static_cast<uint8_t>(bytes_.front());
-    bytes_.remove_prefix(1);
-    number |= uint64_t{byte & 0x7FU} << shift;
-    if (byte < 0x80) return number;
-  }
-  fail(Fault::Internal, "a stored report is damaged");
+  if (const std::optional<uint64_t> number = takeVarint(bytes_)) return *number;
+  throw Damaged("a stored report can't be decoded");
 }
 
 bool FrameReader::next() {
   if (bytes_.empty()) return false;
   // Amounts saturate, so a damaged frame can't overflow the sum.
   series_ = (Amount(series_) + Amount(unzigzag(take()))).value;
-  for (uint64_t changed = take() & ((1U << kColumns) - 1); changed != 0; changed &= changed - 1)
+  for (uint64_t changed = take() & ((uint64_t{1} << kColumns) - 1); changed != 0; changed &= changed - 1)
     sample_.values[std::countr_zero(changed)] = std::clamp(unpack(take()), kUnknown, kLargestValue);
   return true;
 }

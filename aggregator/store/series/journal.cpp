@@ -2,6 +2,9 @@
 
 #include <unordered_map>
 
+#include "aggregator/store/series/checksum.h"
+#include "shared/base/cancellation.h"
+
 namespace allot::history {
 namespace {
 
@@ -15,15 +18,19 @@ Time timeIn(int64_t key) { return Time(Duration(key & ((int64_t{1} << kTimeBits)
 }  // namespace
 
 bool appendFrame(Database& db, int64_t node, Time time, const FrameWriter& frame) {
-  return db.run("INSERT OR IGNORE INTO journal VALUES (?, ?)", keyOf(node, time), Blob{frame.bytes()}) > 0;
+  return db.run("INSERT OR IGNORE INTO journal VALUES (?, ?)", keyOf(node, time), Blob{withChecksum(frame.bytes())}) >
+         0;
 }
 
 void readFrames(Database& db, int64_t node, Time from, Time until, const std::function<void(FrameReader&)>& visit) {
   for (Rows rows =
            db.query("SELECT key, frame FROM journal WHERE key >= ? AND key < ?", keyOf(node, from), keyOf(node, until));
        rows.next();) {
-    FrameReader frame(timeIn(rows.integer(0)), rows.text(1));
-    visit(frame);
+    throwIfCancelled();
+    db.unlessDamaged([&] {
+      FrameReader frame(timeIn(rows.integer(0)), withoutChecksum(rows.text(1)));
+      visit(frame);
+    });
   }
 }
 

@@ -1,16 +1,19 @@
 #include "aggregator/store/series/outbox.h"
 
+#include "aggregator/store/series/checksum.h"
+
 namespace allot::history {
 
 void queueFrame(Database& db, Time time, const FrameWriter& frame) {
-  db.run("INSERT INTO outbox VALUES (NULL, ?, ?, ?)", now(), time, Blob{frame.bytes()});
+  db.run("INSERT INTO outbox VALUES (NULL, ?, ?, ?)", now(), time, Blob{withChecksum(frame.bytes())});
 }
 
 std::vector<QueuedFrame> queuedFrames(Database& db, size_t size) {
   std::vector<QueuedFrame> frames;
   size_t taken = 0;
   for (Rows rows = db.query("SELECT id, time, frame FROM outbox ORDER BY id"); taken < size && rows.next();) {
-    frames.push_back({rows.integer(0), rows.time(1), std::string(rows.text(2))});
+    frames.push_back({rows.integer(0), rows.time(1), ""});
+    db.unlessDamaged([&] { frames.back().bytes = withoutChecksum(rows.text(2)); });
     taken += frames.back().bytes.size();
   }
   return frames;

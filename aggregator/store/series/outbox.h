@@ -9,7 +9,7 @@ namespace allot::history {
 struct QueuedFrame {
   int64_t id = 0;
   Time time;
-  std::string bytes;
+  std::string bytes;  ///< Empty where they don't match their checksum.
 };
 
 void queueFrame(Database& db, Time time, const FrameWriter& frame);
@@ -23,7 +23,16 @@ int64_t abandonOldest(Database& db, int64_t count);
 int64_t abandonQueuedBefore(Database& db, Time time, int64_t most);
 
 /// Counters that outlive a restart. They are stored under these numbers, so only append.
-enum class Counter { AbandonedFrames, RefusedSamples, SpecsSentUntil };
+enum class Counter {
+  AbandonedFrames,
+  RefusedSamples,
+  SpecsSentUntil,
+  LastBelievedTime,
+  HighestBelievedTime,
+  NotifyingSince,
+  LastNotifiedKill,
+  FindingsNotifiedUntil
+};
 int64_t readCounter(Database& db, Counter counter);
 void writeCounter(Database& db, Counter counter, int64_t value);
 

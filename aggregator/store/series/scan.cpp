@@ -3,6 +3,8 @@
 #include <unordered_map>
 
 #include "aggregator/store/series/journal.h"
+#include "aggregator/store/series/packed_series.h"
+#include "shared/base/cancellation.h"
 
 namespace allot::history {
 
@@ -53,27 +55,35 @@ void Scan::readChunks(const Series& series, std::vector<Slice>& slices) const {
     const Time from = std::max(piece.from, floorTo(series.first, tier.step)),
                until = std::min(piece.until, series.last + 1ms);
     if (from >= until) continue;
-    for (Time window = floorTo(from, tier.window); window < until; window += tier.window) {
-      for (Slice& slice : loadChunk(db_, piece.tier, window, series.id, depth_)) {
+    const auto addThoseInPiece = [&](std::vector<Slice> read) {
+      for (Slice& slice : read) {
         if (slice.time >= piece.from && slice.time < piece.until) slices.push_back(std::move(slice));
       }
-    }
+    };
+    if (!series.packed.empty()) addThoseInPiece(packedSlicesOf(series, piece.tier, depth_));
+    if (series.id == 0) continue;
+    for (Time window = floorTo(from, tier.window); window < until; window += tier.window)
+      addThoseInPiece(loadChunk(db_, piece.tier, window, series.id, depth_));
   }
 }
 
 void Scan::readNode(std::span<const Series> all, const SeriesReader::VisitSlices& visit) const {
   std::unordered_map<int64_t, std::vector<Slice>> unsealed;
-  for (const Series& series : all) unsealed[series.id];
-  readFrames(db_, all.front().nodeId, from_, until_, [&](FrameReader& frame) {
+  for (const Series& series : all) {
+    if (series.id != 0) unsealed[series.id];
+  }
+  const auto readFrame = [&](FrameReader& frame) {
     for (size_t left = unsealed.size(); left > 0 && frame.next();) {
       if (auto* slices = lookup(unsealed, frame.series())) {
         slices->push_back(frame.sample());
         --left;
       }
     }
-  });
+  };
+  if (!unsealed.empty()) readFrames(db_, all.front().nodeId, from_, until_, readFrame);
   std::vector<Slice> slices;
   for (const Series& series : all) {
+    throwIfCancelled();
     slices.clear();
     readChunks(series, slices);
     const std::vector<Slice> more = std::move(unsealed[series.id]);

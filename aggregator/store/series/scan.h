@@ -10,8 +10,8 @@ namespace allot::history {
 
 Resolution resolutionOf(const Horizons& horizons, Time time);
 
-/// Reads the slices of a range of time from the chunks and the journal. It reads each part of the range from the
-/// coarsest tier that is fine enough.
+/// Reads the slices of a range of time from the chunks, the packs and the journal. It reads each part of the range
+/// from the coarsest tier that is fine enough.
 class Scan {
  public:
   Scan(Database& db, const Horizons& horizons, const ScanRange& range);

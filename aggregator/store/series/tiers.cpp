@@ -1,5 +1,7 @@
 #include "aggregator/store/series/tiers.h"
 
+#include "aggregator/store/series/checksum.h"
+
 namespace allot::history {
 namespace {
 
@@ -14,7 +16,7 @@ int64_t keyOf(size_t tier, Time time, int64_t series) {
 
 void saveChunk(Database& db, size_t tier, int64_t series, const std::vector<Slice>& slices) {
   db.run("INSERT OR REPLACE INTO chunks VALUES (?, ?)", keyOf(tier, slices.front().time, series),
-         Blob{encodeChunk(slices)});
+         Blob{withChecksum(encodeChunk(slices))});
 }
 
 }  // namespace
@@ -37,7 +39,9 @@ void raiseHorizon(Database& db, size_t tier, Time time) {
 
 std::vector<Slice> loadChunk(Database& db, size_t tier, Time time, int64_t series, Depth depth) {
   Rows row = db.query("SELECT data FROM chunks WHERE key = ?", keyOf(tier, time, series));
-  return row.next() ? decodeChunk(row.text(0), depth) : std::vector<Slice>();
+  std::vector<Slice> slices;
+  if (row.next()) db.unlessDamaged([&] { slices = decodeChunk(withoutChecksum(row.text(0)), depth); });
+  return slices;
 }
 
 void storeSamples(Database& db, const Horizons& horizons, int64_t series, std::vector<Slice> samples) {
@@ -75,6 +79,14 @@ void storeSums(Database& db, const Horizons& horizons, int64_t series, std::vect
   }
   db.run("UPDATE series SET first = min(first, ?), last = max(last, ?), touched = ? WHERE id = ?", first, last, now(),
          series);
+}
+
+void deleteChunksOf(Database& db, int64_t series, Time first, Time last) {
+  for (size_t tier = 0; tier < kTiers.size(); ++tier) {
+    const Duration window = kTiers.at(tier).window;
+    for (Time time = floorTo(first, window); time <= last; time += window)
+      db.run("DELETE FROM chunks WHERE key = ?", keyOf(tier, time, series));
+  }
 }
 
 int64_t deleteExpiredChunks(Database& db, int64_t most) {

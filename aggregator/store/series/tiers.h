@@ -30,6 +30,8 @@ void storeSamples(Database& db, const Horizons& horizons, int64_t series, std::v
 /// Adds `slices`, which lie in one hour and in order, to the tiers that hold sums.
 void storeSums(Database& db, const Horizons& horizons, int64_t series, std::vector<Slice> slices);
 
+/// Deletes the chunks, in every tier, of a series whose samples lie from `first` to `last`.
+void deleteChunksOf(Database& db, int64_t series, Time first, Time last);
 /// Deletes up to `most` chunks that lie wholly before their horizon. Returns how many.
 int64_t deleteExpiredChunks(Database& db, int64_t most);
 /// Where the tier's oldest chunk begins.

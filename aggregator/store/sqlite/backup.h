@@ -8,7 +8,4 @@ namespace allot::history {
 /// `target` appears whole or not at all.
 void copyHistory(const std::string& source, const std::string& target);
 
-/// Throws unless the file is a whole history file.
-void checkCopy(const std::string& path);
-
 }  // namespace allot::history

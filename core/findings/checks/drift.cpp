@@ -122,7 +122,7 @@ bool mayHavePinnedCores(const Pod& pod, const PodCgroups& cgroups) {
 
 Finding describe(const Subject& subject, const CgroupReport& cgroup, Differences differences, Time observed) {
   const std::string what = subject.container.empty() ? "The pod's cgroup" : "Container " + subject.container;
-  differences.evidence["cgroup"] = cgroup.path;
+  differences.evidence["cgroup"] = cgroup.path.string();
   return {.type = "drift",
           .severity = Severity::Warning,
           .subject = subject,

@@ -7,21 +7,16 @@
 
 #include "core/findings/check.h"
 #include "core/model/notice_codes.h"
+#include "core/placement/autoscaler.h"
 #include "core/scaling/forecast.h"
 
 namespace allot {
 namespace {
 
-/// It goes by the workload's whole name. Helm puts a release's name in front, and OpenShift adds "-default".
-bool isAutoscaler(const PodPtr& pod) {
-  const std::string& name = pod->owner.name;
-  return name == "karpenter" || name == "cluster-autoscaler" || name == "cluster-autoscaler-default" ||
-         name.ends_with("-cluster-autoscaler");
-}
-
 bool hasNodeAutoscaler(const Snapshot& snapshot) {
+  const auto isKarpenter = [](const PodPtr& pod) { return pod->owner.name == "karpenter"; };
   const auto isFromKarpenter = [](const auto& node) { return node.second->labels.contains("karpenter.sh/nodepool"); };
-  return snapshot.nodesAutoscale || std::ranges::any_of(snapshot.pods(), isAutoscaler) ||
+  return runsClusterAutoscaler(snapshot) || std::ranges::any_of(snapshot.pods(), isKarpenter) ||
          std::ranges::any_of(snapshot.nodes(), isFromKarpenter);
 }
 
@@ -37,7 +32,7 @@ std::map<const Schedule*, const FiringForecast*> worstFirings(const Forecast& fo
 }
 
 std::string adviceFor(const FiringForecast& shortfall, bool nodesAutoscale) {
-  if (shortfall.verdict != Verdict::NeedsNodes) {
+  if (shortfall.verdict != FiringVerdict::NeedsNodes) {
     return "Raise the quota or the subset's bound, or lower targetSize: more nodes alone won't help.";
   }
   const std::string nodes = shortfall.nodesNeeded
@@ -49,7 +44,7 @@ std::string adviceFor(const FiringForecast& shortfall, bool nodesAutoscale) {
 
 Finding describe(const FiringForecast& shortfall, bool nodesAutoscale) {
   const Firing& firing = shortfall.firing;
-  const bool autoscalerHelps = nodesAutoscale && shortfall.verdict == Verdict::NeedsNodes;
+  const bool autoscalerHelps = nodesAutoscale && shortfall.verdict == FiringVerdict::NeedsNodes;
   return {.type = "forecast-shortfall",
           .severity = autoscalerHelps ? Severity::Info : Severity::Warning,
           .subject = subjectOf(firing.schedule->meta),

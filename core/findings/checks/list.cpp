@@ -15,14 +15,22 @@
   TYPE("memory-overcommit",        Cluster,      Low,  checkOvercommit)            \
   TYPE("full-but-idle",            Cluster,      Low,  checkFullButIdle)           \
   TYPE("agent-silent",             Cluster,      Low,  checkAgentSilent)           \
+  TYPE("history-damaged",          Cluster,      Low,  checkHistoryDamaged)        \
   TYPE("missing-limits",           OwnNamespace, Low,  checkMissingResources)      \
   TYPE("missing-requests",         OwnNamespace, Low,  checkMissingResources)      \
   TYPE("crash-loop",               OwnNamespace, Low,  checkCrashLoop)             \
+  TYPE("pods-pending",             OwnNamespace, Low,  checkPodsPending)           \
+  TYPE("rollout-stuck",            Cluster,      Low,  checkRolloutStuck)          \
+  TYPE("quota-exhausted",          Cluster,      Low,  checkQuotaExhausted)        \
   TYPE("memory-near-limit",        OwnNamespace, Low,  checkMemoryNearLimit)       \
   TYPE("cpu-throttling",           OwnNamespace, Low,  checkCpuThrottling)         \
+  TYPE("contention",               OwnNamespace, Low,  checkContention)            \
+  TYPE("memory-limit-raised",      OwnNamespace, Low,  checkResizes)               \
+  TYPE("resize-undo-blocked",      OwnNamespace, Low,  checkResizes)               \
   TYPE("drift",                    OwnNamespace, Low,  checkDrift)                 \
   TYPE("orphan-cgroup",            Cluster,      Low,  checkOrphanCgroup)          \
   TYPE("invalid-object",           Cluster,      Low,  checkInvalidObject)         \
+  TYPE("invalid-acceptance",       OwnNamespace, Low,  checkAcceptances)           \
   TYPE("policy-conflict",          Cluster,      Low,  checkPolicies)              \
   TYPE("policy-deletion-cost",     Cluster,      Low,  checkPolicies)              \
   TYPE("policy-departure",         Cluster,      Low,  checkPolicies)              \
@@ -54,14 +62,20 @@ void recordSkipped(Check check, const Gaps& gaps, CheckResults& results) {
   for (const FindingType& type : kTypes) {
     if (type.check == check) results.skippedTypes.emplace(type.name);
   }
-  Notices oneForEachKind;
-  gaps.addTo(oneForEachKind);
-  for (const Notice& notice : oneForEachKind) results.incompleteKinds.insert(notice.about->kind);
+  for (const Notice& gap : gaps.unknowns()) {
+    if (gap.about) results.incompleteKinds.insert(gap.about->kind);
+  }
 }
 
 }  // namespace
 
 std::span<const FindingType> findingTypes() { return kTypes; }
+
+std::vector<std::string> namesOfFindingTypes() {
+  std::vector<std::string> names;
+  for (const FindingType& type : findingTypes()) names.emplace_back(type.name);
+  return names;
+}
 
 bool isVisibleInOwnNamespace(std::string_view type) {
   const FindingType* found = std::ranges::find(kTypes, type, &FindingType::name);

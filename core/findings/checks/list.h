@@ -26,6 +26,7 @@ struct FindingType {
 };
 
 std::span<const FindingType> findingTypes();
+std::vector<std::string> namesOfFindingTypes();
 /// Whether a caller with limited rights may see findings of `type` in their own namespace. False for an unknown type.
 bool isVisibleInOwnNamespace(std::string_view type);
 

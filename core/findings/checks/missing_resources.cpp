@@ -31,11 +31,6 @@ void record(MissingByContainer& all, const Pod& pod, const Container& container,
   ++missing.pods;
 }
 
-/// A request at pod level covers all of the pod's containers.
-bool lacksRequest(const EffectiveRequests& pod, const Container& container, std::string_view resource) {
-  return amountIn(pod.hasPodResources ? pod.requests : container.requests, resource) == Amount();
-}
-
 /// `what` is "limit" or "request".
 Finding describe(const Missing& missing, std::string_view what, Severity severity, std::string advice) {
   std::vector<std::string> resources;

@@ -15,17 +15,18 @@ constexpr Duration kShutdownTimeout = 30s;
 Finding describe(const std::string& node, const CgroupReport& cgroup, Time observed) {
   Subject subject = cgroupSubject(node, cgroup);
   subject.ns = cgroup.ns;
-  const std::string pod = cgroup.pod.empty() ? cgroup.podUid : cgroup.ns + "/" + cgroup.pod;
+  const std::string pod = cgroup.pod.empty() ? cgroup.podUid.string() : fmt::format("{}/{}", cgroup.ns, cgroup.pod);
   const std::string holds = cgroup.usage.memory ? " and holds " + display(*cgroup.usage.memory) : "";
-  return {
-      .type = "orphan-cgroup",
-      .severity = Severity::Warning,
-      .subject = std::move(subject),
-      .message = fmt::format("Kubernetes no longer knows pod {}, but its cgroup remains{}", pod, holds),
-      .advice = "The scheduler counts none of it. Check the kubelet's log, and stop what is left with crictl.",
-      .evidence = {{"cgroup", cgroup.path}, {"podUid", cgroup.podUid}, {"memoryUsed", amountOf(cgroup.usage.memory)}},
-      .observed = observed,
-      .timeout = kShutdownTimeout};
+  return {.type = "orphan-cgroup",
+          .severity = Severity::Warning,
+          .subject = std::move(subject),
+          .message = fmt::format("Kubernetes no longer knows pod {}, but its cgroup remains{}", pod, holds),
+          .advice = "The scheduler counts none of it. Check the kubelet's log, and stop what is left with crictl.",
+          .evidence = {{"cgroup", cgroup.path.string()},
+                       {"podUid", cgroup.podUid.string()},
+                       {"memoryUsed", amountOf(cgroup.usage.memory)}},
+          .observed = observed,
+          .timeout = kShutdownTimeout};
 }
 
 }  // namespace

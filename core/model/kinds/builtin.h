@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/acceptance.h"
+#include "core/model/boxed.h"
 #include "core/model/constraints.h"
 #include "core/model/object.h"
 #include "core/model/requests.h"
@@ -12,30 +14,18 @@ struct DisruptionBudget : Object {
   std::optional<Selector> selector;
   std::string minAvailable;  ///< A number or a percentage, as is `maxUnavailable`.
   std::string maxUnavailable;
-  std::optional<int64_t> allowed;  ///< From its status.
+  bool alwaysAllowsUnready = false;  ///< Its `unhealthyPodEvictionPolicy` is `AlwaysAllow`.
+
+  /// What the disruption controller has worked out. A budget in a manifest has none of it.
+  std::optional<int64_t> allowed, currentHealthy, desiredHealthy;
+  std::vector<std::string> disruptedPods;
 };
 
 struct Namespace : Object {
   static constexpr std::string_view kKind = "Namespace";
   Labels labels;
-};
-
-struct LimitRange : Object {
-  static constexpr std::string_view kKind = "LimitRange";
-  Requirements defaults;  ///< For a container that states none.
-};
-
-struct ResourceQuota : Object {
-  static constexpr std::string_view kKind = "ResourceQuota";
-  Amounts hard;  ///< By "pods", "requests.NAME" or "limits.NAME".
-  bool scoped = false;
-};
-
-struct RuntimeClass : Object {
-  static constexpr std::string_view kKind = "RuntimeClass";
-  Quantities overhead;
-  Labels nodeSelector;
-  std::vector<Toleration> tolerations;
+  bool terminating = false;
+  Boxed<AcceptedTypes> accepted;
 };
 
 /// Events are never watched. A snapshot has only those that were in its files.

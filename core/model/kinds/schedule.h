@@ -68,7 +68,8 @@ struct Hpa : Object {
 
   TargetRef target;
   Bounds bounds;
-  std::string manager;  ///< The field manager of `minReplicas`.
+  std::string manager;                     ///< The field manager of `minReplicas`.
+  std::vector<std::string> utilizationOf;  ///< The resources whose use it measures against their requests.
 };
 
 }  // namespace allot

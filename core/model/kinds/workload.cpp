@@ -4,6 +4,11 @@
 
 namespace allot {
 
+int64_t UpdateStrategy::unavailableOf(int64_t replicas) const {
+  const int64_t count = roundsUnavailableUp ? maxUnavailable.roundedUp(replicas) : maxUnavailable.roundedDown(replicas);
+  return count == 0 && surgeOf(replicas) == 0 ? 1 : count;
+}
+
 Workload workloadNamed(std::string ns, Owner identity) {
   Workload workload;
   workload.meta = {.kind = std::move(identity.kind), .ns = std::move(ns), .name = std::move(identity.name)};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -27,7 +28,7 @@ class Candidates {
   template <class Fails, class Why, class Missing>
   void ruleOut(Fails fails, Why why, Missing missing) {
     if (diagnosis_ == nullptr) {
-      std::erase_if(*remaining_, fails);
+      removeNodes(*remaining_, fails);
       return;
     }
     std::optional<Diagnosis::ReasonId> reason;
@@ -52,6 +53,20 @@ class Candidates {
         diagnosis_->addFailure(position, diagnosis_->addReason(*plugin_, std::move(reason)), Amount());
       }
     }
+  }
+
+  /// Rules out all nodes for a reason that is about the pod alone, as a PreFilter does. Only the first such reason is
+  /// reported.
+  void rejectPod(Reason reason) {
+    if (diagnosis_ == nullptr) {
+      remaining_->clear();
+    } else {
+      diagnosis_->rejectPod(diagnosis_->addReason(*plugin_, std::move(reason)));
+    }
+  }
+  template <std::invocable Why>
+  void rejectPod(Why why) {
+    rejectPod(why());
   }
 
  private:

@@ -5,24 +5,27 @@
 namespace allot {
 namespace {
 
-/// Every kept count costs a match for each pod that is bound, so only this many are kept.
-constexpr size_t kMaxPodCounts = 256;
-
 int domainFor(Topology& topology, const std::string& key, const Node& node) {
   const std::string* value = lookup(node.labels, key);
-  if (value == nullptr) return Topology::kNoLabel;
-  const int next = static_cast<int>(topology.domains.size());
-  return topology.domains.try_emplace(*value, next).first->second;
+  if (value == nullptr) {
+    topology.coversAllNodes = false;
+    return Topology::kNoLabel;
+  }
+  const int domain = topology.domains.try_emplace(*value, static_cast<int>(topology.domainLimit)).first->second;
+  topology.domainLimit = topology.domains.size();
+  return domain;
 }
 
 }  // namespace
 
-ClusterState::ClusterState(const Snapshot& snapshot, Gaps& gaps)
-    : namespaces_(snapshot.all<Namespace>().notingGap(gaps)) {
+ClusterState::ClusterState(const Snapshot& snapshot) : namespaces_(snapshot.all<Namespace>().seenSoFar()) {
   for (const auto& [name, node] : snapshot.nodes()) {
-    present_.push_back(static_cast<NodeId>(nodes_.size()));
+    const auto id = static_cast<NodeId>(nodes_.size());
+    present_.push_back(id);
     nodes_.push_back(node);
+    resources_.nodeAdded(id);
     std::erase_if(podsOn_.emplace_back(snapshot.podsOn(name)), [](const Pod* pod) { return pod->finished(); });
+    for (const Pod* pod : podsOn_.back()) updateIndexes(*pod, id, 1);
   }
 }
 
@@ -36,42 +39,31 @@ std::optional<NodeId> ClusterState::find(std::string_view name) const {
   return *found;
 }
 
-bool ClusterState::isCounted(const PodCounts& counts, const Pod& pod) const {
-  if (counts.terminating == Terminating::Skip && pod.terminating) return false;
-  return std::ranges::all_of(counts.matchers, [&](const PodMatcher& matcher) { return matches(matcher, pod); });
+std::optional<int64_t> ClusterState::lowestPriority() const {
+  if (podsByPriority_.empty()) return std::nullopt;
+  return podsByPriority_.begin()->first;
 }
 
-const std::vector<int>& ClusterState::countPods(std::vector<PodMatcher> matchers, Terminating terminating) const {
-  std::string key = terminating == Terminating::Skip ? "live" : "";
-  for (const PodMatcher& matcher : matchers) key += ";" + matcher.key();
-  if (const PodCounts* known = lookup(podCounts_, key)) return known->byNode;
-
-  if (podCounts_.size() >= kMaxPodCounts) podCounts_.clear();
-  PodCounts& counts = podCounts_[key] = {std::move(matchers), terminating, std::vector<int>(idLimit())};
-  for (const NodeId id : present_) {
-    for (const Pod* pod : podsOn_[id]) counts.byNode[id] += isCounted(counts, *pod) ? 1 : 0;
-  }
-  return counts.byNode;
-}
-
-const Topology& ClusterState::topology(const std::string& key) const {
-  const auto [entry, isNew] = topologies_.try_emplace(key);
-  Topology& topology = entry->second;
-  if (isNew) {
-    for (const NodePtr& node : nodes_) topology.domainOf.push_back(domainFor(topology, key, *node));
+TopologyPtr ClusterState::sharedTopology(const std::string& key) const {
+  std::shared_ptr<Topology>& topology = topologies_[key];
+  if (!topology) {
+    topology = std::make_shared<Topology>();
+    for (const NodePtr& node : nodes_) topology->domainOf.push_back(domainFor(*topology, key, *node));
   }
   return topology;
 }
 
-void ClusterState::updateCounts(const Pod& pod, NodeId id, int change) {
-  for (auto& entry : podCounts_) {
-    if (isCounted(entry.second, pod)) entry.second.byNode[id] += change;
-  }
+void ClusterState::updateIndexes(const Pod& pod, NodeId id, int change) {
+  int& ofPriority = podsByPriority_[pod.priority];
+  ofPriority += change;
+  if (ofPriority == 0) podsByPriority_.erase(pod.priority);
+  resources_.podMoved(pod, id, change);
+  podCounts_.podMoved(pod, id, change);
 }
 
 void ClusterState::addPod(const Pod& pod, NodeId id) {
   podsOn_[id].push_back(&pod);
-  updateCounts(pod, id, 1);
+  updateIndexes(pod, id, 1);
 }
 
 bool ClusterState::removePod(const Pod& pod, NodeId id) {
@@ -80,16 +72,17 @@ bool ClusterState::removePod(const Pod& pod, NodeId id) {
   const auto found = std::find(pods.rbegin(), pods.rend(), &pod);
   if (found == pods.rend()) return false;
   pods.erase(std::next(found).base());
-  updateCounts(pod, id, -1);
+  updateIndexes(pod, id, -1);
   return true;
 }
 
 NodeId ClusterState::addNode(NodePtr node) {
   const auto id = static_cast<NodeId>(nodes_.size());
-  for (auto& entry : podCounts_) setEntry(entry.second.byNode, id, 0);
-  for (auto& [key, topology] : topologies_) setEntry(topology.domainOf, id, domainFor(topology, key, *node));
+  for (auto& [key, topology] : topologies_) setEntry(topology->domainOf, id, domainFor(*topology, key, *node));
   nodes_.push_back(std::move(node));
   podsOn_.emplace_back();
+  resources_.nodeAdded(id);
+  podCounts_.nodeAdded(id);
   restoreNode(id);
   return id;
 }

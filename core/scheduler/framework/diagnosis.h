@@ -13,8 +13,8 @@ namespace allot {
 /// What a plugin says about itself.
 struct PluginTraits {
   std::string_view name;  ///< As kube-scheduler names it.
-  /// Its filter reads only the Node, the pod's constraints, `Pod::node` and `Pod::isDaemonOrStatic`. The simulation
-  /// then runs it once for all pods that share those, and no change to the pods on a node can lift its obstacles.
+  /// Its filter reads only the Node, what `haveSameNodeRules` compares, `Pod::node` and `Pod::isDaemonOrStatic`. The
+  /// simulation then runs it once for all pods that share those, and no change to a node's pods can lift its obstacles.
   bool isStatic = false;
   /// kube-scheduler reports each of its reasons for a node, and not only the first.
   bool reportsEveryReason = false;
@@ -45,6 +45,12 @@ class Diagnosis {
   ReasonId addReason(const PluginTraits& plugin, Reason reason);
   /// `position` is the node's in `nodes`.
   void addFailure(size_t position, ReasonId reason, Amount missing);
+  /// Every node fails for this reason.
+  void rejectPod(ReasonId reason);
+
+  /// `first` is a diagnosis of the node at `position` alone, which kube-scheduler makes before this one. If it has
+  /// obstacles, they are the ones that are reported. Call it after all filters have run.
+  void putFirst(size_t position, const Diagnosis& first);
 
  private:
   static constexpr ReasonId kNone = UINT32_MAX;
@@ -65,6 +71,7 @@ class Diagnosis {
   std::vector<ReasonId> firstFailure_;  ///< By position.
   std::vector<KnownReason> reasons_;
   std::vector<Failure> failures_;
+  ReasonId rejection_ = kNone;
 };
 
 }  // namespace allot

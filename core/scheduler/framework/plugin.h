@@ -1,66 +1,61 @@
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "core/scheduler/framework/candidates.h"
 #include "core/scheduler/framework/cluster_state.h"
+#include "core/scheduler/framework/profiles.h"
+#include "core/scheduler/framework/scores.h"
 
 namespace allot {
 
-/// How NodeResourcesFit scores a node.
-enum class Strategy { LeastRequested, MostRequested };
-
-/// A pod that needs a node. It is a view of its arguments.
-struct PodToPlace {
-  const Pod& pod;
-  /// These count, and not the pod's own. A policy narrows them to one subset.
-  const ConstraintsPtr& constraints;
-
-  PodToPlace(const Pod& itself) : pod(itself), constraints(itself.constraints) {}
-  PodToPlace(const Pod& itself, const ConstraintsPtr& instead) : pod(itself), constraints(instead) {}
-
-  /// A pod that has `nodeName` never meets the scheduler. Only the kubelet's own checks apply to it.
-  bool bypassesScheduler() const { return !pod.node.empty(); }
-};
-
-/// What a plugin is constructed from. The snapshot and the cluster outlive the plugin.
+/// What a plugin is constructed from. All its members outlive the plugin.
 struct PluginContext {
   const Snapshot& snapshot;
   Gaps& gaps;
   const ClusterState& cluster;
-  Strategy strategy;
+  const Profiles& profiles;
 };
 
 /// One of kube-scheduler's filters or scores. Each simulation has its own instance, so a plugin can keep an index. It
 /// builds that from the cluster in its constructor, and is then told of every step.
 class Plugin {
  public:
-  Plugin(const PluginContext& context, PluginTraits traits) : cluster_(context.cluster), traits_(traits) {}
+  Plugin(const PluginContext& context, PluginTraits traits)
+      : cluster_(context.cluster), profiles_(context.profiles), traits_(traits) {}
   Plugin(const Plugin&) = delete;
   Plugin& operator=(const Plugin&) = delete;
   virtual ~Plugin() = default;
 
   const PluginTraits& traits() const { return traits_; }
 
+  /// Rules out nodes before any filter runs, so that these reasons are the ones that are reported. It must be static.
+  virtual void preFilter(const PodToPlace& /*pod*/, Candidates& /*candidates*/) {}
+  /// In a large cluster it may be called several times for one pod, each time with other nodes.
   virtual void filter(const PodToPlace& /*pod*/, Candidates& /*candidates*/) {}
-  /// Adds its weighted score for each of `nodes` to the entry of `scores` at the same position.
-  virtual void score(const PodToPlace& /*pod*/, const NodeSet& /*nodes*/, std::span<int64_t> /*scores*/) {}
-  /// What an operator could do about one of this plugin's obstacles, such as "uncordon node-1".
+  /// Tells it the nodes that have passed all filters, if there are any. It is not told of a sample.
+  virtual void filtered(const PodToPlace& /*pod*/, const NodeSet& /*feasible*/) {}
+  virtual void score(const PodToPlace& /*pod*/, Scores& /*scores*/) {}
+  /// What an operator could do about one of this plugin's obstacles, where that takes what only the plugin knows.
   virtual std::string remedy(const PodToPlace& /*pod*/, const Node& /*node*/, const Obstacle& /*obstacle*/) const {
     return "";
   }
 
   /// `change` is 1 for a pod that has been bound, and -1 for one that has been evicted.
   virtual void podMoved(const Pod& /*pod*/, NodeId /*node*/, int /*change*/) {}
-  /// The node is empty. A node that is removed is emptied first, and needs no notice.
+  /// The node is empty. Its number is new, or that of a node whose addition was rolled back.
   virtual void nodeAdded(NodeId /*node*/) {}
+  /// For an index that must hold only the nodes that are in the cluster now. It is told of every node that joins (1)
+  /// or leaves (-1), by a rollback too. A node that gets other taints leaves and joins, and keeps its pods.
+  virtual void nodeMoved(NodeId /*node*/, int /*change*/) {}
 
  protected:
+  const SchedulerProfile& profileOf(const PodToPlace& pod) const { return profiles_.of(pod); }
   const ClusterState& cluster() const { return cluster_; }
 
  private:
   const ClusterState& cluster_;
+  const Profiles& profiles_;
   PluginTraits traits_;
 };
 

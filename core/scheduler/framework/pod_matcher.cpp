@@ -5,6 +5,9 @@
 namespace allot {
 namespace {
 
+/// The API server gives it to every namespace, but a file may lack it.
+constexpr std::string_view kNamespaceNameLabel = "kubernetes.io/metadata.name";
+
 void addLabelKeys(Selector& selector, const std::vector<std::string>& keys, Requirement::Operator op,
                   const Pod& owner) {
   for (const std::string& key : keys) {
@@ -23,15 +26,24 @@ PodMatcher::PodMatcher(const PodAffinityTerm& term, const Pod& owner)
 }
 
 bool PodMatcher::matches(const Pod& pod, const Index<Namespace>& namespaces) const {
-  const bool namespaceListed = std::ranges::find(namespaces_, pod.ns) != namespaces_.end();
+  const bool namespaceListed = lists(pod.ns);
   if (!namespaceListed && !namespaceSelector_) return false;
   if (!selector_ || !allot::matches(*selector_, pod.labels)) return false;
-  if (namespaceListed) return true;
+  if (namespaceListed || namespaceSelector_->empty()) return true;
 
   const Namespace* known = namespaces.find("", pod.ns);
   Labels labels = known == nullptr ? Labels() : known->labels;
-  labels["kubernetes.io/metadata.name"] = pod.ns;  // The API server adds it, but a file may lack it.
+  labels[std::string(kNamespaceNameLabel)] = pod.ns;
   return allot::matches(*namespaceSelector_, labels);
+}
+
+bool PodMatcher::readsNamespaceLabels() const {
+  const auto isAboutLabel = [](const Requirement& requirement) { return requirement.key != kNamespaceNameLabel; };
+  return selector_ && namespaceSelector_ && std::ranges::any_of(*namespaceSelector_, isAboutLabel);
+}
+
+bool PodMatcher::readsNamespaceLabelsFor(const Pod& pod) const {
+  return selector_ && readsNamespaceLabels() && !lists(pod.ns) && allot::matches(*selector_, pod.labels);
 }
 
 std::string PodMatcher::key() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,11 +18,20 @@ class PodMatcher {
   PodMatcher(const PodAffinityTerm& term, const Pod& owner);
 
   bool matches(const Pod& pod, const Index<Namespace>& namespaces) const;
+  /// Whether it could select a pod of this namespace, whatever the namespace's labels are.
+  bool mayMatchIn(std::string_view ns) const { return namespaceSelector_ || lists(ns); }
+  /// Whether it takes a Namespace object to tell which pods it selects.
+  bool readsNamespaceLabels() const;
+  /// Whether it takes a Namespace object to tell if it selects this pod.
+  bool readsNamespaceLabelsFor(const Pod& pod) const;
+  const std::optional<Selector>& selector() const { return selector_; }
   bool hasEmptySelector() const { return selector_ && selector_->empty(); }
   /// Two matchers that have the same key match the same pods.
   std::string key() const;
 
  private:
+  bool lists(std::string_view ns) const { return std::ranges::find(namespaces_, ns) != namespaces_.end(); }
+
   std::optional<Selector> selector_;  ///< Without one, no pod matches.
   std::vector<std::string> namespaces_;
   std::optional<Selector> namespaceSelector_;

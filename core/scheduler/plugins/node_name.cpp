@@ -13,10 +13,6 @@ class NodeName final : public Plugin {
     candidates.ruleOut([&](NodeId node) { return cluster().node(node).name != wanted; },
                        [] { return Reason(reason::kNodeName, "", "node(s) didn't match the requested node name"); });
   }
-
-  std::string remedy(const PodToPlace& /*pod*/, const Node& /*node*/, const Obstacle& /*obstacle*/) const override {
-    return "drop its nodeName";
-  }
 };
 
 template std::unique_ptr<Plugin> makePlugin<NodeName>(const PluginContext&);

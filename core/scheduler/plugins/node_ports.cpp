@@ -33,10 +33,6 @@ class NodePorts final : public Plugin {
         [&](NodeId node) { return anyIsTaken(wanted, cluster().podsOn(node)); },
         [] { return Reason(reason::kHostPort, "", "node(s) didn't have free ports for the requested pod ports"); });
   }
-
-  std::string remedy(const PodToPlace& /*pod*/, const Node& /*node*/, const Obstacle& /*obstacle*/) const override {
-    return "use another host port";
-  }
 };
 
 template std::unique_ptr<Plugin> makePlugin<NodePorts>(const PluginContext&);

@@ -1,141 +1,104 @@
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <cmath>
 
+#include "core/scheduler/indexes/resource_scores.h"
 #include "core/scheduler/plugins/make_plugin.h"
 #include "shared/model/quantity.h"
 
 namespace allot {
 namespace {
 
-/// Amounts are capped at this, so that a sum of them times 100 can't overflow. A larger request fits no real node.
-constexpr int64_t kMaxAmount = int64_t{1} << 55;
-
-int64_t capped(Amount amount) { return std::min(amount.value, kMaxAmount); }
-
-/// Wraps around where a saturating sum would stick, so that evicting a pod always undoes binding it.
-void addWrapping(int64_t& total, int64_t amount) {
-  total = static_cast<int64_t>(static_cast<uint64_t>(total) + static_cast<uint64_t>(amount));
+/// Only extended resources can be ignored.
+bool isIgnored(const SchedulerProfile& profile, std::string_view resource) {
+  if (profile.ignoredResources.empty() && profile.ignoredResourceGroups.empty()) return false;
+  if (!contains(resource, "/") || contains(resource, "kubernetes.io/")) return false;
+  return std::ranges::count(profile.ignoredResources, resource) > 0 ||
+         std::ranges::count(profile.ignoredResourceGroups, resource.substr(0, resource.find('/'))) > 0;
 }
 
-int64_t allocatableOf(const Node& node, std::string_view resource) {
-  // Every real node states its number of pods. One in a file that states only other resources takes any number.
-  if (resource == kPods && !node.allocatable.contains(kPods) && !node.allocatable.empty()) return kMaxAmount;
-  return std::min(amountIn(node.allocatable, resource).value, kMaxAmount - 1);
+/// The value at `utilization` of the line through the points. It is level before the first and after the last.
+int64_t scoreOnShape(const std::vector<ScoringStrategy::Point>& shape, int64_t utilization) {
+  if (utilization <= shape.front().utilization) return shape.front().score;
+  for (size_t i = 1; i < shape.size(); ++i) {
+    const ScoringStrategy::Point& from = shape[i - 1];
+    const ScoringStrategy::Point& to = shape[i];
+    if (utilization > to.utilization) continue;
+    return from.score +
+           (to.score - from.score) * (utilization - from.utilization) / (to.utilization - from.utilization);
+  }
+  return shape.back().score;
 }
 
-/// Not rounded, since it may be copied into a spec.
-std::string formatExactly(std::string_view resource, Amount amount) {
-  if (resource != kCpu) return formatQuantity(amount);
-  return amount.value % 1000 == 0 ? std::to_string(amount.value / 1000) : fmt::format("{}m", amount.value);
+/// The weighted mean over the resources that the node has.
+int64_t scoreOfAllocation(const ScoringStrategy& strategy, const std::vector<ScoredResource>& resources, NodeId node) {
+  using enum ScoringStrategy::Type;
+  int64_t sum = 0;
+  int64_t weights = 0;
+  for (const ScoredResource& resource : resources) {
+    const int64_t allocatable = resource.allocatableOn(node);
+    if (allocatable <= 0) continue;
+    const int64_t taken = resource.takenOn(node);
+    int64_t score = (strategy.type == LeastAllocated ? allocatable - taken : taken) * kMaxScore / allocatable;
+    if (strategy.type == RequestedToCapacityRatio) {
+      score = scoreOnShape(strategy.shape, score);
+      if (score == 0) continue;  // With this strategy, kube-scheduler leaves such a resource out of the mean.
+    }
+    sum += score * resource.weight;
+    weights += resource.weight;
+  }
+  if (weights == 0) return 0;
+  if (strategy.type == RequestedToCapacityRatio) {
+    return std::llround(static_cast<double>(sum) / static_cast<double>(weights));
+  }
+  return weights == 2 ? sum / 2 : sum / weights;  // The usual case needs no division.
 }
 
 }  // namespace
 
-/// Keeps a pod off nodes that lack room for its requests, and scores a node by how full of CPU and memory it would be.
+/// Keeps a pod off nodes that lack room for its requests, and scores a node by how full it would be.
 class NodeResourcesFit final : public Plugin {
  public:
   explicit NodeResourcesFit(const PluginContext& context)
-      : Plugin(context, {.name = "NodeResourcesFit", .reportsEveryReason = true}), strategy_(context.strategy) {
-    for (const NodeId node : cluster().nodes()) nodeAdded(node);
-    for (const NodeId node : cluster().nodes()) {
-      for (const Pod* pod : cluster().podsOn(node)) podMoved(*pod, node, 1);
-    }
-  }
+      : Plugin(context, {.name = "NodeResourcesFit", .reportsEveryReason = true}) {}
 
   void filter(const PodToPlace& pod, Candidates& candidates) override {
-    require(kPods, 1, candidates);
-    for (const auto& [resource, amount] : pod.pod.effective->requests) {
-      if (amount > Amount()) require(resource, capped(amount), candidates);
+    const Amounts& requests = pod.pod.effective->requests;
+    require(kPods, Amount(1), candidates);
+    for (const std::string_view resource : kBasicResources) require(resource, amountIn(requests, resource), candidates);
+    for (const auto& [resource, amount] : requests) {
+      if (!isBasicResource(resource) && !isIgnored(profileOf(pod), resource)) require(resource, amount, candidates);
     }
   }
 
-  void score(const PodToPlace& pod, const NodeSet& nodes, std::span<int64_t> scores) override {
-    const int64_t cpu = capped(pod.pod.effective->scoredCpu);
-    const int64_t memory = capped(pod.pod.effective->scoredMemory);
-    for (size_t i = 0; i < nodes.size(); ++i) {
-      const Load& load = loads_[nodes[i]];
-      const int64_t sum =
-          percentage(load.cpu + cpu, load.allocatableCpu) + percentage(load.memory + memory, load.allocatableMemory);
-      // It is the mean over the resources that the node has.
-      scores[i] += load.allocatableCpu > 0 && load.allocatableMemory > 0 ? sum / 2 : sum;
-    }
+  void score(const PodToPlace& pod, Scores& scores) override {
+    const ScoringStrategy& strategy = profileOf(pod).scoringStrategy;
+    const std::vector<ScoredResource>& resources =
+        scores_.prepare(pod.pod, strategy.resources, ResourceScores::MissingRequests::StandIn);
+    scores_.give(scores, [&](NodeId node) { return scoreOfAllocation(strategy, resources, node); });
   }
 
-  std::string remedy(const PodToPlace& pod, const Node& node, const Obstacle& obstacle) const override {
-    const std::string& resource = obstacle.reason.subject;
-    if (resource == kPods) return fmt::format("take {} off {}", counted(obstacle.missing.value, "pod"), node.name);
-
-    const Amount request = amountIn(pod.pod.effective->requests, resource);
-    std::vector<std::string> ways;
-    if (obstacle.missing < request) {
-      constexpr int64_t kMebibyte = 1 << 20;
-      Amount free = request - obstacle.missing;
-      if (resource == kMemory && free.value > kMebibyte) free.value -= free.value % kMebibyte;
-      ways.push_back(fmt::format("lower its {} request from {} to {}", resource, formatExactly(resource, request),
-                                 formatExactly(resource, free)));
-    }
-    if (amountIn(node.allocatable, resource) >= request) {
-      ways.push_back(fmt::format("free {} of {} on {}", display(resource, obstacle.missing), resource, node.name));
-    }
-    if (ways.empty()) return fmt::format("add a node with {} of {}", formatExactly(resource, request), resource);
-    return join(ways, ", or ");
-  }
-
-  void podMoved(const Pod& pod, NodeId node, int change) override {
-    for (const auto& [resource, amount] : pod.effective->requests) {
-      addWrapping(freeOf(resource)[node], -change * capped(amount));
-    }
-    freeOf(kPods)[node] -= change;
-    addWrapping(loads_[node].cpu, change * capped(pod.effective->scoredCpu));
-    addWrapping(loads_[node].memory, change * capped(pod.effective->scoredMemory));
-  }
-
-  void nodeAdded(NodeId id) override {
-    const Node& node = cluster().node(id);
-    setEntry(loads_, id,
-             Load{.allocatableCpu = capped(amountIn(node.allocatable, kCpu)),
-                  .allocatableMemory = capped(amountIn(node.allocatable, kMemory))});
-    for (auto& [resource, free] : free_) setEntry(free, id, allocatableOf(node, resource));
-  }
+  void podMoved(const Pod& /*pod*/, NodeId node, int /*change*/) override { scores_.forget(node); }
+  void nodeAdded(NodeId node) override { scores_.forget(node); }
 
  private:
-  /// What a node's score is made of. Here a container without a request counts as 100m and 200Mi.
-  struct Load {
-    int64_t cpu = 0;
-    int64_t memory = 0;
-    int64_t allocatableCpu = 0;
-    int64_t allocatableMemory = 0;
-  };
-
-  /// By node. No pod on any node requests a resource that is asked for here for the first time.
-  std::vector<int64_t>& freeOf(std::string_view resource) {
-    if (std::vector<int64_t>* known = lookup(free_, resource)) return *known;
-    std::vector<int64_t>& free = free_[std::string(resource)];
-    for (NodeId id = 0; id < cluster().idLimit(); ++id) free.push_back(allocatableOf(cluster().node(id), resource));
-    return free;
-  }
-
-  void require(std::string_view resource, int64_t amount, Candidates& candidates) {
-    const int64_t* free = freeOf(resource).data();
+  void require(std::string_view resource, Amount request, Candidates& candidates) const {
+    if (request <= Amount()) return;
+    const int64_t amount = NodeResources::capped(request);
+    const ResourceByNode& byNode = cluster().resources().of(resource);
+    if (amount <= byNode.leastFree) return;
+    const int64_t* allocatable = byNode.allocatable.data();
+    const int64_t* requested = byNode.requested.data();
     const auto why = [&] {
       const std::string name(resource);
       return Reason(reason::kInsufficient, name, resource == kPods ? "Too many pods" : "Insufficient " + name);
     };
-    candidates.ruleOut([=](NodeId node) { return free[node] < amount; }, why,
-                       [=](NodeId node) { return Amount(amount - free[node]); });
+    const auto missing = [=](NodeId node) {
+      return Amount(NodeResources::wrappingSum(requested[node], amount - allocatable[node]));
+    };
+    candidates.ruleOut([=](NodeId node) { return requested[node] > allocatable[node] - amount; }, why, missing);
   }
 
-  /// The share of one resource that would be left, or with MostRequested the share that would be taken.
-  int64_t percentage(int64_t requested, int64_t allocatable) const {
-    if (allocatable == 0) return 0;
-    const int64_t taken = std::clamp<int64_t>(requested, 0, allocatable);
-    return (strategy_ == Strategy::MostRequested ? taken : allocatable - taken) * 100 / allocatable;
-  }
-
-  Strategy strategy_;
-  ByName<std::vector<int64_t>> free_;  ///< By resource, then by node.
-  std::vector<Load> loads_;            ///< By node.
+  ResourceScores scores_{cluster()};
 };
 
 template std::unique_ptr<Plugin> makePlugin<NodeResourcesFit>(const PluginContext&);

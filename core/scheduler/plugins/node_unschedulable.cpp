@@ -14,10 +14,6 @@ class NodeUnschedulable final : public Plugin {
     candidates.ruleOut([&](NodeId node) { return cluster().node(node).unschedulable; },
                        [] { return Reason(reason::kUnschedulable, "", "node(s) were unschedulable"); });
   }
-
-  std::string remedy(const PodToPlace& /*pod*/, const Node& node, const Obstacle& /*obstacle*/) const override {
-    return "uncordon " + node.name;
-  }
 };
 
 template std::unique_ptr<Plugin> makePlugin<NodeUnschedulable>(const PluginContext&);

@@ -16,10 +16,6 @@ class SchedulerDomain final : public Plugin {
     candidates.ruleOutEach([&](NodeId node) { return reasonsFor(pod, cluster().node(node)); });
   }
 
-  std::string remedy(const PodToPlace& /*pod*/, const Node& node, const Obstacle& /*obstacle*/) const override {
-    return "change its schedulerName, or the domains' labels on " + node.name;
-  }
-
  private:
   std::vector<Reason> reasonsFor(const PodToPlace& pod, const Node& node) const {
     const Domain* own = nullptr;

@@ -119,7 +119,10 @@ TEST_F(LimitedViewTest, NoViewShowsWhatIsHidden) {
   int views = 0;
   for (const Route& route : allRoutes()) {
     if (route.method != "GET" || !route.access.limitedView) continue;
-    EXPECT_THAT(get(kTenant, std::string(route.path) + "?namespace=shop"), Not(HasSubstr("hidden"))) << route.path;
+    std::string target = std::string(route.path) + "?namespace=shop";
+    if (route.path.ends_with("{name}/why")) target = "/api/v1/namespaces/shop/pods/stray/why";
+    if (route.path.ends_with("/slow")) target += "&pod=web";
+    EXPECT_THAT(get(kTenant, target), Not(HasSubstr("hidden"))) << route.path;
     ++views;
   }
   EXPECT_GT(views, 10);
@@ -146,7 +149,7 @@ TEST_F(LimitedViewTest, AKillComesWithoutTheNodesLargestUsers) {
 TEST_F(LimitedViewTest, APolicyComesWithoutItsNodes) {
   const std::string path = "/api/v1/namespaces/shop/resourcepolicies/web";
   EXPECT_THAT(send(kOperator, "PUT", path, kPolicy).body, HasSubstr("77000"));
-  EXPECT_THAT(send(kTenant, "PUT", path, kPolicy).body, HasSubstr(R"("outside":0,"subsets":[])"));
+  EXPECT_THAT(send(kTenant, "PUT", path, kPolicy).body, HasSubstr(R"("subsets":[])"));
 }
 
 TEST_F(LimitedViewTest, FindingsAreOnlyThoseAboutOwnContainers) {

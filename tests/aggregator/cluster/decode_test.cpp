@@ -6,8 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "aggregator/cluster/decode/builtin.h"
-
 namespace allot {
 
 TEST(Decode, TellsAnEvictionFromARefusalWhateverTheMessageSays) {
@@ -32,26 +30,6 @@ TEST(Decode, TellsAnEvictionFromARefusalWhateverTheMessageSays) {
           message, each.status);
       EXPECT_EQ(readPod(parser.parse(text)).eviction.has_value(), each.evicted) << each.name << ": " << message;
     }
-  }
-}
-
-TEST(Decode, TakesTheLowerOfAQuotasTwoNames) {
-  struct Case {
-    std::string hard;
-    std::string key;
-    Amount amount;
-  };
-  const std::vector<Case> cases{
-      {R"("cpu": "2")", "requests.cpu", Amount(2000)},
-      {R"("cpu": "2", "requests.cpu": "3")", "requests.cpu", Amount(2000)},
-      {R"("cpu": "2", "requests.cpu": "1")", "requests.cpu", Amount(1000)},
-      {R"("count/pods": "5", "pods": "9")", "pods", Amount(5)},
-  };
-  json::Parser parser;
-  for (const Case& each : cases) {
-    const ResourceQuota quota = readQuota(parser.parse(fmt::format(R"({{"hard": {{{}}}}})", each.hard)));
-    EXPECT_EQ(quota.hard.size(), 1) << each.hard;
-    EXPECT_EQ(quota.hard.at(each.key), each.amount) << each.hard;
   }
 }
 

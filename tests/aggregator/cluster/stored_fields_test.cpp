@@ -1,4 +1,4 @@
-#include "aggregator/cluster/decode/stored_fields.h"
+#include "aggregator/cluster/kinds/stored_fields.h"
 
 #include <gtest/gtest.h>
 
@@ -7,12 +7,18 @@
 #include <set>
 #include <tuple>
 
-#include "aggregator/cluster/decode/kinds.h"
 #include "aggregator/cluster/decode/volcano.h"
 #include "aggregator/cluster/decode/workload.h"
+#include "aggregator/cluster/kinds/kinds.h"
+#include "core/model/kinds/admission.h"
 #include "core/model/kinds/builtin.h"
+#include "core/model/kinds/devices.h"
+#include "core/model/kinds/price_list.h"
 #include "core/model/kinds/registration.h"
 #include "core/model/kinds/schedule.h"
+#include "core/model/kinds/scheduler.h"
+#include "core/model/kinds/sizing_policy.h"
+#include "core/model/kinds/volumes.h"
 #include "tests/core/builders.h"
 
 namespace allot::test {
@@ -74,10 +80,11 @@ const std::string kMetadata = R"(metadata: {name: a, namespace: b, uid: c, creat
 const std::string kPodSpec =
     R"(spec: {nodeName: 'n', priority: 7, schedulerName: other, hostNetwork: true, runtimeClassName: kata,
   overhead: {cpu: 10m}, resources: {limits: {memory: 1Gi}}, nodeSelector: {a: b}, schedulingGates: [{name: gate}],
-  tolerations: [{key: k, operator: Exists, effect: NoExecute, tolerationSeconds: 5}], resourceClaims: [{name: gpu}],
+  tolerations: [{key: k, operator: Exists, effect: NoExecute, tolerationSeconds: 5}], resourceClaims: [{name: gpu, resourceClaimName: c}],
   topologySpreadConstraints: [{topologyKey: zone, maxSkew: 2, labelSelector: {matchLabels: {a: b}}}],
   affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: host}]}},
-  volumes: [{secret: {secretName: SECRET}}, {persistentVolumeClaim: {claimName: SECRET}}, {emptyDir: {sizeLimit: 1Mi}}],
+  volumes: [{name: h, hostPath: {path: SECRET}}, {name: p, persistentVolumeClaim: {claimName: data}},
+    {name: e, emptyDir: {sizeLimit: 1Mi}}, {name: c, csi: {driver: d, volumeAttributes: {a: SECRET}}}],
   initContainers: [{name: proxy, restartPolicy: Always, args: [SECRET], ports: [{containerPort: 81}], resources: {requests: {cpu: 0.1}}}],
   containers: [
     {name: volcano, image: acme/svc-payments, command: [SECRET], args: [SECRET], env: [{name: A, value: SECRET}],
@@ -115,7 +122,10 @@ TEST(StoredFields, AWorkloadDecodesAsTheLiveOneDoes) {
   } cases[] = {
       {"Deployment", "apps/v1", "replicas: 3, selector: {matchLabels: {a: b}}, " + podTemplate},
       {"ReplicaSet", "apps/v1", podTemplate},
-      {"StatefulSet", "apps/v1", "volumeClaimTemplates: [{spec: SECRET}], " + podTemplate},
+      {"StatefulSet", "apps/v1",
+       "volumeClaimTemplates: [{metadata: {name: d}, spec: {resources: {requests: {storage: 1Gi}}, dataSource: "
+       "SECRET}}], " +
+           podTemplate},
       {"Job", "batch/v1", "parallelism: 5, completions: 2, " + podTemplate},
       {"CronJob", "batch/v1", "suspend: true, jobTemplate: {spec: {" + podTemplate + "}}"},
       {"Job", "batch.volcano.sh/v1alpha1",
@@ -137,7 +147,10 @@ TEST(StoredFields, EveryOtherKindDecodesAsTheLiveOneDoes) {
   const auto check = [&]<class Kind, class... Members>(std::string_view kind, std::string_view yaml,
                                                        Members Kind::*... members) {
     tested.insert(kind);
-    expectSameWhenStored(kind, fmt::format("{{apiVersion: v1, {}, {}}}", kMetadata, yaml),
+    const auto definition = std::ranges::find(kindDefinitions(), kind, [](const auto& it) { return it.resource.kind; });
+    const std::string metadata = definition->named ? kMetadata : "metadata: {}";
+    expectSameWhenStored(kind,
+                         fmt::format("{{apiVersion: {}, {}, {}}}", definition->resource.apiVersion, metadata, yaml),
                          [&](const json::Value& object) {
                            const std::shared_ptr<Object> decoded = readObject(object, kind);
                            EXPECT_EQ(decoded->error, "") << kind;
@@ -147,23 +160,65 @@ TEST(StoredFields, EveryOtherKindDecodesAsTheLiveOneDoes) {
   };
   check("ResourcePolicy", "spec: {selector: {a: b}, subsets: [{name: s}]}, status: {a: 1}", &Object::error);
   check("SchedulerDomain", "spec: {schedulerNames: [a]}", &Object::error);
+  check("FindingAcceptance", "spec: {types: [drift], nodeSelector: {matchLabels: {a: b}}}", &Object::error);
+  check("SizingPolicy", "spec: {selector: {}, mode: apply}", &SizingPolicy::applies);
+  check("VerticalPodAutoscaler", "spec: {targetRef: {kind: A, name: b}, updatePolicy: {updateMode: 'Off'}}",
+        &Vpa::target, &Vpa::onlyAdvises);
+  check("PriceList", "spec: {currency: USD, resources: {cpu: '0.1'}}", &PriceList::currency, &PriceList::resources);
   check("ExtendedResource", "spec: {resource: a.b/c, quantity: 2, nodeSelector: {a: b}}", &Registration::resource,
         &Registration::amount, &Registration::nodeSelector);
   check("CronHorizontalPodAutoscaler",
         "spec: {scaleTargetRef: {kind: Deployment, name: a}, jobs: [{name: j, schedule: '@daily', targetSize: 1}]}",
         &Schedule::edited);
   check("HorizontalPodAutoscaler",
-        "spec: {scaleTargetRef: {kind: Deployment, name: a}, minReplicas: 2, maxReplicas: 3, metrics: [SECRET]}",
-        &Hpa::target, &Hpa::bounds, &Hpa::manager);
-  check("ResourceQuota", "spec: {hard: {pods: 3}, scopes: [BestEffort]}", &ResourceQuota::hard, &ResourceQuota::scoped);
+        "spec: {scaleTargetRef: {kind: Deployment, name: a}, minReplicas: 2, maxReplicas: 3, "
+        "metrics: [{external: SECRET}, {resource: {name: memory, target: {averageUtilization: 50}}}]}",
+        &Hpa::target, &Hpa::utilizationOf, &Hpa::bounds, &Hpa::manager);
+  check("ResourceQuota", "spec: {hard: {pods: 3}, scopes: [BestEffort]}", &ResourceQuota::hard, &ResourceQuota::scopes);
   check("PodDisruptionBudget",
         "spec: {selector: {}, minAvailable: 1, maxUnavailable: 5%}, status: {expectedPods: 1, disruptionsAllowed: 2}",
         &DisruptionBudget::selector, &DisruptionBudget::minAvailable, &DisruptionBudget::maxUnavailable,
         &DisruptionBudget::allowed);
   check("Namespace", "spec: {}", &Namespace::labels);
-  check("LimitRange", "spec: {limits: [{type: Container, max: {cpu: 1}}]}", &LimitRange::defaults);
+  check("LimitRange", "spec: {limits: [{type: Container, max: {cpu: 1}}]}", &LimitRange::defaults,
+        &LimitRange::perContainer);
   check("RuntimeClass", "overhead: {podFixed: {cpu: 1}}, scheduling: {nodeSelector: {a: b}, tolerations: [{key: k}]}",
         &RuntimeClass::overhead, &RuntimeClass::nodeSelector, &RuntimeClass::tolerations);
+  check("PriorityClass", "value: 9, globalDefault: true, preemptionPolicy: Never, description: SECRET",
+        &PriorityClass::value, &PriorityClass::globalDefault, &PriorityClass::mayPreempt);
+  check("ServiceAccount", "secrets: [{name: SECRET}]", &Object::error);
+  check("Service", "spec: {selector: {a: b}, clusterIP: SECRET}", &Service::selector);
+  check("KubeSchedulerConfiguration",
+        "percentageOfNodesToScore: 20, profiles: [{schedulerName: t, percentageOfNodesToScore: 30}, "
+        "{schedulerName: s, plugins: {score: {disabled: [{name: ImageLocality}]}}}], "
+        "extenders: [{urlPrefix: SECRET, filterVerb: f, managedResources: [{name: a.b/c}]}]",
+        &SchedulerConfiguration::profiles, &SchedulerConfiguration::extenders);
+  check("PersistentVolumeClaim",
+        "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, storageClassName: s, "
+        "volumeName: v, dataSource: SECRET}, status: {phase: Bound}",
+        &PersistentVolumeClaim::spec, &PersistentVolumeClaim::state);
+  check("PersistentVolume",
+        "spec: {capacity: {storage: 1Gi}, accessModes: [ReadOnlyMany], claimRef: {namespace: a, name: b}, "
+        "csi: {driver: d, volumeHandle: h, volumeAttributes: {a: SECRET}}, mountOptions: [SECRET]}",
+        &PersistentVolume::labels, &PersistentVolume::capacity, &PersistentVolume::accessModes,
+        &PersistentVolume::claimRef, &PersistentVolume::csi, &PersistentVolume::deleting);
+  check("StorageClass", "provisioner: p, volumeBindingMode: WaitForFirstConsumer, parameters: {a: SECRET}",
+        &StorageClass::provisioner, &StorageClass::waitsForConsumer);
+  check("CSINode", "spec: {drivers: [{name: d, nodeID: SECRET, topologyKeys: [z], allocatable: {count: 3}}]}",
+        &CsiNode::drivers);
+  check("CSIDriver", "spec: {attachRequired: false, storageCapacity: true}", &CsiDriver::attachRequired,
+        &CsiDriver::reportsCapacity);
+  check("CSIStorageCapacity", "storageClassName: s, nodeTopology: {matchLabels: {a: b}}, capacity: 1Gi",
+        &CsiStorageCapacity::storageClass, &CsiStorageCapacity::nodeTopology, &CsiStorageCapacity::capacity);
+  check("VolumeAttachment", "spec: {attacher: d, nodeName: a, source: {persistentVolumeName: v}}, status: {a: SECRET}",
+        &VolumeAttachment::attacher, &VolumeAttachment::node, &VolumeAttachment::volume);
+  const std::string devices =
+      "devices: {requests: [{name: a, exactly: {deviceClassName: gpu, count: 2}}], config: [SECRET]}";
+  check("ResourceClaim", "spec: {" + devices + "}", &ResourceClaim::spec, &ResourceClaim::terminating);
+  check("ResourceClaimTemplate", "spec: {spec: {" + devices + "}}", &ResourceClaimTemplate::spec);
+  check("DeviceClass", "spec: {selectors: [{cel: {expression: 'true'}}], config: [SECRET]}", &DeviceClass::selectors);
+  check("ResourceSlice", "spec: {driver: d, nodeName: a, pool: {name: p}, devices: [{name: a}]}",
+        &ResourceSlice::driver, &ResourceSlice::pool, &ResourceSlice::nodeName, &ResourceSlice::devices);
   for (const char* event :
        {"involvedObject: {kind: Pod, name: p}, source: {component: c}, reason: r, message: m, lastTimestamp: "
         "'2026-01-01T00:00:00Z'",

@@ -254,9 +254,9 @@ TEST(Webhook, PatchesOnlyWhatItMust) {
   const std::string gate = R"({"name":"allot.dev/placement"})";
   const std::string terms =
       R"({"nodeSelectorTerms":[{"matchExpressions":[{"key":"pool","operator":"In","values":["a"]}]}]})";
-  const std::string toStockScheduler =
-      R"({"op":"add","path":"/spec/schedulerName","value":"default-scheduler"},)"
-      R"({"op":"add","path":"/metadata/annotations","value":{"allot.dev/scheduler-name":"batch"}},)";
+  const std::string toStockScheduler = R"({"op":"add","path":"/spec/schedulerName","value":"default-scheduler"},)";
+  const std::string annotation =
+      R"(,{"op":"add","path":"/metadata/annotations","value":{"allot.dev/scheduler-name":"batch"}}])";
   const std::string required = "requiredDuringSchedulingIgnoredDuringExecution";
   const struct {
     const char* name;
@@ -274,10 +274,10 @@ TEST(Webhook, PatchesOnlyWhatItMust) {
       {"while switched off", "web", "schedulerName: batch", "", false},
       {"a domain's pod", "other", "schedulerName: batch",
        "[" + toStockScheduler + R"({"op":"add","path":"/spec/affinity","value":{"nodeAffinity":{")" + required +
-           "\":" + terms + "}}}]"},
+           "\":" + terms + "}}}" + annotation},
       {"one with a node affinity", "other", "schedulerName: batch, affinity: {nodeAffinity: {}}",
        "[" + toStockScheduler + R"({"op":"add","path":"/spec/affinity/nodeAffinity/)" + required + R"(","value":)" +
-           terms + "}]"},
+           terms + "}" + annotation},
   };
   Placement placement(kTwoInA, 0);
   placement.cluster.put(kDomains.path("", "batch"),

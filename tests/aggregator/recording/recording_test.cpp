@@ -2,6 +2,7 @@
 
 #include "aggregator/recording/allocations.h"
 #include "aggregator/recording/kills.h"
+#include "aggregator/recording/past_objects.h"
 #include "aggregator/recording/samples.h"
 #include "aggregator/recording/specs.h"
 #include "aggregator/recording/status_kills.h"
@@ -61,7 +62,7 @@ TEST_F(Recording, FindingsThatCantBeWrittenWaitOnlyUpToALimitAndNoneStaysOpen) {
   allowWrites();
   findOnly("last");
   std::vector<std::string> closed;
-  for (const auto& episode : history::closedEpisodes(db, Time::min(), Time::max(), 99))
+  for (const auto& episode : history::closedEpisodes(db, {}, 99))
     closed.push_back(episode.finding.subject.object.substr(std::string_view("Pod/default/").size()));
   EXPECT_EQ(closed, (std::vector<std::string>{"p4", "p3", "p2", "saved"}));
   EXPECT_EQ(history::openEpisodes(db).size(), 1);
@@ -82,8 +83,29 @@ TEST_F(Recording, ObjectsThatComeAndGoWhileNothingCanBeWrittenDontPileUp) {
   allowWrites();
   recorder.flush();
   std::string texts;
-  history::readSpecsAt(db, now(), [&](auto, auto, std::string_view text) { texts += text; });
+  history::readSpecsAt(db, now(), [&](const history::StoredSpec& spec) { texts += spec.text(); });
   EXPECT_EQ(texts, "49");
+}
+
+TEST_F(Recording, EachPastMomentOfALargeClusterHasItsOwnObjectsAndSharesTheUnchangedOnes) {
+  constexpr int kPods = 4500;
+  const Time first = now() - 1h, second = first + 1min;
+  const auto store = [&](int number, std::string_view node, Time time) {
+    const std::string text = fmt::format(
+        R"({{"metadata":{{"name":"p{}"}},"spec":{{"nodeName":"{}","containers":[{{"name":"c"}}]}}}})", number, node);
+    history::endSpec(db, "/pods", number, time);
+    history::beginSpec(db, {"/pods", number}, "Pod", text, time);
+  };
+  db.transact([&] {
+    for (int i = 0; i < kPods; ++i) store(i, "old", first);
+    store(7, "new", second);
+  });
+  PastObjects objects;
+  const Snapshot before = objects.at(db, first, Origin::Cluster), after = objects.at(db, second, Origin::Cluster);
+  EXPECT_EQ(before.podsOn("old").size(), kPods);
+  EXPECT_EQ(after.podsOn("old").size(), kPods - 1);
+  EXPECT_EQ(after.pod("default", "p7")->node, "new");
+  EXPECT_EQ(after.pod("default", "p8"), before.pod("default", "p8"));
 }
 
 TEST_F(Recording, NewLabelsBeginANewIntervalOfANodeWithoutAHoleAlsoAcrossARestart) {

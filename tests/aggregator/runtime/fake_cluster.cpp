@@ -5,7 +5,7 @@
 
 #include "aggregator/cluster/cache/caches.h"
 #include "aggregator/cluster/decode/decode.h"
-#include "aggregator/cluster/decode/kinds.h"
+#include "aggregator/cluster/kinds/kinds.h"
 #include "shared/http/url.h"
 #include "shared/json/typed.h"
 #include "tests/core/builders.h"

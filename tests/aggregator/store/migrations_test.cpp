@@ -13,7 +13,9 @@
 #include "aggregator/store/records/firings.h"
 #include "aggregator/store/records/kills.h"
 #include "aggregator/store/records/specs.h"
+#include "aggregator/store/series/find_series.h"
 #include "aggregator/store/series/journal.h"
+#include "aggregator/store/series/outbox.h"
 #include "aggregator/store/series/series.h"
 #include "shared/base/error.h"
 #include "tests/aggregator/store/scratch_folder.h"
@@ -76,7 +78,7 @@ TEST_F(FromFormat2, ArgumentsSurviveOnlyInTheCopyForRollingBack) {
   ASSERT_TRUE(filesThatHold(compressSpec(present)).contains("h.db-wal"));
 
   std::vector<std::string> objects;
-  readSpecsAt(migrated(), kNoon, [&](auto, auto, std::string_view text) { objects.emplace_back(text); });
+  readSpecsAt(migrated(), kNoon, [&](const StoredSpec& spec) { objects.push_back(spec.text()); });
   EXPECT_EQ(objects,
             (std::vector<std::string>{
                 R"({"metadata":{"name":"p"},"spec":{"containers":[{"image":"acme/svc-payments"}]}})", volcano}));
@@ -184,10 +186,12 @@ TEST_F(FromFormat2, TheRangeOfASeriesTakesInItsUnsealedSamples) {
            nodeId(*old, "n"), kNoon);
   FrameWriter frame(0s);
   frame.add(5, sampleOf(kNoon, 10s, {}));
-  appendFrame(*old, nodeId(*old, "n"), kNoon + 5h, frame);
+  old->run("INSERT INTO journal VALUES (? << 42 | ?, ?)", nodeId(*old, "n"), kNoon + 5h, Blob{frame.bytes()});
+  old->run("INSERT INTO outbox VALUES (1, 0, 0, ?)", Blob{frame.bytes()});
   Database& db = migrated();
   EXPECT_EQ(findSeries(db, {.from = kNoon + 5h}).size(), 1);
   EXPECT_EQ(findSeries(db, {.from = kNoon + 5h + 1ms}).size(), 0);
+  EXPECT_EQ(queuedFrames(db, 1).at(0).bytes, frame.bytes());
 }
 
 }  // namespace

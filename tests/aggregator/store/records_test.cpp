@@ -8,6 +8,7 @@
 #include "aggregator/store/records/firings.h"
 #include "aggregator/store/records/kills.h"
 #include "aggregator/store/series/archive.h"
+#include "aggregator/store/series/find_series.h"
 #include "aggregator/store/series/journal.h"
 #include "shared/json/writer.h"
 

@@ -29,9 +29,10 @@ TEST(Admission, DefaultsAndObjections) {
   };
   for (const Case& row : cases) {
     Gaps gaps;
-    Notices objections;
     const Workload web = workloadsOf({workload("Deployment", "web", 1, row.pod)}).at(0);
-    const Pod admitted = admit(web.tasks.at(0).podTemplate, snapshotOf(row.objects), gaps, objections);
+    const auto [admitted, refusals] = admit(web.tasks.at(0).podTemplate, snapshotOf(row.objects), gaps);
+    Notices objections;
+    for (const Reason& refusal : refusals) objections.push_back(noticeOfRefusal(refusal));
     EXPECT_EQ(amountIn(admitted.effective->requests, kCpu).value, row.millicores) << row.name;
     EXPECT_EQ(codesOf(objections), row.objections) << row.name;
   }
@@ -48,6 +49,9 @@ TEST(Admission, Quotas) {
       {"exactly what is left", "requests.cpu: 3", {.requests = "cpu: 1"}, ""},
       {"a millicore more", "requests.cpu: 3", {.requests = "cpu: 1001m"}, "quota-exceeded"},
       {"cpu means requests.cpu", "cpu: 3", {.requests = "cpu: 2"}, "quota-exceeded"},
+      {"the lower of its two names binds", "cpu: 9, requests.cpu: 3", {.requests = "cpu: 2"}, "quota-exceeded"},
+      {"so it does the other way round", "cpu: 3, requests.cpu: 9", {.requests = "cpu: 2"}, "quota-exceeded"},
+      {"count/pods counts a finished pod too", "count/pods: 2, pods: 9", {}, "quota-exceeded"},
       {"the number of pods", "pods: 1", {}, "quota-exceeded"},
       {"a finished pod is not counted", "pods: 2", {}, ""},
       {"a value that the quota requires", "limits.memory: 1Gi", {}, "quota-needs-value"},

@@ -252,9 +252,10 @@ TEST(Findings, AreSkippedOnlyWhereTheirCheckReadsAnIncompleteKind) {
   };
   const Gap gaps[] = {
       {Hpa::kKind, {"schedule-fights-hpa", "schedule-undone", "forecast-shortfall"}},
-      {"Deployment", {"schedule-undone", "forecast-shortfall"}},
-      {"StatefulSet", {}},
-      {"ResourceQuota", {"forecast-shortfall"}},
+      {"Deployment", {"rollout-stuck", "schedule-undone", "forecast-shortfall"}},
+      {"StatefulSet", {"rollout-stuck"}},
+      {"Job", {}},
+      {"ResourceQuota", {"quota-exhausted", "forecast-shortfall"}},
       {Schedule::kKind,
        {"schedule-failing", "schedule-fights-hpa", "schedule-undone", "forecast-shortfall", "invalid-object"}},
   };

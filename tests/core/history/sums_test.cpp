@@ -248,8 +248,10 @@ TEST(HistoryForSizing, HasTheUseAndTheKillsOfAWorkloadsEarlierPods) {
   for (const auto& test : cases) {
     MemoryHistory history({{"web-1", 0h, 1h, 0, 300}, {"web-2", 1h, 3h, 0, 100}, {"db-1", 0h, 3h, 0, 900}});
     history.kills = {test.kill};
-    const DailyUsage day =
-        UsageHistoryReader(history, kStart, kStart + 24h).read({&present}).at("main").days.at(kStart);
+    const DailyUsage day = UsageHistoryReader(history, kStart, kStart + 24h)
+                               .read({present.ns, present.owner, nullptr, {&present}})
+                               .at("main")
+                               .days.at(kStart);
     EXPECT_EQ(day.observed, 3h) << test.name;
     EXPECT_EQ(day.cpuPeak, Amount(300)) << test.name;
     EXPECT_EQ(day.killedAt, test.killedAt) << test.name;

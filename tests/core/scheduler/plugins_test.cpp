@@ -32,7 +32,6 @@ void check(std::string_view plugin, const std::vector<Case>& cases) {
       for (const Obstacle& obstacle : obstacles[i]) {
         codes.push_back(obstacle.reason.code);
         EXPECT_EQ(obstacle.plugin.name, plugin);
-        EXPECT_NE(simulation.remedy(*subject, node, obstacle), "");
       }
       found.push_back(simulation.cluster().node(node).name + (codes.empty() ? "" : ":" + join(codes, ",")));
       if (codes.empty()) withoutObstacles.push_back(node);

@@ -18,6 +18,12 @@ const std::vector<PodPtr>& templates() {
   const std::string web = "labelSelector: {matchLabels: {app: web}}";
   const std::string required =
       ": {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, " + web + "}]}}";
+  const std::string preferred =
+      ": {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 5, podAffinityTerm: {topologyKey: zone, " + web +
+      "}}]}}";
+  const std::string prefersZone =
+      "affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 5, preference: "
+      "{matchExpressions: [{key: zone, operator: In, values: [z1]}]}}]}}";
   static const std::vector<PodPtr> kPods =
       snapshotOf({
                      pod("big", {.requests = "cpu: 3, memory: 1Gi", .labels = "app: web"}),
@@ -26,6 +32,9 @@ const std::vector<PodPtr>& templates() {
                      pod("zoned", {.requests = "cpu: 1", .spec = "nodeSelector: {zone: z1}"}),
                      pod("near", {.spec = "affinity: {podAffinity" + required}),
                      pod("apart", {.spec = "affinity: {podAntiAffinity" + required}),
+                     pod("rather-near", {.spec = "affinity: {podAffinity" + preferred}),
+                     pod("rather-apart", {.labels = "app: web", .spec = "affinity: {podAntiAffinity" + preferred}),
+                     pod("rather-zoned", {.labels = "app: db", .spec = prefersZone}),
                      pod("spread", {.labels = "app: web",
                                     .spec = "topologySpreadConstraints: [{topologyKey: zone, maxSkew: 1, "
                                             "whenUnsatisfiable: DoNotSchedule, " +
@@ -36,12 +45,15 @@ const std::vector<PodPtr>& templates() {
 }
 
 NodePtr randomNode(const std::string& name) {
-  return std::make_shared<Node>(Node{.name = name,
-                                     .labels = {{"zone", fmt::format("z{}", below(3))}},
-                                     .allocatable = {{"cpu", Amount(1000 * static_cast<int64_t>(1 + below(8)))},
-                                                     {"memory", Amount(int64_t{8} << 30)},
-                                                     {"acme.dev/gpu", Amount(static_cast<int64_t>(below(2)))},
-                                                     {"pods", Amount(4)}}});
+  auto node =
+      std::make_shared<Node>(Node{.name = name,
+                                  .labels = {{"zone", fmt::format("z{}", below(3))}, {"kubernetes.io/hostname", name}},
+                                  .allocatable = {{"cpu", Amount(1000 * static_cast<int64_t>(1 + below(8)))},
+                                                  {"memory", Amount(int64_t{8} << 30)},
+                                                  {"acme.dev/gpu", Amount(static_cast<int64_t>(below(2)))},
+                                                  {"pods", Amount(4)}}});
+  if (below(3) == 0) node->softTaints.push_back({"key", "", "PreferNoSchedule"});
+  return node;
 }
 
 /// All that the simulation says about each template.
@@ -51,6 +63,9 @@ std::string answersOf(Simulation& simulation) {
     const std::optional<NodeId> chosen = simulation.selectNode(*pod);
     text += pod->name + " to " + (chosen ? simulation.cluster().node(*chosen).name : "none") + ", of";
     for (const NodeId node : simulation.feasibleNodes(*pod)) text += " " + simulation.cluster().node(node).name;
+    for (const auto& [node, scores] : simulation.scoresOf(*pod)) {
+      for (const auto& [plugin, score] : scores) text += fmt::format(" {}/{}={}", node, plugin, score);
+    }
     text += "; " + formatReasons(simulation.diagnose(*pod).summary()) + "\n";
   }
   return text;

@@ -25,8 +25,8 @@ export function resourceNames(resources) {
   return ['cpu', 'memory', ...others.map(([name]) => name)];
 }
 
-/** @param {string} resource @param {Figures} figures @param {string} unmeasured */
-function resourceBars(resource, figures, unmeasured) {
+/** @param {string} resource @param {Figures} figures @param {string} unmeasured @param {Amount | undefined} ofUsers */
+function resourceBars(resource, figures, unmeasured, ofUsers) {
   const all = supply(figures), scale = largest([all, figures.requested, figures.limits, figures.used]) || 1;
   const measured = resource === 'cpu' || resource === 'memory';
   const bar = (/** @type {Figure} */ figure) => html`
@@ -42,8 +42,8 @@ function resourceBars(resource, figures, unmeasured) {
   const remarks = [
     all && figures.free != null
     && `${amount(resource, Math.abs(figures.free))} ${figures.free < 0 ? 'short' : 'unrequested'}`,
-    !all && figures.requested && figures.used != null
-    && `Uses ${percent(figures.used / figures.requested)} of its request`,
+    !all && ofUsers && figures.used != null && `Uses ${percent(figures.used / ofUsers)} of its request${
+      ofUsers === figures.requested ? '' : ', counting only the pods that are measured'}`,
     measured && figures.unbounded
     && `${counted(figures.unbounded, figures.requested === null ? 'cgroup' : 'container')} with no limit`,
     measured && (figures.used === null ? 'use is not measured' : unmeasured && `${unmeasured} not measured`),
@@ -65,10 +65,13 @@ function resourceBars(resource, figures, unmeasured) {
     </section>`;
 }
 
-/** @param {Resources} resources @param {string} [unmeasured] The members that `used` leaves out. */
-export function bars(resources, unmeasured = '') {
-  const cards = resourceNames(resources)
-    .map((name) => resources[name] && resourceBars(name, resources[name], unmeasured));
+/**
+ * @param {Resources} resources @param {string} [unmeasured] The members that `used` leaves out.
+ * @param {Record<string, number>} [measuredRequests] What the others request.
+ */
+export function bars(resources, unmeasured = '', measuredRequests) {
+  const cards = resourceNames(resources).map((name) => resources[name]
+    && resourceBars(name, resources[name], unmeasured, measuredRequests?.[name] ?? resources[name].requested));
   return html`<div class="resources">${cards.slice(0, 2)}
     ${cards.length > 2 ? html`<div class="minors">${cards.slice(2)}</div>` : ''}</div>`;
 }
@@ -82,6 +85,7 @@ export const figureColumns = (shown = ['requested', 'limits', 'used']) => ['cpu'
   shown.map((figure) => ({
     title: `${resourceName(resource)} ${figure}`,
     kind: 'number',
+    sort: `${resource}.${figure}`,
     value: ({ resources: { [resource]: it } }) => (supply(it) ? share(it?.[figure], supply(it)) : it?.[figure]),
     cell: ({ resources: { [resource]: it } }) => {
       const ratio = share(it?.[figure], supply(it)), text = figureText(resource, figure, it);

@@ -1,7 +1,7 @@
 // The pieces that views are put together from.
 import { html } from '../../vendor/lit-html.js';
 import { moment } from '../address.js';
-import { counted, duration, fullTime } from '../format.js';
+import { counted, duration, withLocalTimes } from '../format.js';
 
 /** @typedef {Severity | 'good' | 'past' | 'idle'} Tone */
 
@@ -23,7 +23,8 @@ export const symbol = (tone) => html`<svg class="icon ${tone}" viewBox="0 0 16 1
 export const badge = (tone, text) => html`<span class="badge ${tone}">${symbol(tone)}${text}</span>`;
 
 /** @param {Tone} tone @param {unknown} text */
-export const notice = (tone, text) => html`<div class="notice ${tone}">${symbol(tone)}<div>${text}</div></div>`;
+export const notice = (tone, text) => html`<div class="notice ${tone}">${symbol(tone)}
+  <div>${typeof text === 'string' ? withLocalTimes(text) : text}</div></div>`;
 
 /** @param {unknown} text */
 export const empty = (text) => html`<p class="empty">${text}</p>`;
@@ -50,15 +51,24 @@ export const chips = (labels) => html`<ul class="chips">${Object.entries(labels)
   <li>${key}=${value}</li>`)}</ul>`;
 
 /** How long before the moment shown. @param {string} time */
-export const ago = (time) => html`<time datetime=${time} title=${fullTime(time)}>${
-  duration(moment() - Date.parse(time))} ago</time>`;
+export const ago = (time) => html`<time datetime=${time}>${duration(moment() - Date.parse(time))} ago</time>`;
+
+/** Text to take elsewhere. Without https, a browser lets a page only select it. @param {string} text */
+export function copyable(text) {
+  const copy = (/** @type {Event} */ { currentTarget }) => {
+    const source = /** @type {HTMLElement} */ (currentTarget).previousElementSibling;
+    if (source) getSelection()?.selectAllChildren(source);
+    navigator.clipboard?.writeText(text);
+  };
+  return html`<div class="copyable"><pre tabindex="0">${text}</pre><button @click=${copy}>Copy</button></div>`;
+}
 
 /** @param {string[] | undefined} list What the API says about its own answer. */
 export function warnings(list) {
   if (!list?.length) return '';
   if (list.length === 1) return notice('info', list[0]);
   return notice('info', html`<details><summary>${counted(list.length, 'note')} on this answer</summary>
-    <ul>${list.map((text) => html`<li>${text}</li>`)}</ul></details>`);
+    <ul>${list.map((text) => html`<li>${withLocalTimes(text)}</li>`)}</ul></details>`);
 }
 
 /**

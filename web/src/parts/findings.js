@@ -1,7 +1,7 @@
 import { html } from '../../vendor/lit-html.js';
 import { at, link } from '../address.js';
 import { ask } from '../answers.js';
-import { number } from '../format.js';
+import { dayAndMinute, number, withLocalTimes } from '../format.js';
 import { ago, badge, card } from './blocks.js';
 import { objectLink } from './links.js';
 import { paged } from './table.js';
@@ -14,13 +14,23 @@ const entry = (finding, beside, below) => html`<li>
   ${badge(finding.severity, SEVERITIES[finding.severity])}
   <p class="subject">${objectLink(finding)} ${beside}</p>
   <span class="muted age">${ago(finding.opened)}</span>
-  <p class="message">${finding.message}</p>
+  <p class="message">${withLocalTimes(finding.message)}</p>
   ${below}</li>`;
+
+/** @param {Finding} finding */
+const periodOf = ({ opened, closed }) =>
+  (closed ? `${dayAndMinute(opened)} to ${dayAndMinute(closed)}` : `since ${dayAndMinute(opened)}`);
+
+/** @param {Finding} finding */
+const acceptanceOf = ({ accepted }) => accepted && html`<p class="message">${badge('idle', 'Accepted')} by
+  ${accepted.by}${accepted.until && ` until ${dayAndMinute(accepted.until)}`}${
+    accepted.reason && `: ${accepted.reason}`}</p>`;
 
 /** In the API's order, which is worst first. Advice is not said twice running. @param {Finding[]} findings */
 export const findingList = (findings) => html`<ul class="findings">${findings.map((it, i) => entry(it,
-  html`<span class="muted">${it.type}</span>`,
-  it.advice === findings[i - 1]?.advice ? '' : html`<p class="message muted">${it.advice}</p>`))}</ul>`;
+  html`<span class="muted">${it.type}</span> <span class="muted">${periodOf(it)}</span>`,
+  html`${acceptanceOf(it)}
+    ${it.advice === findings[i - 1]?.advice ? '' : html`<p class="message muted">${it.advice}</p>`}`))}</ul>`;
 
 /** The first of each group, and a link to the rest. @param {[Finding, ...Finding[]][]} groups */
 export const findingDigest = (groups) => html`<ul class="findings digest">${groups.map(([first, ...rest]) =>

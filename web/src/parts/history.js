@@ -2,11 +2,12 @@
 import { html } from '../../vendor/lit-html.js';
 import { at, moment, setting, timeText, travel } from '../address.js';
 import { ask } from '../answers.js';
-import { DAY, HOUR, MINUTE, resourceName } from '../format.js';
+import { DAY, HOUR, MINUTE, SHARE, resourceName } from '../format.js';
 import { supply } from './bars.js';
 import { card, empty, warnings, when } from './blocks.js';
 import { switcher } from './controls.js';
 import { plot } from './plot.js';
+import { slowdowns } from './slow.js';
 
 const USUAL = { name: '24h', span: DAY, step: '15m', every: MINUTE };
 const RANGES = [
@@ -23,13 +24,14 @@ export const lookingBack = (span) => ({ from: at() ? timeText(moment() - span) :
 
 /** @param {Query} subject @param {typeof USUAL} range */
 const pointsOf = (subject, { span, step, every }) =>
-  ask('history', { ...subject, ...lookingBack(span), step }, { every });
+  ask('history', { ...subject, ...lookingBack(span), step, everyStep: true }, { every });
 
 /** The one chosen; or a day, or less where less has been recorded. @param {Query} subject */
 function rangeOf(subject) {
   const chosen = RANGES.find((range) => range.name === setting('range'));
   if (chosen) return chosen;
-  const first = pointsOf(subject, USUAL).data?.items[0];
+  const points = pointsOf(subject, USUAL).data?.items;
+  const first = points?.find((it) => it.resources.cpu?.used != null) ?? points?.[0];
   const known = first ? moment() - Date.parse(first.time) : DAY;
   return RANGES.find((range) => range.span >= Math.min(known, DAY)) ?? USUAL;
 }
@@ -50,29 +52,40 @@ function withBreaks(points, step) {
   return values;
 }
 
-/** @param {string} resource @param {Routes['history']} history */
-function linesOf(resource, { items, stepSeconds }) {
+/** @typedef {[import('./plot.js').LineKind, string, (point: Point) => Amount | undefined]} Reading */
+
+/** @param {string} resource @returns {Reading[]} */
+const figuresOf = (resource) => [
+  ['used', 'Used', (it) => it.resources[resource]?.used],
+  ['peak', 'Peak', (it) => it.resources[resource]?.peak],
+  ['requested', 'Requested', (it) => it.resources[resource]?.requested],
+  ['limits', 'Limits', (it) => it.resources[resource]?.limits],
+  ['allocatable', 'Allocatable', (it) => supply(it.resources[resource])],
+];
+
+/** They borrow the looks of the figures' lines. @type {Reading[]} */
+const STALLS = [
+  ['used', 'For CPU', (it) => it.pressure?.cpu ?? it.activity?.cpuWaiting],
+  ['requested', 'For memory', (it) => it.pressure?.memory],
+  ['allocatable', 'For I/O', (it) => it.pressure?.io],
+  ['limits', 'Throttled periods', (it) => it.cpuThrottled],
+];
+
+/** @param {Reading[]} readings @param {Routes['history']} history */
+function linesOf(readings, { items, stepSeconds }) {
   const step = 1000 * stepSeconds;
-  /** @type {{time: number, figures?: Figures}[]} */
+  /** @type {{time: number, point?: Point}[]} */
   const points = [];
-  for (const item of items) {
-    const time = Date.parse(item.time), last = points.at(-1);
+  for (const point of items) {
+    const time = Date.parse(point.time), last = points.at(-1);
     // A line can only break at a point, so each hole gets an empty one.
     if (last && time - last.time > 1.5 * step) points.push({ time: last.time + step });
-    points.push({ time, figures: item.resources[resource] });
+    points.push({ time, point });
   }
-  /** @type {[import('./plot.js').LineKind, string, (figures: Figures) => Amount | undefined][]} */
-  const kinds = [
-    ['used', 'Used', (it) => it.used],
-    ['peak', 'Peak', (it) => it.peak],
-    ['requested', 'Requested', (it) => it.requested],
-    ['limits', 'Limits', (it) => it.limits],
-    ['allocatable', 'Allocatable', supply],
-  ];
-  const lines = kinds.map(([kind, label, pick]) => ({
+  const lines = readings.map(([kind, label, pick]) => ({
     kind,
     label,
-    values: withBreaks(points.map(({ time, figures }) => ({ time, value: figures && pick(figures) })), step),
+    values: withBreaks(points.map(({ time, point }) => ({ time, value: point && pick(point) })), step),
   }));
   return {
     times: points.map((point) => point.time),
@@ -80,22 +93,44 @@ function linesOf(resource, { items, stepSeconds }) {
   };
 }
 
-/** @param {Query} subject The parameters that name it, for history and for kills. @param {unknown} [controls] */
-export function historyCard(subject, controls) {
-  const range = rangeOf(subject), until = moment(), from = until - range.span;
-  const found = ask('ooms', { ...subject, ...lookingBack(range.span) }, { every: 15_000 }).data;
-  const kills = found?.items.map((kill) => Date.parse(kill.time)) ?? [];
+/**
+ * @param {Query} subject @param {typeof USUAL} range @param {Routes['history']} history
+ * @param {{kills?: number[], more?: (resource: string) => Reading[]}} extras
+ */
+function plots(subject, range, history, { kills = [], more = () => [] }) {
+  const frame = { from: moment() - range.span, until: moment(), kills: [], pick: travel };
+  const stalls = linesOf(STALLS, history);
+  const isMeasured = history.items.some((it) => it.resources.cpu?.used != null);
+  const canBeSlow = isMeasured && (subject.pod || subject.workload || subject.cgroup);
+  return html`<div class="halves">
+    ${['cpu', 'memory'].map((resource) => html`<div data-plot=${resource}>
+      <h3>${resourceName(resource)}</h3>
+      ${plot(`${resourceName(resource)} over ${range.name}`, {
+        ...frame, ...linesOf([...figuresOf(resource), ...more(resource)], history),
+        resource, kills: resource === 'memory' ? kills : [],
+      })}
+    </div>`)}
+    ${stalls.lines.length
+      ? html`<div data-plot="stalls"><h3>Time spent waiting</h3>
+        ${plot(`Waiting over ${range.name}`, { ...frame, ...stalls, resource: SHARE })}</div>`
+      : ''}
+    ${canBeSlow ? slowdowns({ ...subject, ...lookingBack(range.span) }) : ''}
+  </div>`;
+}
+
+/**
+ * @param {Query} subject The parameters that name it. @param {unknown} [controls]
+ * @param {{title?: string, more?: (resource: string) => Reading[]}} [options] `more` adds lines to a resource's plot.
+ */
+export function historyCard(subject, controls, { title = 'History', more } = {}) {
+  const range = rangeOf(subject), { cgroup, ...others } = subject;
+  const found = ask('ooms', { ...others, ...lookingBack(range.span) }, { every: 15_000 }).data;
+  const kills = (found?.items ?? []).filter((kill) => !cgroup || `${kill.cgroup}/`.startsWith(`${cgroup}/`))
+    .map((kill) => Date.parse(kill.time));
   const body = when(pointsOf(subject, range), (history) => (history.items.length
-    ? html`
-      <div class="halves">${['cpu', 'memory'].map((resource) => html`<div data-plot=${resource}>
-        <h3>${resourceName(resource)}</h3>
-        ${plot(`${resourceName(resource)} over ${range.name}`, {
-          resource, from, until, ...linesOf(resource, history), kills: resource === 'memory' ? kills : [], pick: travel,
-        })}
-      </div>`)}</div>
-      ${warnings(history.warnings)}
+    ? html`${plots(subject, range, history, { kills, more })} ${warnings(history.warnings)}
       ${found?.continue && warnings([`Only the newest ${kills.length} kills are marked.`])}`
     : empty(`Nothing was recorded in these ${range.name}.`)));
-  return card('History', body, html`<span class="muted hint">Click a plot to go to that moment</span> ${controls}
+  return card(title, body, html`<span class="muted hint">Click a plot to go to that moment</span> ${controls}
     ${switcher('Range', 'range', RANGES.map(({ name }) => [name, name]), range.name)}`);
 }

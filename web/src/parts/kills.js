@@ -1,7 +1,7 @@
 import { html } from '../../vendor/lit-html.js';
 import { at, link } from '../address.js';
-import { ask } from '../answers.js';
-import { largest } from '../collections.js';
+import { ask, isLimited } from '../answers.js';
+import { groupBy, largest } from '../collections.js';
 import { amount, dayAndMinute } from '../format.js';
 import { ago, card } from './blocks.js';
 import { nodeLink, placeLink, placeName } from './links.js';
@@ -23,19 +23,33 @@ function sparkline({ memory, limit }) {
     <polygon points="0,22 ${points} 96,22"/><polyline points=${points}/></svg>`;
 }
 
+/** A limited caller finds a kill only by way of its namespace. @param {Kill} kill */
+const pageOf = ({ time, id, node, namespace }) => link(['kills', time, id], { node, ...isLimited() && { namespace } });
+
 /** Newest first. @param {Kill[]} kills @param {string} none @param {number} size */
 export const killTable = (kills, none, size) => table('kills', [...kills].reverse(), [
   { title: 'Time', value: (kill) => kill.time, cell: (kill) => html`
-    <a href=${link(['kills', kill.time, kill.id], { node: kill.node })}>${dayAndMinute(kill.time)}</a>` },
+    <a href=${pageOf(kill)}>${dayAndMinute(kill.time)}</a>` },
   { title: 'Age', cell: (kill) => ago(kill.time) },
   { title: 'Victim', value: placeName, cell: placeLink },
   { title: 'Process', value: (kill) => kill.process },
   { title: 'Node', value: (kill) => kill.node, cell: (kill) => nodeLink(kill.node) },
   { title: 'Cause', value: causeOf },
   { title: 'Last minute', cell: (kill) => (kill.memory.length > 1
-    ? html`<a href=${link(['kills', kill.time, kill.id], { node: kill.node })}>${sparkline(kill)}</a>`
+    ? html`<a href=${pageOf(kill)}>${sparkline(kill)}</a>`
     : html`<span class="muted">Not recorded</span>`) },
 ], { none, size });
+
+/** @param {Kill[]} kills In order of time. @param {string} none */
+export const victimTable = (kills, none) => table('victims',
+  [...groupBy([...kills].reverse(), (kill) => `${kill.pod ? '' : kill.node}${placeName(kill)}`).values()], [
+    { title: 'Victim', value: ([last]) => placeName(last), cell: ([last]) => placeLink(last) },
+    { title: 'Kills', kind: 'number', value: (some) => some.length },
+    { title: 'Last', value: ([last]) => last.time,
+      cell: ([last]) => html`<a href=${pageOf(last)}>${dayAndMinute(last.time)}</a>` },
+    { title: 'Node', value: ([last]) => last.node, cell: ([last]) => nodeLink(last.node) },
+    { title: 'Last cause', value: ([last]) => causeOf(last) },
+  ], { none, order: '-kills', size: 25 });
 
 /** Nothing where there are none. @param {Query} subject */
 export function killsCard(subject) {

@@ -1,10 +1,16 @@
 // Links to the views of objects.
 import { html } from '../../vendor/lit-html.js';
 import { link } from '../address.js';
+import { isLimited } from '../answers.js';
 import { UNKNOWN } from '../format.js';
 
 /** @param {string | null | undefined} name */
-export const nodeLink = (name) => (name ? html`<a href=${link(['nodes', name])}>${name}</a>` : UNKNOWN);
+export const nodeLink = (name) =>
+  (name && !isLimited() ? html`<a href=${link(['nodes', name])}>${name}</a>` : name || UNKNOWN);
+
+/** @param {string} node @param {string} path */
+export const cgroupLink = (node, path, text = path) => html`
+  <a href=${link(['nodes', node, 'cgroups', path])}>${text}</a>`;
 
 /** @param {string} name */
 export const namespaceLink = (name) => html`<a href=${link(['namespaces', name])}>${name}</a>`;
@@ -20,9 +26,11 @@ export const workloadLink = (namespace, workload, text = workload) => html`
 /** @param {Place} place */
 export const placeName = ({ namespace, pod, cgroup }) => (pod ? `${namespace}/${pod}` : cgroup ?? 'An unknown cgroup');
 
-/** @param {Place} place */
-export const placeLink = (place) =>
-  (place.namespace && place.pod ? podLink(place.namespace, place.pod, placeName(place)) : placeName(place));
+/** @param {Place & {node?: string | null}} place */
+export function placeLink(place) {
+  if (place.namespace && place.pod) return podLink(place.namespace, place.pod, placeName(place));
+  return place.node && place.cgroup ? cgroupLink(place.node, place.cgroup) : placeName(place);
+}
 
 /** The page that shows a finding's object, where there is one. @param {Finding} finding */
 export function objectLink({ object, namespace, node }) {
@@ -30,7 +38,10 @@ export function objectLink({ object, namespace, node }) {
   const section = new Map([['CronHorizontalPodAutoscaler', 'schedules'], ['ResourcePolicy', 'policies'],
     ['SchedulerDomain', 'policies'], ['ExtendedResource', 'resources']]).get(kind);
   if (section) return html`<a href=${link([section])}>${text}</a>`;
+  if (namespace && kind === 'Namespace') return namespaceLink(namespace);
+  if (namespace && kind === 'ResourceQuota') return html`<a href=${link(['namespaces', namespace])}>${text}</a>`;
   if (namespace && kind === 'Pod') return podLink(namespace, name, text);
   if (namespace) return workloadLink(namespace, `${kind}/${name}`, text);
+  if (node && kind === 'Cgroup') return cgroupLink(node, `/${names.slice(1).join('/')}`, text);
   return node ? html`<a href=${link(['nodes', node])}>${text}</a>` : object;
 }

@@ -1,20 +1,11 @@
 // Tables of nodes, namespaces, workloads and pods.
-import { html } from '../../vendor/lit-html.js';
 import { at } from '../address.js';
-import { ask } from '../answers.js';
 import { number } from '../format.js';
 import { figureColumns } from './bars.js';
-import { badge, notice, when } from './blocks.js';
+import { badge } from './blocks.js';
 import { namespaceLink, nodeLink, podLink, workloadLink } from './links.js';
-import { table } from './table.js';
-
-/** So many rows are fetched at most: those that request the most memory. */
-export const SOME = { limit: 2000, sort: '-memory.requested' };
-
-/** @param {List<unknown>} list */
-export const cutShort = (list) => (list.continue
-  ? notice('info', `There are more: these are the ${number(list.items.length)} that request the most memory.`)
-  : '');
+import { QUOTA_COLUMN } from './quotas.js';
+import { servedTable, table } from './table.js';
 
 /** Empty where all is well. @param {ClusterNode} node */
 export const troubleOf = (node) =>
@@ -29,10 +20,17 @@ export const nodeState = (node) => (troubleOf(node)
 /** @param {Pod} pod */
 export const isPending = (pod) => !pod.node && pod.phase !== 'Succeeded' && pod.phase !== 'Failed';
 
+/** What keeps one of its containers from running, other than the usual start. @param {Pod} pod */
+export const waitingReasonOf = (pod) => pod.containers.map((it) => it.waitingReason)
+  .find((reason) => reason && reason !== 'ContainerCreating' && reason !== 'PodInitializing');
+
 /** @param {Pod} pod */
 export function podState(pod) {
   if (pod.planned) return badge('idle', 'Planned');
   if (pod.terminating) return badge('idle', 'Terminating');
+  const trouble = waitingReasonOf(pod);
+  if (trouble) return badge('critical', trouble);
+  if (pod.gated) return badge('warning', 'Held by Allot');
   if (isPending(pod) || pod.phase === 'Pending') return badge('warning', 'Pending');
   if (pod.phase === 'Failed') return badge('critical', 'Failed');
   return pod.stale ? badge('warning', 'Stale') : badge(pod.phase === 'Running' ? 'good' : 'idle', pod.phase ?? 'Bound');
@@ -46,34 +44,41 @@ export const nodeTable = (nodes) => table('nodes', nodes, [
   ...figureColumns(),
 ], { order: 'node' });
 
+/** @param {ClusterNode[]} hosts */
+export const hostTable = (hosts) => table('hosts', hosts, [
+  { title: 'Host', value: (host) => host.name, cell: (host) => nodeLink(host.name) },
+  { title: 'State', value: (host) => troubleOf(host) || null, cell: nodeState },
+  ...figureColumns(['limits', 'used']),
+], { order: 'host' });
+
 /** @type {import('./table.js').Column<PodGroup>[]} */
 const GROUP_COLUMNS = [
-  { title: 'Pods', kind: 'number', value: (it) => it.pods },
+  { title: 'Pods', kind: 'number', sort: 'pods', value: (it) => it.pods },
   { title: 'Pending', kind: 'number', value: (it) => it.pending,
     cell: (it) => (it.pending ? badge('warning', number(it.pending)) : 0) },
   ...figureColumns(),
 ];
 
-/** @param {List<PodGroup>} list @param {string} none */
-export const namespaceTable = (list, none) => html`${table('namespaces', list.items, [
-  { title: 'Namespace', value: (it) => it.name, cell: (it) => namespaceLink(it.name) },
+/** @param {Query} filter @param {string} none */
+export const namespaceTable = (filter, none) => servedTable('namespaces', 'namespaces', { ...filter, at: at() }, [
+  { title: 'Namespace', sort: 'name', cell: (it) => namespaceLink(it.name) },
   ...GROUP_COLUMNS,
-], { none, order: '-memory-requested' })}${cutShort(list)}`;
+  QUOTA_COLUMN,
+], { none, order: '-memory-requested' });
 
-/** @param {List<PodGroup>} list @param {string} none */
-export const workloadTable = (list, none) => html`${table('workloads', list.items, [
-  { title: 'Workload', value: (it) => `${it.namespace}/${it.name}`,
+/** @param {Query} filter @param {string} none */
+export const workloadTable = (filter, none) => servedTable('workloads', 'workloads', { ...filter, at: at() }, [
+  { title: 'Workload', sort: 'name',
     cell: (it) => workloadLink(it.namespace, `${it.kind}/${it.name}`, `${it.namespace}/${it.name}`) },
   { title: 'Kind', value: (it) => it.kind },
   ...GROUP_COLUMNS,
-], { none, order: '-memory-requested' })}${cutShort(list)}`;
+], { none, order: '-memory-requested' });
 
 /** @param {Query} filter @param {string} none */
-export const podTable = (filter, none) => when(ask('pods', { ...filter, ...SOME, at: at() }), (list) => html`
-  ${table('pods', list.items, [
-    { title: 'Pod', value: (pod) => `${pod.namespace}/${pod.name}`,
-      cell: (pod) => podLink(pod.namespace, pod.name, filter.namespace ? pod.name : `${pod.namespace}/${pod.name}`) },
-    { title: 'State', value: (pod) => pod.phase, cell: podState },
-    { title: 'Node', value: (pod) => pod.node, cell: (pod) => nodeLink(pod.node) },
-    ...figureColumns(),
-  ], { none, order: 'pod' })}${cutShort(list)}`);
+export const podTable = (filter, none) => servedTable('pods', 'pods', { ...filter, at: at() }, [
+  { title: 'Pod', sort: 'name',
+    cell: (pod) => podLink(pod.namespace, pod.name, filter.namespace ? pod.name : `${pod.namespace}/${pod.name}`) },
+  { title: 'State', cell: podState },
+  { title: 'Node', cell: (pod) => nodeLink(pod.node) },
+  ...figureColumns(),
+], { none, order: 'pod' });

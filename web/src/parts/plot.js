@@ -5,7 +5,7 @@ import { DAY, HOUR, amount, counted, day, dayAndMinute, inBytes, minute, second 
 import { colour, theme } from '../shell/theme.js';
 
 /**
- * @typedef {'used' | 'peak' | 'requested' | 'limits' | 'allocatable'} LineKind
+ * @typedef {'used' | 'peak' | 'requested' | 'limits' | 'allocatable' | 'proposed'} LineKind
  * @typedef {{kind: LineKind, label: string, values: (Amount | undefined)[]}} Line Null breaks it; undefined doesn't.
  * @typedef {object} Chart
  * @property {string} resource
@@ -24,8 +24,11 @@ const STROKES = {
   requested: { width: 1.5, dash: [7, 4] },
   limits: { width: 2, dash: [2, 3] },
   allocatable: { width: 1, dash: [12, 3, 2, 3] },
+  proposed: { width: 2.5, dash: [10, 3] },
 };
 const HEIGHT = 210;
+/** A click within so many pixels of a kill's line is on it. */
+const KILL_REACH = 6;
 const BINARY_STEPS = Array.from({ length: 60 }, (_, power) => 2 ** power);
 
 /** @param {Line} line @returns {import('uplot').Series} */
@@ -106,15 +109,26 @@ class Plot extends HTMLElement {
     } else {
       this.#plot?.destroy();
       this.#plot = new uPlot(this.#options(), data, this.#canvas);
-      this.#plot.over.addEventListener('pointerup', (event) => {
-        // A finger on a plot reads values, or scrolls.
-        if (event.pointerType !== 'mouse' || event.button !== 0) return;
-        const time = this.#chart.times[this.#plot?.cursor.idx ?? -1];
-        if (time) this.#chart.pick?.(time);
-      });
+      this.#plot.over.addEventListener('pointerup', (event) => this.#click(event));
+      this.#plot.over.addEventListener('pointerdown', (event) => this.#touch(event));
+      this.#plot.over.addEventListener('pointermove', (event) => this.#touch(event));
     }
     this.#looks = looks;
     this.#showLegend();
+  }
+
+  /** On a kill's line, it picks a moment that includes the kill. @param {PointerEvent} event */
+  #click({ pointerType, button, offsetX }) {
+    const drawn = this.#plot, { kills, times, pick } = this.#chart;
+    if (!drawn || pointerType !== 'mouse' || button !== 0) return;
+    const kill = largest(kills.filter((time) => Math.abs(drawn.valToPos(time, 'x') - offsetX) <= KILL_REACH));
+    const time = kill ? Math.floor(kill / 1000) * 1000 + 1000 : times[drawn.cursor.idx ?? -1];
+    if (time) pick?.(time);
+  }
+
+  /** A finger reads values, and uPlot follows only the mouse. @param {PointerEvent} event */
+  #touch({ pointerType, offsetX, offsetY }) {
+    if (pointerType !== 'mouse') this.#plot?.setCursor({ left: offsetX, top: offsetY });
   }
 
   /** @returns {import('uplot').Options} */

@@ -1,5 +1,5 @@
 import { html } from '../../vendor/lit-html.js';
-import { at } from '../address.js';
+import { at, link } from '../address.js';
 import { ask } from '../answers.js';
 import { MINUTE, amount, duration, resourceName } from '../format.js';
 import { card, warnings, when } from './blocks.js';
@@ -15,7 +15,7 @@ function change(resource, now, advised, atLeast = false) {
 }
 
 /** @param {string} resource @returns {import('./table.js').Column<Recommendation>[]} */
-const columnsOf = (resource) => [
+export const columnsOf = (resource) => [
   { title: `${resourceName(resource)} request`, kind: 'number', value: (it) => it.resources[resource]?.freed,
     cell: ({ resources: { [resource]: it } }) => html`
       ${change(resource, it?.request, it?.recommendedRequest, it?.lowerBound)}
@@ -25,17 +25,22 @@ const columnsOf = (resource) => [
 : ''}` },
   { title: `${resourceName(resource)} limit`, kind: 'number',
     cell: ({ resources: { [resource]: it } }) => html`
-      ${change(resource, it?.limit, it?.recommendedLimit, it?.lowerBound)}
+      ${change(resource, it?.limit, resource === 'cpu' ? it?.patchLimit : it?.recommendedLimit, it?.lowerBound)}
       ${it?.peak == null ? '' : html`<small>peak ${amount(resource, it.peak)}</small>`}` },
 ];
 
 /** @param {Recommendation} it */
-const basis = (it) => html`
+export const idOf = ({ namespace, kind, workload, container }) => [namespace, kind, workload, container].join('/');
+
+/** @param {Recommendation} it */
+export const basis = (it) => html`
   ${it.state === 'ready'
     ? `From ${duration(1000 * it.observedSeconds)} of use${it.pods > 1 ? ', added up over its pods' : ''}`
     : 'None yet'}
   ${it.notes.map((note) => html`<small>${note}</small>`)}
-  ${it.patch && html`<details><summary>Patch</summary><pre>${JSON.stringify(it.patch)}</pre></details>`}`;
+  ${it.state === 'ready'
+    ? html`<p><a href=${link(['sizing'], { namespace: it.namespace, proposal: idOf(it) })}>See the proposal</a></p>`
+    : ''}`;
 
 /** @param {Query} filter */
 export const recommendationsCard = (filter) => card('Recommendation',

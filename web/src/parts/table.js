@@ -1,9 +1,11 @@
 // A table that sorts and pages, and keeps both in the address.
 import { html, nothing } from '../../vendor/lit-html.js';
-import { amend, setting } from '../address.js';
+import { amend, queryText, setting } from '../address.js';
+import { ask } from '../answers.js';
 import { byName } from '../collections.js';
-import { UNKNOWN, number } from '../format.js';
-import { empty } from './blocks.js';
+import { UNKNOWN, number, withLocalTimes } from '../format.js';
+import { empty, when } from './blocks.js';
+import { filterField } from './controls.js';
 
 /**
  * @template Row
@@ -11,6 +13,7 @@ import { empty } from './blocks.js';
  * @property {string} title
  * @property {(row: Row) => string | Amount | undefined} [value] What it sorts by, and shows where there is no `cell`.
  * @property {(row: Row) => unknown} [cell]
+ * @property {string} [sort] What the API calls its order, where the API sorts.
  * @property {'number' | 'prose'} [kind] Numbers sort largest first, and prose wraps.
  */
 
@@ -27,52 +30,100 @@ function sorted(rows, columns, order = '') {
   }).map(({ row }) => row);
 }
 
+/** @param {string} id */
+const pageOf = (id) => Math.max(1, Math.floor(Number(setting(`${id}.page`))) || 1);
+
+/** Nothing where one page holds all. @param {string} id @param {number} page @param {number} size */
+function pagerOf(id, page, size, /** @type {number} */ total) {
+  const pages = Math.ceil(total / size);
+  const button = (/** @type {string} */ text, /** @type {number} */ to) => html`
+    <button aria-disabled=${to < 1 || to > pages} @click=${() => amend({ [`${id}.page`]: Math.min(pages, to) || 1 })}>
+      ${text}</button>`;
+  return pages > 1
+    ? html`<div class="pager">
+      <span>${number((page - 1) * size + 1)}–${number(Math.min(total, page * size))} of ${number(total)}</span>
+      ${button('Previous', page - 1)} ${button('Next', page + 1)}</div>`
+    : '';
+}
+
 /**
  * One page of `items`, and the buttons that lead to the others.
  * @template T @param {string} id @param {T[]} items @param {number} size
  */
 export function paged(id, items, size) {
-  const pages = Math.ceil(items.length / size);
-  const page = Math.max(1, Math.min(pages, Math.floor(Number(setting(`${id}.page`))) || 1));
-  const first = (page - 1) * size, shown = items.slice(first, first + size);
-  const button = (/** @type {string} */ text, /** @type {number} */ to) => html`
-    <button aria-disabled=${to < 1 || to > pages} @click=${() => amend({ [`${id}.page`]: Math.min(pages, to) || 1 })}>
-      ${text}</button>`;
-  const pager = html`<div class="pager">
-    <span>${number(first + 1)}–${number(first + shown.length)} of ${number(items.length)}</span>
-    ${button('Previous', page - 1)} ${button('Next', page + 1)}</div>`;
-  return { shown, pager: pages > 1 ? pager : '' };
+  const page = Math.min(pageOf(id), Math.ceil(items.length / size) || 1);
+  return { shown: items.slice((page - 1) * size, page * size), pager: pagerOf(id, page, size, items.length) };
 }
 
 /**
- * @template Row
- * @param {string} id Names it in the address.
- * @param {Row[]} rows
- * @param {Column<Row>[]} columns
- * @param {{none?: unknown, order?: string, size?: number}} [options] `none` stands in for a table without rows.
+ * @template Row @param {string} id @param {Row[]} rows @param {Column<Row>[]} columns @param {string} order
+ * @param {(column: Column<Row>) => unknown} isSortable
  */
-export function table(id, rows, columns, { none = 'None.', order: usual = '', size = 20 } = {}) {
-  if (!rows.length) return empty(none);
-  const order = setting(`${id}.sort`) || usual;
-  const { shown, pager } = paged(id, sorted(rows, columns, order), size);
-
+function grid(id, rows, columns, order, isSortable) {
   const head = (/** @type {Column<Row>} */ column) => {
     const key = keyOf(column), down = order === `-${key}`, up = order === key;
     const next = up || (!down && column.kind === 'number') ? `-${key}` : key;
     const sort = () => amend({ [`${id}.sort`]: next, [`${id}.page`]: null });
     return html`<th scope="col" class=${column.kind ?? ''}
       aria-sort=${down ? 'descending' : up ? 'ascending' : nothing}>
-      ${column.value ? html`<button @click=${sort}>${column.title}</button>` : column.title}</th>`;
+      ${isSortable(column) ? html`<button @click=${sort}>${column.title}</button>` : column.title}</th>`;
   };
   const cell = (/** @type {Column<Row>} */ column, /** @type {Row} */ row) => {
     const content = (column.cell ?? column.value)?.(row) ?? UNKNOWN;
-    return html`<td class=${column.kind ?? ''}>${typeof content === 'number' ? number(content) : content}</td>`;
+    const shown = typeof content === 'string' ? html`<span class="text">${withLocalTimes(content)}</span>` : content;
+    return html`<td class=${column.kind ?? ''}>${typeof content === 'number' ? number(content) : shown}</td>`;
   };
   return html`
     <div class="scroller" tabindex="0" role="group" aria-label="Table of ${id}">
       <table data-table=${id}>
         <thead><tr>${columns.map(head)}</tr></thead>
-        <tbody>${shown.map((row) => html`<tr>${columns.map((column) => cell(column, row))}</tr>`)}</tbody>
+        <tbody>${rows.map((row) => html`<tr>${columns.map((column) => cell(column, row))}</tr>`)}</tbody>
       </table>
-    </div>${pager}`;
+    </div>`;
+}
+
+/** @typedef {{none?: unknown, order?: string, size?: number}} Options `none` stands in for a table without rows. */
+
+/**
+ * @template Row
+ * @param {string} id Names it in the address.
+ * @param {Row[]} rows
+ * @param {Column<Row>[]} columns
+ * @param {Options} [options]
+ */
+export function table(id, rows, columns, { none = 'None.', order: usual = '', size = 20 } = {}) {
+  if (!rows.length) return empty(none);
+  const order = setting(`${id}.sort`) || usual;
+  const { shown, pager } = paged(id, sorted(rows, columns, order), size);
+  return html`${grid(id, shown, columns, order, (column) => column.value)}${pager}`;
+}
+
+/**
+ * Each table's last page, which stays while the next one loads, so that its buttons keep the focus.
+ * @type {Map<string, {subject: string, list: List<unknown>}>}
+ */
+const lastPages = new Map();
+addEventListener('callerchange', () => lastPages.clear());
+
+/**
+ * A table that the API pages, sorts and filters.
+ * @template {'pods' | 'workloads' | 'namespaces' | 'cgroups'} Route
+ * @param {string} id @param {Route} route @param {Query} subject
+ * @param {Column<Routes[Route]['items'][number]>[]} columns @param {Options} [options]
+ */
+export function servedTable(id, route, subject, columns, { none = 'None.', order: usual = '', size = 20 } = {}) {
+  const order = setting(`${id}.sort`) || usual, page = pageOf(id), find = setting(`${id}.find`);
+  const sort = columns.find((column) => keyOf(column) === order.replace(/^-/, ''))?.sort;
+  const { data, failure } = ask(route, {
+    search: find, ...subject, sort: sort && (order.startsWith('-') ? `-${sort}` : sort),
+    limit: size, offset: (page - 1) * size,
+  });
+  const key = queryText({ ...subject, context: setting('context') }), last = lastPages.get(id);
+  if (data) lastPages.set(id, { subject: key, list: data });
+  const list = data ?? (!failure && last?.subject === key ? /** @type {Routes[Route]} */ (last.list) : undefined);
+  if (data && !data.items.length && page > 1) amend({ [`${id}.page`]: Math.ceil((data.total ?? 0) / size) || null });
+  return when({ data: list, failure }, ({ items, total = 0 }) => html`
+    ${!subject.search && (find || total > size) ? filterField('Name has', `${id}.find`) : ''}
+    ${items.length ? grid(id, items, columns, order, (column) => column.sort) : empty(find ? 'None matches.' : none)}
+    ${pagerOf(id, page, size, total)}`);
 }

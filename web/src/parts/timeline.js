@@ -5,11 +5,14 @@ import { DAY, day, dayAndMinute, minute, number } from '../format.js';
 import { symbol } from './blocks.js';
 import { paged } from './table.js';
 
-/** Firings that are closer than a row's width over this share a mark, which is that of the worst. */
-const SLOTS = 84;
+/** In percent of the narrowest lane. */
+const MARK_WIDTH = 6;
 
 /** @param {ForecastFiring} firing */
 export const fallsShort = ({ verdict, skipped }) => !skipped && (verdict === 'needs-nodes' || verdict === 'cant-fit');
+
+/** @param {ForecastFiring} firing */
+const isUnknown = ({ verdict, skipped }) => !skipped && verdict === 'unknown';
 
 /** @param {ForecastFiring} firing @returns {[import('./blocks.js').Tone, string]} */
 export function verdictOf(firing) {
@@ -32,6 +35,22 @@ function ticksOf(from, span) {
 }
 
 /**
+ * Marks stand in two rows, and never touch. Those that won't fit get a place first; the table has all.
+ * @param {ForecastFiring[]} firings @param {(time: string) => number} place
+ */
+function marksOf(firings, place) {
+  const rank = (/** @type {ForecastFiring} */ it) => (fallsShort(it) ? 0 : isUnknown(it) ? 1 : 2);
+  /** @type {{it: ForecastFiring, row: number}[]} */
+  const marks = [];
+  for (const it of firings.toSorted((a, b) => rank(a) - rank(b))) {
+    const near = marks.filter((mark) => Math.abs(place(mark.it.time) - place(it.time)) < MARK_WIDTH);
+    const row = [0, 1].find((free) => near.every((mark) => mark.row !== free));
+    if (row !== undefined) marks.push({ it, row });
+  }
+  return marks.sort((a, b) => place(a.it.time) - place(b.it.time));
+}
+
+/**
  * @param {[ForecastFiring, ...ForecastFiring[]]} firings
  * @param {(time: string | number) => number} place In percent.
  */
@@ -45,11 +64,11 @@ function lane(firings, place) {
     const left = place(it.time), right = next ? place(next.time) : 100;
     return `M${left} ${y(size)}H${right}V${y(size - (it.pending ?? 0))}H${left}z`;
   });
-  const marks = [...groupBy(firings, (it) => Math.floor(place(it.time) * SLOTS / 100)).values()].map((some) => {
-    const it = some.find(fallsShort) ?? some[0], [tone, verdict] = verdictOf(it);
+  const marks = marksOf(firings, place).map(({ it, row }) => {
+    const [tone, verdict] = verdictOf(it);
     const text = `${dayAndMinute(it.time)}, ${it.job}: ${sizeChange(it)}. ${verdict}`;
     return html`<span class="mark ${tone}" role="img" aria-label=${text} title=${text}
-      .style=${`left: ${place(it.time)}%`}>
+      .style=${`left: ${place(it.time)}%; top: ${4 + 18 * row}px`}>
       ${symbol(tone)}${number(it.replicas ?? it.targetSize)}</span>`;
   });
   return html`<svg class="steps" viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
@@ -76,6 +95,7 @@ export function timeline(firings, from, span) {
     </div></div>
     <div class="legend">
       <span><i class="swatch added"></i>Replicas</span><span><i class="swatch short"></i>Would stay Pending</span>
-      <span>${symbol('good')}Fits</span><span>${symbol('critical')}Won't fit</span><span>${symbol('idle')}Skipped</span>
+      <span>${symbol('good')}Fits</span><span>${symbol('critical')}Won't fit</span>
+      <span>${symbol('info')}Unknown</span><span>${symbol('idle')}Skipped</span>
     </div>${pager}`;
 }

@@ -2,6 +2,7 @@
 import { html } from '../../vendor/lit-html.js';
 import { at, moment, travel } from '../address.js';
 import { HOUR, MINUTE } from '../format.js';
+import { now } from '../now.js';
 import { submitted } from '../parts/controls.js';
 
 /** As a datetime-local field holds it. @param {number} time */
@@ -18,7 +19,7 @@ function pick(time) {
 /** Filled only on opening, so that a refresh never overwrites what is being typed. */
 function fillField() {
   const field = popover()?.querySelector('input');
-  if (field) Object.assign(field, { value: localText(moment()), max: localText(Date.now()) });
+  if (field) Object.assign(field, { value: localText(moment()), max: localText(now()) });
 }
 
 /** @param {number} hours */
@@ -37,7 +38,7 @@ export const clock = (label) => html`
     <h2>Go to a past moment</h2>
     <div class="row">
       ${Object.entries({ '15 min': 0.25, '6 h': 6, '1 day': 24, '3 days': 72 }).map(([text, hours]) => html`
-        <button type="button" @click=${() => pick(Math.floor((Date.now() - hours * HOUR) / 1000) * 1000)}>
+        <button type="button" @click=${() => pick(Math.floor((now() - hours * HOUR) / 1000) * 1000)}>
           ${text} ago</button>`)}
     </div>
     <div class="row">

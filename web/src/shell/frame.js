@@ -5,13 +5,15 @@ import { ask, health } from '../answers.js';
 import { MINUTE, dayAndMinute, fullTime, second } from '../format.js';
 import { loading, notice, symbol } from '../parts/blocks.js';
 import { clock } from './clock.js';
+import { contextMenu } from './contexts.js';
 import { searchField } from './search-field.js';
 import { signOutButton } from './sign-in.js';
 import { themeButton } from './theme.js';
 
 const SECTIONS = Object.entries({
   '': 'Cluster', namespaces: 'Workloads', findings: 'Findings', kills: 'OOM kills', placement: 'Placement',
-  policies: 'Policies', schedules: 'Schedules', resources: 'Extended resources',
+  plans: 'Plans', cost: 'Cost', sizing: 'Right-sizing', policies: 'Policies', schedules: 'Schedules',
+  resources: 'Extended resources',
 });
 
 /** @param {[string, string][]} sections */
@@ -22,18 +24,19 @@ function navigation(sections) {
 }
 
 /** @param {ReturnType<typeof health>} state */
-function clockLabel({ down, staleSince }) {
+function clockLabel({ down, staleSince, behind }) {
   const past = at();
   if (past) return dayAndMinute(past);
   if (down) return html`${symbol('critical')} Offline`;
-  return staleSince ? html`${symbol('warning')} Stale` : html`<span class="live" aria-hidden="true"></span> Live`;
+  if (staleSince || behind) return html`${symbol('warning')} Stale`;
+  return html`<span class="live" aria-hidden="true"></span> Live`;
 }
 
 /** @param {ReturnType<typeof health>} state */
-function troubleNotice({ down, staleSince, trouble }) {
+function troubleNotice({ down, staleSince, trouble, behind }) {
   const age = staleSince ? ` What you see is from ${second(staleSince)}.` : '';
   if (down) return notice('critical', `The aggregator can't be reached: ${down.message}.${age} Trying again…`);
-  if (!staleSince) return '';
+  if (!staleSince) return behind && notice('critical', `What you see may be old: ${behind.text}.`);
   return notice('warning', `The aggregator ${trouble ? `says: ${trouble.message}` : 'is slow to answer'}.${age}`);
 }
 
@@ -64,7 +67,7 @@ export function frame(content, caller) {
         <a class="brand" href=${link([])}><img src="icon.svg" alt="" width="24" height="24">Allot</a>
         ${whole ? [navigation(SECTIONS), searchField()] : caller && navigation([['namespaces', 'Workloads']])}
         ${caller && clock(clockLabel(state))}
-        <div class="account">${signOutButton(caller)} ${themeButton()}</div>
+        <div class="account">${contextMenu()} ${signOutButton(caller)} ${themeButton()}</div>
       </div>
     </header>
     <main tabindex="-1" aria-busy=${state.loading} class=${state.staleSince ? 'stale' : ''}>

@@ -35,6 +35,30 @@ addEventListener('keydown', (event) => {
   document.getElementById('search')?.focus();
 });
 
+const results = () => [...searching() ? document.querySelectorAll('main td:first-child a') : []]
+  .filter((it) => it instanceof HTMLElement);
+
+/** The first result is opened only if it is one for what the field holds. @param {KeyboardEvent} event */
+function entered(event) {
+  if (event.key !== 'Enter') return;
+  clearTimeout(pause);
+  if (searching() && sent === text && document.querySelector('main')?.ariaBusy === 'false') {
+    document.querySelector('main')?.focus();
+    results()[0]?.click();
+  } else {
+    search();
+  }
+}
+
+addEventListener('keydown', (event) => {
+  const stops = [document.getElementById('search'), ...results()];
+  const index = stops.findIndex((it) => it === document.activeElement);
+  const move = new Map([['ArrowDown', 1], ['ArrowUp', -1]]).get(event.key);
+  if (index < 0 || !move || !stops[index + move]) return;
+  event.preventDefault();
+  stops[index + move]?.focus();
+});
+
 export const searchField = () => html`
   <input id="search" type="search" aria-label="Search" aria-keyshortcuts="/" autocomplete="off"
-    placeholder="Search" .value=${text} @input=${typed}>`;
+    placeholder="Search" .value=${text} @input=${typed} @keydown=${entered}>`;

@@ -1,16 +1,17 @@
 // The live list of kills, and one kill with its flight recorder.
 import { html } from '../../vendor/lit-html.js';
-import { at, link, setting, timeText } from '../address.js';
-import { ask, refresh } from '../answers.js';
-import { amount, fullTime } from '../format.js';
+import { amend, amended, at, link, setting, timeText } from '../address.js';
+import { ask, isLimited, refresh } from '../answers.js';
+import { amount, counted, fullTime } from '../format.js';
 import { card, empty, facts, heading, notice, warnings, when } from '../parts/blocks.js';
-import { causeOf, killTable } from '../parts/kills.js';
+import { PERIODS, filterField, menu } from '../parts/controls.js';
+import { causeOf, killTable, victimTable } from '../parts/kills.js';
 import { nodeLink, placeLink, placeName } from '../parts/links.js';
 import { plot } from '../parts/plot.js';
 import { table } from '../parts/table.js';
 import { send } from '../request.js';
 
-const NEWEST = 500;
+const AT_ONCE = 500;
 
 /** @type {AbortController | undefined} */
 let following;
@@ -45,16 +46,34 @@ export function stopFollowingUnlessShown() {
 // A browser has six connections to a server, so streams in hidden tabs would starve the visible one.
 document.addEventListener('visibilitychange', stopFollowingUnlessShown);
 
+/** @param {Routes['ooms']} list */
+function killList({ items, continue: older }) {
+  const filtered = ['namespace', 'workload', 'node', 'period', 'older'].some(setting);
+  const none = filtered ? 'None matches.' : 'Nothing has been killed.';
+  return html`${setting('by') ? victimTable(items, none) : killTable(items, none, 25)}
+    ${older || setting('older')
+      ? html`<div class="pager"><span>These are ${counted(items.length, 'kill')} of more.</span>
+        ${setting('older') ? html`<a class="button" href=${amended({ older: null })}>Newest</a>` : ''}
+        ${older && html`<a class="button" href=${amended({ older })}>Older</a>`}</div>`
+      : ''}`;
+}
+
 export function killsView() {
-  const answer = ask('ooms', { until: at(), limit: NEWEST }, { every: 15_000 });
-  shown = !at() && !answer.failure;
+  const subject = Object.fromEntries(['namespace', 'workload', 'node'].map((name) => [name, setting(name)]));
+  const range = { from: setting('period'), at: at(), continue: setting('older') };
+  const answer = ask('ooms', { ...subject, ...range, limit: AT_ONCE }, { every: 15_000 });
+  shown = !at() && !answer.failure && !isLimited();
   if (shown && answer.data && !following) follow(answer.data.cursor);
   return html`
     ${heading('OOM kills', '',
       html`<p class="muted">${at() ? 'Up to this moment' : 'New ones appear as they happen'}</p>`)}
     ${warnings(answer.data?.warnings)}
-    ${card('Kills', when(answer, (list) => html`${killTable(list.items, 'Nothing has been killed.', 25)}
-      ${list.continue && notice('info', `These are the newest ${NEWEST}. Go to a past moment for older ones.`)}`))}`;
+    <div class="row" @change=${() => amend({ older: null })}>
+      ${menu('In', 'period', [['', 'All history'], ...PERIODS], setting('period'))}
+      ${filterField('Namespace', 'namespace')} ${filterField('Workload', 'workload')} ${filterField('Node', 'node')}
+      ${menu('Group by', 'by', [['', 'Nothing'], ['victim', 'Victim']], setting('by'))}
+    </div>
+    ${card('Kills', when(answer, killList))}`;
 }
 
 /** @param {Kill} kill */
@@ -70,6 +89,10 @@ function recording({ memory, limit, time }) {
   });
 }
 
+/** @param {NonNullable<Kill['furthestAboveRequest']>} culprit */
+const aboveRequest = ({ name, used, request }) =>
+  `${name} used ${amount('memory', used)}, and requested ${amount('memory', request)}`;
+
 /** @param {Kill} kill */
 const details = (kill) => html`
   ${card('What happened', facts({
@@ -78,8 +101,10 @@ const details = (kill) => html`
     Victim: placeLink(kill),
     Container: kill.container,
     Process: kill.process && `${kill.process}${kill.pid === null ? '' : `, pid ${kill.pid}`}`,
+    'Processes killed': (kill.processes ?? 0) > 1 ? kill.processes : null,
     'Its memory': kill.processMemory && amount('memory', kill.processMemory),
     Node: nodeLink(kill.node),
+    'Furthest above its request': kill.furthestAboveRequest && aboveRequest(kill.furthestAboveRequest),
     'Known from': kill.sources.join(', '),
     Message: kill.message,
   }))}
@@ -92,13 +117,13 @@ const details = (kill) => html`
 
 /** An id is unique only on its node, and the API finds kills by time. @param {string} time @param {string} id */
 export function killView(time, id) {
-  const killed = Date.parse(time) || 0, node = setting('node');
-  const answer = ask('ooms', { node, from: timeText(Math.max(0, killed - 60_000)), until: timeText(killed + 60_000) },
-    { every: 30_000 });
-  const kill = answer.data?.items.find((it) => it.id === id);
-  const before = kill?.node && link(['nodes', kill.node], { at: timeText(killed - 1000) });
+  const killed = Date.parse(time) || 0, node = setting('node'), namespace = setting('namespace');
+  const range = { from: timeText(Math.max(0, killed - 60_000)), until: timeText(killed + 60_000) };
+  const answer = ask('ooms', { ...namespace ? { namespace } : { node }, ...range }, { every: 30_000 });
+  const kill = answer.data?.items.find((it) => it.id === id && (!node || it.node === node));
+  const before = kill?.node && !isLimited() ? link(['nodes', kill.node], { at: timeText(killed - 1000) }) : '';
   return html`
-    ${heading(kill ? placeName(kill) : 'Kill', html`<a href=${link(['kills'])}>OOM kills</a> / Kill`,
+    ${heading(kill ? placeName(kill) : 'Kill', html`<a href=${link(['kills'], { namespace })}>OOM kills</a> / Kill`,
       before && html`<a class="button headlines" href=${before}>See the node just before</a>`)}
     ${when(answer, () => (kill ? details(kill) : notice('info', 'No such kill is on record.')))}`;
 }

@@ -2,14 +2,14 @@ import { html } from '../../vendor/lit-html.js';
 import { at, link } from '../address.js';
 import { ask } from '../answers.js';
 import { counted, fullTime } from '../format.js';
-import { bars, figureColumns } from '../parts/bars.js';
+import { bars } from '../parts/bars.js';
 import { card, chips, heading, notice, warnings, when } from '../parts/blocks.js';
+import { cgroupsCard } from '../parts/cgroups.js';
 import { findingsCard } from '../parts/findings.js';
 import { historyCard } from '../parts/history.js';
 import { killsCard } from '../parts/kills.js';
 import { nodeState, podTable } from '../parts/lists.js';
 import { recommendationsCard } from '../parts/recommendations.js';
-import { table } from '../parts/table.js';
 
 /** @param {ClusterNode} node */
 function measurementNotice({ stale, agent, usedSource }) {
@@ -20,21 +20,16 @@ function measurementNotice({ stale, agent, usedSource }) {
   return notice('info', `No agent reports here, so use ${usedSource ? `comes from ${usedSource}` : 'is unknown'}.`);
 }
 
-/** @param {string} node */
-const cgroupsCard = (node) => card('Cgroups', when(ask('cgroups', { node, at: at() }), ({ items }) =>
-  table('cgroups', items, [
-    { title: 'Path', kind: 'prose', value: (it) => it.path },
-    { title: 'Kind', value: (it) => it.kind },
-    ...figureColumns(['limits', 'used']),
-  ], { order: '-memory-used', none: 'None has been reported.' })));
-
 /** @param {string} name */
 export function nodeView(name) {
   const answer = ask('nodes', { node: name, at: at() }), node = answer.data?.items[0], subject = { node: name };
   return html`
     ${heading(name, html`<a href=${link([])}>Cluster</a> / ${node?.kind === 'host' ? 'Host' : 'Node'}`,
       node && html`${nodeState(node)}
-        ${node.kind === 'node' ? html`<p class="muted">${counted(node.pods, 'pod')}</p>` : ''}`)}
+        ${node.kind === 'node'
+          ? html`<p class="muted">${counted(node.pods, 'pod')}</p>
+            <a class="button headlines" href=${link(['plans'], { kind: 'drain', drain: name })}>Can it be drained?</a>`
+          : ''}`)}
     ${when(answer, () => (node
       ? html`${measurementNotice(node)} ${bars(node.resources)}`
       : notice('info', 'There is no node of this name at this moment. What was recorded of it is below.')))}
@@ -42,6 +37,6 @@ export function nodeView(name) {
     ${node?.kind === 'host' ? cgroupsCard(name) : ''}
     ${node?.kind === 'node'
       ? html`${card('Pods on this node', podTable(subject, 'No pod is on this node.'))} ${recommendationsCard(subject)}
-        ${card('Labels', chips(node.labels))}`
+        ${node.agent ? cgroupsCard(name) : ''} ${card('Labels', chips(node.labels))}`
       : ''}`;
 }

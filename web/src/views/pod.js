@@ -12,12 +12,13 @@ import { namespaceLink, nodeLink, workloadLink } from '../parts/links.js';
 import { isPending, podState } from '../parts/lists.js';
 import { recommendationsCard } from '../parts/recommendations.js';
 import { table } from '../parts/table.js';
-import { whyCard } from '../parts/why.js';
+import { startFailureCard, whyCard } from '../parts/why.js';
 
 /** @param {Pod} pod */
 const containersCard = (pod) => card('Containers', table('containers', pod.containers, [
   { title: 'Container', value: (it) => it.name },
   { title: 'Type', value: (it) => it.type },
+  { title: 'Waiting', value: (it) => it.waitingReason },
   { title: 'Restarts', kind: 'number', value: (it) => it.restarts },
   { title: 'Throttled', kind: 'number', value: (it) => it.cpuThrottled, cell: (it) => percent(it.cpuThrottled) },
   ...figureColumns(),
@@ -41,7 +42,8 @@ export function podView(namespace, name) {
     pod && html`${podState(pod)}<p class="muted">${pod.qos}${pod.node && html` · on ${nodeLink(pod.node)}`}</p>`)}
     ${when(answer, () => (pod
       ? html`${pod.stale ? notice('warning', 'Its node is stale, so its use is unknown.') : ''}
-        ${isPending(pod) ? whyCard(pod) : ''} ${bars(pod.resources)}`
+        ${pod.sandboxed ? notice('info', 'It runs in a sandbox, so only the use of the whole pod is known.') : ''}
+        ${isPending(pod) ? whyCard(pod) : startFailureCard(pod)} ${bars(pod.resources)}`
       : notice('info', 'There is no pod of this name at this moment. What was recorded of it is below.')))}
     ${podHistory(subject, pod?.containers ?? [])}
     ${pod && html`${containersCard(pod)} ${recommendationsCard({ namespace, workload: pod.workload })}`}

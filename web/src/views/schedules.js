@@ -6,6 +6,7 @@ import { badge, card, empty, heading, warnings, when } from '../parts/blocks.js'
 import { switcher } from '../parts/controls.js';
 import { table } from '../parts/table.js';
 import { fallsShort, sizeChange, timeline, verdictOf } from '../parts/timeline.js';
+import { otherWarnings, unknowns, verdictBadge } from '../parts/verdict.js';
 
 /** @type {import('../parts/table.js').Column<Firing>[]} */
 const COLUMNS = [
@@ -30,6 +31,8 @@ const detail = (it) => (fallsShort(it)
     <small>${causesText(it.causes)}</small>`
   : it.reason ?? '');
 
+const THINNED = html`<span class="muted">Of firings that are alike, one in each quarter of an hour</span>`;
+
 /** @param {string} id @param {ForecastFiring[]} firings */
 const comingTable = (id, firings) => table(id, firings, [
   ...COLUMNS,
@@ -46,16 +49,17 @@ const pastCard = () => card('Past firings', when(ask('firings', { until: at() },
 
 export function schedulesView() {
   const span = choice('span', ['7d', '1d']), period = span === '7d' ? 'week' : 'day';
-  const answer = ask('forecast', { at: at(), until: span }, { every: MINUTE });
+  const answer = ask('forecast', { at: at(), until: span, overview: true }, { every: MINUTE });
   const firings = answer.data?.items ?? [], short = firings.filter(fallsShort);
-  const verdict = short.length ? badge('critical', `${counted(short.length, 'firing')} won't fit`) : '';
+  const { data } = answer, no = short.length ? `${counted(short.length, 'firing')} won't fit` : 'Not all of it fits';
+  const verdict = data && data.verdict !== 'yes' ? verdictBadge(data.verdict, '', no) : '';
   return html`
-    ${heading('Schedules', '', verdict)} ${warnings(answer.data?.warnings)}
+    ${heading('Schedules', '', verdict)} ${data && html`${unknowns(data)}${otherWarnings(data)}`}
     ${card(`The coming ${period}`, when(answer, () => (firings.length
       ? timeline(firings, moment(), span === '7d' ? 7 * DAY : DAY)
       : empty(`Nothing fires in the coming ${period}. A CronHorizontalPodAutoscaler scales a workload by the clock.`))),
     switcher('Span', 'span', [['1d', 'Day'], ['7d', 'Week']], span))}
     ${short.length ? card('What won\'t fit', comingTable('shortfalls', short)) : ''}
-    ${firings.length ? card('Coming firings', comingTable('coming', firings)) : ''}
+    ${firings.length ? card('Coming firings', comingTable('coming', firings), THINNED) : ''}
     ${pastCard()}`;
 }

@@ -3,24 +3,35 @@ import { at, setting } from '../address.js';
 import { ask } from '../answers.js';
 import { MINUTE } from '../format.js';
 import { card, empty, heading, when } from '../parts/blocks.js';
-import { SOME, namespaceTable, nodeTable, podTable, cutShort, workloadTable } from '../parts/lists.js';
+import { serviceTable } from '../parts/cgroups.js';
+import { namespaceTable, nodeTable, podTable, workloadTable } from '../parts/lists.js';
+
+/** The page also prints names with their kind, which the API's search doesn't know. @param {string} text */
+const withoutKind = (text) => text.replace(/(^|\/)[A-Z]\w+\//, '$1');
 
 export function searchView() {
   const text = setting('q').trim();
   if (!text) return html`${heading('Search')}${empty('Type part of a name, or a label such as app=web.')}`;
-  const filter = text.includes('=') ? { labelSelector: text } : { search: text };
-  const query = { ...filter, ...SOME, at: at() };
-  const nodes = ask('nodes', query, { every: MINUTE }), namespaces = ask('namespaces', query, { every: MINUTE });
-  const workloads = ask('workloads', query, { every: MINUTE }), pods = ask('pods', query, { every: MINUTE });
-  const all = [nodes, namespaces, workloads, pods], unanswered = all.find((answer) => !answer.data);
-  /** @template T @param {string} title @param {List<T> | undefined} list @param {(list: List<T>) => unknown} show */
-  const found = (title, list, show) => (list?.items.length ? card(title, show(list)) : '');
+  const filter = text.includes('=') ? { labelSelector: text } : { search: withoutKind(text) };
+  const services = { search: text, kind: 'service', stale: true };
+  const nodes = ask('nodes', { ...filter, at: at() }, { every: MINUTE });
+  /** @type {['namespaces' | 'workloads' | 'pods' | 'cgroups', string, Query, typeof podTable][]} */
+  const kinds = [
+    ['namespaces', 'Namespaces', filter, namespaceTable],
+    ['workloads', 'Workloads', filter, workloadTable],
+    ['pods', 'Pods', filter, podTable],
+    ['cgroups', 'Services', services, serviceTable],
+  ];
+  const others = kinds.map(([route, title, query, show]) => {
+    const answer = ask(route, { ...query, limit: 1, at: at() }, { every: MINUTE });
+    return { answer, card: answer.data?.items.length ? card(title, show(query, '')) : '' };
+  });
+  const all = [nodes, ...others.map(({ answer }) => answer)], unanswered = all.find((answer) => !answer.data);
   return html`
     ${heading(`Search for “${text}”`)}
-    ${found('Nodes', nodes.data, (list) => html`${nodeTable(list.items)}${cutShort(list)}`)}
-    ${found('Namespaces', namespaces.data, (list) => namespaceTable(list, ''))}
-    ${found('Workloads', workloads.data, (list) => workloadTable(list, ''))}
-    ${found('Pods', pods.data, () => podTable(filter, ''))}
+    ${nodes.data?.items.length ? card('Nodes', nodeTable(nodes.data.items)) : ''} ${others.map((it) => it.card)}
     ${unanswered && when({ failure: unanswered.failure }, () => '')}
-    ${all.every(({ data }) => data?.items.length === 0) ? empty('No node, namespace, workload or pod matches.') : ''}`;
+    ${all.every(({ data }) => data?.items.length === 0)
+      ? empty('No node, namespace, workload, pod or service matches.')
+      : ''}`;
 }
