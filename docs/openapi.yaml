@@ -23,7 +23,9 @@ paths:
           name: sort
           in: query
           schema: {type: string, examples: [-cpu.requested]}
-          description: name, pods or RESOURCE.FIGURE, with '-' in front for largest first.
+          description: >-
+            name, pods or RESOURCE.FIGURE, with '-' in front for largest first. Pods also sort by node and state,
+            namespaces by pending, and workloads by pending and kind.
         - &limit {name: limit, in: query, schema: {type: integer, minimum: 1}}
         - &continue {name: continue, in: query, schema: {type: string}, description: From the page before.}
         - &offset {name: offset, in: query, schema: {type: integer}, description: "Skips so many, and gives `total`."}
@@ -167,7 +169,10 @@ paths:
         - {name: survive, in: query, schema: {type: string}, description: For consolidate. A node label.}
         - {name: by, in: query, schema: {type: string}, description: For outage. A node label.}
         - {name: replace, in: query, schema: {type: string}, description: A node's name or a selector. May be repeated.}
-        - {name: like, in: query, schema: {type: string}, description: A node in the body or the cluster. May be repeated.}
+        - name: like
+          in: query
+          schema: {type: string}
+          description: A node in the body or the cluster. May be repeated. Without it, the body's Nodes are meant.
         - {name: minSurge, in: query, schema: {type: integer}, description: For replace.}
         - {name: for, in: query, schema: {type: string}, description: "For room. A pod, or a workload as KIND/NAME."}
         - {name: namespace, in: query, schema: {type: string}, description: Of what `for` names.}
@@ -224,6 +229,12 @@ paths:
         - *continue
         - *workload
         - *at
+        - name: sort
+          in: query
+          schema: {enum: [time, -time, victim, -victim, process, -process, node, -node, kills, -kills]}
+          description: With this, groupBy or offset, the items are in this order, or newest first, and there is a total.
+        - {name: groupBy, in: query, schema: {enum: [victim]}, description: "Each victim's newest kill, with their number."}
+        - *offset
       responses: {"200": {$ref: "#/components/responses/Kills"}, default: *error}
   /api/v1/ooms/stream:
     get:
@@ -256,6 +267,11 @@ paths:
         - *limit
         - *continue
         - *at
+        - name: groupBy
+          in: query
+          schema: {enum: [object, type]}
+          description: Each object's findings follow its worst one, or each type has only its worst. It gives the totals.
+        - *offset
       responses: {"200": {$ref: "#/components/responses/Findings"}, default: *error}
   /api/v1/extendedresources:
     get:
@@ -670,34 +686,36 @@ components:
       required:
         [id, kind, time, node, cgroup, namespace, pod, container, podUid, containerId, process, pid, processes,
          processMemory, cause, scope, limit, limitCgroup, inferred, sources, message, memory, largest]
-      properties: &killFields
-        id: *string
-        kind: *killKind
-        time: *time
-        node: *maybeString
-        cgroup: *maybeString
-        namespace: *maybeString
-        pod: *maybeString
-        container: *maybeString
-        podUid: *maybeString
-        containerId: *maybeString
-        process: *maybeString
-        pid: *maybeInteger
-        processes: *maybeInteger
-        processMemory: *maybeInteger
-        cause: *killCause
-        scope: {enum: [own, parent, node], description: Whose limit it was.}
-        limit: *maybeInteger
-        limitCgroup: *maybeString
-        inferred: {type: boolean, description: No source stated the cause; it is the likeliest.}
-        sources: {type: array, items: {enum: [kernel-log, cgroup, pod-status, journal]}}
-        message: *maybeString
-        memory: {type: array, items: {$ref: "#/components/schemas/MemorySample"}}
-        largest: {type: array, items: {$ref: "#/components/schemas/MemoryUser"}}
-        furthestAboveRequest:
-          description: Where the node ran out of memory, and a pod used more than it requested.
-          required: [name, used, request]
-          properties: {name: *string, used: *integer, request: *integer}
+      properties:
+        <<: &killFields
+          id: *string
+          kind: *killKind
+          time: *time
+          node: *maybeString
+          cgroup: *maybeString
+          namespace: *maybeString
+          pod: *maybeString
+          container: *maybeString
+          podUid: *maybeString
+          containerId: *maybeString
+          process: *maybeString
+          pid: *maybeInteger
+          processes: *maybeInteger
+          processMemory: *maybeInteger
+          cause: *killCause
+          scope: {enum: [own, parent, node], description: Whose limit it was.}
+          limit: *maybeInteger
+          limitCgroup: *maybeString
+          inferred: {type: boolean, description: No source stated the cause; it is the likeliest.}
+          sources: {type: array, items: {enum: [kernel-log, cgroup, pod-status, journal]}}
+          message: *maybeString
+          memory: {type: array, items: {$ref: "#/components/schemas/MemorySample"}}
+          largest: {type: array, items: {$ref: "#/components/schemas/MemoryUser"}}
+          furthestAboveRequest:
+            description: Where the node ran out of memory, and a pod used more than it requested.
+            required: [name, used, request]
+            properties: {name: *string, used: *integer, request: *integer}
+        kills: {type: integer, description: With groupBy. How many the victim has had.}
     ReportedKill:
       required: [id, time]
       properties:
@@ -852,6 +870,7 @@ components:
         like: {type: string, description: The node that a new one copies.}
         zone: *maybeString
         wave: *integer
+        requests: {<<: *amounts, description: Of the evicted pod.}
     Harm:
       required: [object, recovers]
       properties: {object: *string, recovers: {type: boolean, description: It ends once the replacements run.}}
@@ -1309,6 +1328,7 @@ components:
               notices: *notices
               cursor: *integer
               continue: *string
+              total: *integer
     Findings:
       description: Findings
       content:
@@ -1321,6 +1341,9 @@ components:
               notices: *notices
               continue: *string
               accepted: {type: integer, description: How many open findings that match the filters are accepted.}
+              total: *integer
+              totalByType: *amounts
+              totalBySeverity: *amounts
     Slowdowns:
       description: Slowdowns
       content:

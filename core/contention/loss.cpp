@@ -16,10 +16,6 @@ constexpr double kThrashingPages = 200;  // In a second.
 constexpr double kNodeStalls = 0.1;
 constexpr double kPageBytes = 4096;
 
-bool isBelowPath(std::string_view path, std::string_view ancestor) {
-  return path.size() > ancestor.size() && path.starts_with(ancestor) && path[ancestor.size()] == '/';
-}
-
 /// The victim, and the cgroups above it whose limits are its own. Those of `kubepods` are the node's.
 std::vector<const CgroupReport*> limitsOver(const Measurement& node, const CgroupReport& victim) {
   std::vector<const CgroupReport*> chain{&victim};
@@ -108,6 +104,10 @@ bool isRival(const CgroupReport& cgroup, const CgroupReport& victim) {
 }
 
 }  // namespace
+
+bool isBelowPath(std::string_view path, std::string_view ancestor) {
+  return path.size() > ancestor.size() && path.starts_with(ancestor) && path[ancestor.size()] == '/';
+}
 
 std::string_view nameOf(Cause cause) {
   return std::array{"cpu-limit", "neighbours", "memory-limit", "node-memory", "io"}.at(static_cast<size_t>(cause));

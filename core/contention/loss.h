@@ -13,6 +13,9 @@ constexpr std::array kCauses{Cause::CpuLimit, Cause::Neighbours, Cause::MemoryLi
 /// These are a released interface.
 std::string_view nameOf(Cause cause);
 
+/// Of two cgroups.
+bool isBelowPath(std::string_view path, std::string_view ancestor);
+
 /// A pod, a service, or the processes of a cgroup that are in none below it.
 struct Rival {
   const CgroupReport* cgroup = nullptr;  ///< Null for the processes of the root.

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startAggregator } from './aggregator.js';
 import { recordPast, writeCluster } from './past.js';
 import { reportsOf } from './reports.js';
+import { recordResizes } from './resizes.js';
 import { MINUTE } from './story.js';
 
 const INTERVAL = 10_000;
@@ -22,6 +23,7 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
 
 try {
   let time = await recordPast(folder, start);
+  recordResizes(`${folder}/allot.db`, start);
   aggregator = await startAggregator([...writeCluster(folder, start, 0), '--listen', address]);
   const { call, url } = aggregator;
   const report = () => {

@@ -20,14 +20,35 @@ test('a finished pod holds nothing, and is sorted last', async ({ page, serve })
   expect(await column(page, 'pods', 'Pod')).toEqual(['shop/running', 'shop/done']);
 });
 
+test('pods sort by state, with trouble first, and by node', async ({ page, serve }) => {
+  const waiting = { name: 'main', state: { waiting: { reason: 'CrashLoopBackOff' } } };
+  const crashing = { ...pod('z', 'a'), status: { phase: 'Running', containerStatuses: [waiting] } };
+  await (await serve([node('a'), node('b'), pod('x', 'b'), pod('y', 'a'), crashing])).open('/search?q=shop/');
+  const pods = card(page, 'Pods');
+  await pods.getByRole('button', { name: 'State' }).click();
+  await expect.poll(() => column(page, 'pods', 'Pod')).toEqual(['shop/z', 'shop/x', 'shop/y']);
+  await pods.getByRole('button', { name: 'Node' }).click();
+  await expect.poll(() => column(page, 'pods', 'Pod')).toEqual(['shop/y', 'shop/z', 'shop/x']);
+});
+
+test('findings come a page at a time, and each is reached', async ({ page, serve }) => {
+  await (await serve([node('a'), ...many(60)])).open('/findings?type=missing-limits,drift&findings.page=3');
+  await expect(card(page, 'Open findings')).toContainText('51–60 of 60');
+  await expect(page.locator('.findings li')).toHaveCount(10);
+});
+
 test('kills go on past 500, and are filtered and grouped', async ({ page, serve }) => {
   const server = await serve([node('a')]), time = (age) => new Date(Date.now() - 1000 * age).toISOString();
   const kills = Array.from({ length: 503 }, (_, i) =>
     kill(`k${i}`, { time: time(i), namespace: i < 500 ? 'shop' : 'bank', pod: `p${i % 2}`, processes: 7 }));
   await server.report(report('a', { kills }));
-  await server.open('/kills');
-  await page.getByRole('link', { name: 'Older' }).click();
-  await expect.poll(() => column(page, 'kills', 'Process')).toEqual(['k500', 'k501', 'k502']);
+  await server.open('/kills?kills.page=21');
+  expect(await column(page, 'kills', 'Process')).toEqual(['k500', 'k501', 'k502']);
+  await page.getByRole('button', { name: 'Victim' }).click();
+  await expect.poll(async () => (await column(page, 'kills', 'Process')).slice(0, 4))
+    .toEqual(['k500', 'k502', 'k501', 'k0']);
+  await server.open('/kills?by=victim');
+  expect(await column(page, 'victims', 'Kills')).toEqual(['250', '250', '2', '1']);
   await server.open('/kills?namespace=bank&by=victim');
   expect(await rows(page, 'victims')).toMatchObject([{ Victim: 'bank/p0', Kills: '2' }, { Kills: '1' }]);
   await page.locator('td:nth-child(3) a').first().click();

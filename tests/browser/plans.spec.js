@@ -21,11 +21,29 @@ test('a consolidation draws the nodes before and after, and lists its steps', as
   await expect(drawn(page, 'after').filter({ hasText: 'Removed' })).toHaveCount(removed);
   await expect(drawn(page, 'before').filter({ hasText: 'Removed' })).toHaveCount(0);
   expect((await column(page, 'steps', 'Step'))[0]).toBe(`1. ${items[0].action}`);
+  await page.getByText('All steps as text').click();
+  expect((await page.locator('.steps pre').innerText()).split('\n')).toHaveLength(items.length);
   await expect(page.locator('.cost-change')).toContainText(/USD\s+less/);
   await page.getByLabel('Only these nodes').fill('pool in (general)');
   await page.keyboard.press('Enter');
-  await expect(page.locator('.copyable pre'))
+  await expect(page.locator('.script pre'))
     .toHaveText('allot plan consolidate \'--selector=pool in (general)\' -o script');
+});
+
+test('the nodes that stay are drawn with what is requested of them afterwards', async ({ page, serve }) => {
+  const owned = (name, on) => pod(name, on, { cpu: 1 },
+    { ownerReferences: [{ kind: 'ReplicaSet', name: 'web', controller: true }] });
+  await (await serve([node('a'), node('b'), owned('p', 'a'), owned('q', 'a'), owned('r', 'b')])).open('/plans');
+  await expect(drawn(page, 'before')).toContainText([/a[^]*50% requested/, /b[^]*25% requested/]);
+  await expect(drawn(page, 'after')).toContainText([/3 pods \(\+1\)[^]*75% requested/, 'Removed']);
+});
+
+test('a plan takes node types that are pasted', async ({ page, serve }) => {
+  await (await serve([pod('p', undefined, { cpu: 3 }), pod('q', undefined, { cpu: 3 })])).open('/plans?kind=nodes');
+  await page.getByText('Node types or prices that').click();
+  await page.getByLabel('Node types or prices, in').fill(JSON.stringify(node('large')));
+  await page.getByRole('button', { name: 'Plan', exact: true }).click();
+  await expect(page.locator('.plan > h3')).toContainText('2 nodes added');
 });
 
 test('the other kinds of plan have their answers', async ({ page, demo }) => {

@@ -55,6 +55,13 @@ test('right-sizing puts the largest saving first, and draws a proposal over its 
     .toHaveText(`kubectl patch deployment reports --namespace=data '--patch=${JSON.stringify(patch)}'`);
 });
 
+test('the actions taken are listed newest first, with their evidence', async ({ page, demo }) => {
+  await demo.open('/sizing?namespace=shop');
+  expect(await rows(page, 'resizes')).toMatchObject([
+    { Action: 'undo', Evidence: expect.stringContaining('throttled in 41%') },
+    { Action: 'resize', Change: expect.stringMatching(/proxy.*100m.*50m/) }]);
+});
+
 test('a slowdown is plotted, with its cause beside it', async ({ page, demo }) => {
   await demo.open('/namespaces/monitoring/pods/metrics-0?range=1h');
   await expect.poll(() => pixelsOf(page.locator('[data-plot=stalls] canvas'), 'used')).toBeGreaterThan(100);

@@ -52,3 +52,13 @@ def test_the_pages_of_findings_add_up_to_the_whole_list(aggregator, state, limit
     assert [each for page in pages for each in page["items"]] == whole["items"]
     for token in "nonsense", "1~2", "1~9~key":
         assert aggregator.request("GET", f"/api/v1/findings?continue={token}")[0] == 400
+
+
+def test_findings_are_grouped_and_counted_before_they_are_paged(aggregator):
+    whole = aggregator.items("findings")
+    types = [each["type"] for each in whole]
+    worst = aggregator.get("findings", groupBy="type")
+    assert worst["items"] == [whole[types.index(name)] for name in dict.fromkeys(types)]
+    assert (worst["total"], worst["totalByType"]) == (6, {name: 3 for name in types})
+    gathered = aggregator.items("findings", groupBy="object", offset=2, limit=3)
+    assert [each["object"] for each in gathered] == ["Pod/default/p1", "Pod/default/p1", "Pod/default/p2"]

@@ -219,6 +219,16 @@ def test_the_cheapest_mix(plan):
     assert len(steps(answer, "add")) == 2
 
 
+def test_the_route_takes_the_nodes_of_its_body_as_types(programs, tmp_path):
+    aggregator = programs.aggregator("-f", save(tmp_path / "cluster.yaml", replica("web-0", None, 1)))
+
+    def post(*types):
+        return aggregator.request("POST", "/api/v1/plans?kind=nodes", {"kind": "List", "items": types})
+
+    assert steps(post(machine("small", 2))[1], "add", "like") == ["small"]
+    assert post(machine("twice", 2), machine("twice", 8))[0] == 400
+
+
 def test_the_cheapest_mix_for_the_whole_cluster(plan):
     cluster = [
         *nodes("abcd"),

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from harness.objects import container, node, pod, report, save
+from harness.objects import container, node, pod, report, save, stamp
 from harness.programs import ROOT, run
 
 
@@ -20,7 +20,7 @@ def status_of_raw(daemon, request):
         return int(connection.recv(100).split()[1])
 
 
-@pytest.mark.parametrize("sort", ["name", "-name", "cpu.requested", "-memory.limits"])
+@pytest.mark.parametrize("sort", ["name", "-name", "cpu.requested", "-memory.limits", "state", "-node"])
 def test_pages_join_up_to_the_sorted_whole(sort, programs, tmp_path):
     pods = [pod(f"p{i}", container(requests={"cpu": i % 3}, limits={"memory": i % 4 or "0"})) for i in range(23)]
     aggregator = programs.aggregator("-f", save(tmp_path / "pods.yaml", node("n"), *pods))
@@ -34,11 +34,40 @@ def test_pages_join_up_to_the_sorted_whole(sort, programs, tmp_path):
         assert [each["resources"]["memory"]["limits"] for each in paged] == [3] * 5 + [2] * 6 + [1] * 6 + [None] * 6
 
 
+def test_namespaces_sort_by_the_number_of_pending_pods(programs, tmp_path):
+    pending = {"few": 2, "many": 10, "some": 9}
+    pods = [pod(f"p{i}", namespace=name) for name, count in pending.items() for i in range(count)]
+    aggregator = programs.aggregator("-f", save(tmp_path / "pods.yaml", *pods))
+    assert [each["name"] for each in aggregator.items("namespaces", sort="-pending")] == ["many", "some", "few"]
+
+
+def test_kills_are_counted_for_each_victim(programs):
+    """One service on two hosts is two victims."""
+    aggregator, now = programs.aggregator("--no-cluster"), time.time()
+    for host, ages in {"a": [30, 10, 20], "b": [5]}.items():
+        same = {"kind": "oom-kill", "scope": "own", "sources": ["cgroup"], "cgroup": "/db.service"}
+        kills = [{"id": f"{host}{age}", "time": stamp(now - age), **same} for age in ages]
+        assert aggregator.request("POST", "/api/v1/reports", report(host, now, kills=kills))[0] == 200
+
+    def listed(**query):
+        answer = aggregator.get("ooms", **query)
+        return answer["total"], [(each["id"], each.get("kills")) for each in answer["items"]]
+
+    assert listed(groupBy="victim") == (2, [("b5", 1), ("a10", 3)])
+    assert listed(groupBy="victim", sort="-kills", limit=1) == (2, [("a10", 3)])
+    assert listed(groupBy="victim", until=stamp(now - 15)) == (1, [("a20", 2)])
+    assert listed(sort="time", offset=1, limit=2) == (4, [("a20", None), ("a10", None)])
+    assert listed(offset=9) == (4, [])
+
+
 @pytest.mark.parametrize(
     "method, path, body, status, cause",
     [
         ("GET", "/api/v1/nodes?lables=a", None, 400, "labelSelector"),
         ("GET", "/api/v1/pods?limit=0", None, 400, "limit"),
+        ("GET", "/api/v1/nodes?sort=state", None, 400, "must be name, pods or"),
+        ("GET", "/api/v1/ooms?offset=1&continue=1~1", None, 400, "continue"),
+        ("GET", "/api/v1/findings?groupBy=type&continue=1~1~k", None, 400, "continue"),
         ("GET", "/api/v1/history?from=yesterday", None, 400, "from"),
         ("GET", "/api/v1/history?from=400d&step=1s", None, 400, "longer step"),
         ("GET", "/api/v1/nope", None, 404, "no route"),
@@ -55,7 +84,7 @@ def test_pages_join_up_to_the_sorted_whole(sort, programs, tmp_path):
             "unknown field",
         ),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_bad_requests_are_named_and_stop_nothing(aggregator, method, path, body, status, cause):
     got, answer = aggregator.request(method, path, body)

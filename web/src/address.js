@@ -4,7 +4,8 @@ import { repaint } from './repaint.js';
 
 /** @param {Query} query */
 export function queryText(query) {
-  const given = Object.entries(query).filter(([, value]) => value != null && value !== '');
+  const given = Object.entries(query).flatMap(([name, values]) => [values].flat().map((value) => [name, value]))
+    .filter(([, value]) => value != null && value !== '');
   const pairs = given.map((pair) => pair.map((part) => encodeURIComponent(String(part)).replaceAll('%3A', ':')));
   return pairs.map((pair, i) => (i ? '&' : '?') + pair.join('=')).join('');
 }

@@ -67,5 +67,5 @@ type Caller = Get<'whoami'>['items'][number];
 type Place = Pick<Kill, 'cgroup' | 'namespace' | 'pod' | 'container'>;
 type Severity = Finding['severity'];
 
-/** A request's parameters. One that is absent or empty is not sent. */
-type Query = Record<string, string | number | boolean | null | undefined>;
+/** A request's parameters. One that is absent or empty is not sent, and a list is sent once for each value. */
+type Query = Record<string, string | string[] | number | boolean | null | undefined>;

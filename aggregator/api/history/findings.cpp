@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <set>
 #include <tuple>
 #include <variant>
 
@@ -62,6 +63,8 @@ struct FindingsRequest : Request {
   std::optional<int64_t> limit = given.count("limit", 1, std::numeric_limits<int32_t>::max());
   std::optional<FindingPosition> after = given.parsed("continue", parseFindingToken);
   std::optional<Time> at = given.at();
+  std::string groupBy = given.choice("groupBy", {"object", "type"});
+  std::optional<int64_t> offset = given.count("offset", 0, std::numeric_limits<int32_t>::max());
 };
 
 bool knowsNamespace(const Snapshot& snapshot, const std::string& ns) {
@@ -191,23 +194,57 @@ struct FindingsPage {
   std::string nextToken;  ///< Empty on the last page.
 };
 
+using PlacedEpisodes = std::vector<std::pair<FindingPosition, const history::Episode*>>;
+
+/// Each object's findings follow its worst one.
+void gatherByObject(PlacedEpisodes& sorted) {
+  ByName<size_t> ranks;
+  for (const auto& entry : sorted) ranks.emplace(entry.second->finding.subject.object, ranks.size());
+  const auto rankOf = [&](const auto& entry) { return ranks.at(entry.second->finding.subject.object); };
+  std::stable_sort(sorted.begin(), sorted.end(), [&](const auto& a, const auto& b) { return rankOf(a) < rankOf(b); });
+}
+
+void keepWorstOfEachType(PlacedEpisodes& sorted) {
+  std::set<std::string_view> seen;
+  PlacedEpisodes worst;
+  for (auto& entry : sorted) {
+    if (seen.insert(entry.second->finding.type).second) worst.push_back(std::move(entry));
+  }
+  sorted = std::move(worst);
+}
+
 FindingsPage pageOf(const std::vector<history::Episode>& episodes, const FindingsRequest& request) {
-  std::vector<std::pair<FindingPosition, const history::Episode*>> sorted;
+  PlacedEpisodes sorted;
   for (const history::Episode& episode : episodes) {
     FindingPosition position = positionOf(episode);
     if (!request.after || *request.after < position) sorted.emplace_back(std::move(position), &episode);
   }
   std::ranges::sort(sorted, [](const auto& a, const auto& b) { return a.first < b.first; });
+  if (request.groupBy == "object") gatherByObject(sorted);
+  if (request.groupBy == "type") keepWorstOfEachType(sorted);
+  sorted.erase(sorted.begin(), sorted.begin() + std::min(request.offset.value_or(0), std::ssize(sorted)));
   FindingsPage page;
   if (request.limit && std::ssize(sorted) > *request.limit) {
     sorted.resize(static_cast<size_t>(*request.limit));
-    page.nextToken = formatFindingToken(sorted.back().first);
+    if (request.groupBy.empty()) page.nextToken = formatFindingToken(sorted.back().first);
   }
   for (const auto& entry : sorted) page.episodes.push_back(entry.second);
   return page;
 }
 
+void writeTotals(json::Writer& out, const std::vector<history::Episode>& episodes) {
+  ByName<int64_t> byType, bySeverity;
+  for (const history::Episode& episode : episodes) {
+    ++byType[std::string(episode.finding.type)];
+    ++bySeverity[std::string(nameOf(episode.finding.severity))];
+  }
+  out.field("total", std::ssize(episodes));
+  out.field("totalByType", byType);
+  out.field("totalBySeverity", bySeverity);
+}
+
 http::Response getFindings(const Call& call, const FindingsRequest& request) {
+  if (!request.groupBy.empty() && request.after) refuse("continue: doesn't go with groupBy; use offset");
   Notices notices;
   // This runs even for state=closed, because it closes the findings that have just ended.
   std::vector<history::Episode> episodes =
@@ -228,6 +265,7 @@ http::Response getFindings(const Call& call, const FindingsRequest& request) {
   return call.answer(items, std::move(notices), [&](json::Writer& out) {
     out.field("accepted", accepted);
     if (!page.nextToken.empty()) out.field("continue", page.nextToken);
+    if (request.offset || !request.groupBy.empty()) writeTotals(out, episodes);
   });
 }
 
@@ -238,8 +276,9 @@ Routes findingRoutes() {
       .audience = Audience::Readers,
       .rights = {rights::kListPods},
       .limitedView =
-          LimitedView{.parameters = "node namespace workload type severity state from until limit continue at",
-                      .needsNamespace = true},
+          LimitedView{
+              .parameters = "node namespace workload type severity state from until limit continue at groupBy offset",
+              .needsNamespace = true},
       .fullViewRights = rights::toSimulate()};
   return {{"GET", "/api/v1/findings", handledBy(getFindings), access}};
 }

@@ -13,6 +13,9 @@ namespace {
 constexpr int64_t kDefaultKillLimit = 1000;
 constexpr int64_t kMaxLimit = 10'000;
 constexpr int64_t kStreamBatch = 200;
+/// Each of `KillListing::Column` in its order, first ascending and then descending.
+const std::vector<std::string> kKillOrders{"time",     "-time", "victim", "-victim", "process",
+                                           "-process", "node",  "-node",  "kills",   "-kills"};
 
 /// What the list and the stream share.
 struct KillsRequest : Request {
@@ -34,6 +37,11 @@ struct ListRequest : KillsRequest {
   /// The time in milliseconds, and the sequence number, of the oldest kill on the page before.
   std::optional<std::pair<int64_t, int64_t>> olderThan = given.parsed("continue", parseNumberPair);
   std::optional<Time> at = given.at();
+  std::string sort = given.choice("sort", kKillOrders);
+  bool byVictim = !given.choice("groupBy", {"victim"}).empty();
+  std::optional<int64_t> offset = given.count("offset", 0, std::numeric_limits<int32_t>::max());
+
+  bool asksForTable() const { return !sort.empty() || byVictim || offset; }
 };
 
 struct StreamRequest : KillsRequest {
@@ -73,9 +81,41 @@ Notices blindSpots(const Snapshot& snapshot, const std::string& onlyNode) {
   return notices;
 }
 
+http::Response answerKillTable(const Call& call, const ListRequest& request, const history::KillFilter& filter) {
+  if (request.olderThan) refuse("continue: doesn't go with sort, groupBy or offset");
+  history::KillListing listing{
+      .byVictim = request.byVictim, .offset = request.offset.value_or(0), .limit = request.limit};
+  if (!request.sort.empty()) {
+    const auto position = std::ranges::find(kKillOrders, request.sort) - kKillOrders.begin();
+    listing.order = static_cast<history::KillListing::Column>(position / 2);
+    listing.descending = request.sort.starts_with('-');
+  }
+  history::KillTable table;
+  int64_t cursor = 0;
+  call.service.db.read([&](history::Database& db) {
+    table = history::listKills(db, filter, listing);
+    cursor = history::lastKillSequence(db);
+  });
+  if (call.caller.limited) redactForLimitedCaller(table.newest);
+
+  const auto items = [&](json::Writer& out) {
+    for (size_t row = 0; row < table.newest.size(); ++row) {
+      out.object([&] {
+        writeFields(out, table.newest[row].kill);
+        if (request.byVictim) out.field("kills", table.counts[row]);
+      });
+    }
+  };
+  return call.answer(items, blindSpots(call.service.caches.snapshotOfNodes(), filter.node), [&](json::Writer& out) {
+    out.field("cursor", cursor);
+    out.field("total", table.total);
+  });
+}
+
 http::Response getKills(const Call& call, const ListRequest& request) {
   history::KillFilter filter = request.filter;
   filter.workload = request.workload;
+  if (request.asksForTable()) return answerKillTable(call, request, filter);
   int64_t beforeSequence = 0;
   if (request.olderThan) {
     filter.until = Time(Duration(request.olderThan->first));
@@ -143,7 +183,8 @@ http::Response streamKills(const Call& call, const StreamRequest& request) {
 }  // namespace
 
 Routes killRoutes() {
-  const LimitedView listView{"node namespace pod container kind cause from until workload limit continue at"};
+  const LimitedView listView{
+      "node namespace pod container kind cause from until workload limit continue at sort groupBy offset"};
   const LimitedView streamView{"node namespace pod container kind cause from until after"};
   return {
       {"GET", "/api/v1/ooms", handledBy(getKills), {Audience::Readers, {rights::kListPods}, listView}},

@@ -9,7 +9,7 @@ namespace {
 
 using plans::Outage;
 
-void writeStep(json::Writer& out, const plans::Step& step) {
+void writeStep(json::Writer& out, const Snapshot& snapshot, const plans::Step& step) {
   out.field("action", nameOf(step.action));
   out.field("node", step.node);
   out.fieldOrNull("pod", step.pod);
@@ -19,6 +19,9 @@ void writeStep(json::Writer& out, const plans::Step& step) {
     out.fieldOrNull("zone", step.zone);
   }
   if (step.wave) out.field("wave", step.wave);
+  const size_t slash = step.pod.find('/');
+  if (const Pod* pod = snapshot.pod(step.pod.substr(0, slash), step.pod.substr(slash + 1)))
+    out.field("requests", pod->effective->requests);
 }
 
 void writeKeptNodes(json::Writer& out, const std::vector<plans::KeptNode>& nodes) {
@@ -80,11 +83,12 @@ void writeOutage(json::Writer& out, const Outage& outage) {
 
 }  // namespace
 
-http::Response answerSteps(const Call& call, std::string_view kind, plans::StepPlan plan, Notices notices) {
+http::Response answerSteps(const Call& call, const Snapshot& snapshot, std::string_view kind, plans::StepPlan plan,
+                           Notices notices) {
   plan.gaps.noteInput(notices);
   plan.gaps.addTo(notices);
   const auto appendStep = [&](size_t position, std::string& text) {
-    text += json::objectText([&](json::Writer& out) { writeStep(out, plan.steps[position]); });
+    text += json::objectText([&](json::Writer& out) { writeStep(out, snapshot, plan.steps[position]); });
   };
   return call.longAnswer(plan.steps.size(), appendStep, std::move(notices), [&](json::Writer& out) {
     out.field("kind", kind);

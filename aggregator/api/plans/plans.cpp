@@ -66,6 +66,8 @@ void checkParametersFitKind(const PlansRequest& request) {
 
 std::vector<NodePtr> nodesToCopy(const PlansRequest& request, const QuestionFiles& files, const Snapshot& snapshot) {
   for (const NodePtr& node : files.nodes) {
+    if (std::ranges::count(files.nodes, node->name, &Node::name) > 1)
+      refuse("the body has two Nodes named {}", quote(node->name));
     if (std::ranges::count(request.like, node->name) == 0)
       refuse("like: doesn't name the body's Node {}", quote(node->name));
   }
@@ -101,16 +103,25 @@ void noteWhatFilesLack(const Snapshot& snapshot, Notices& notices) {
   notices.push_back({notice::kKindNotGiven, ObjectRef{"Pod"}, "the files hold no pod, so every node counts as empty"});
 }
 
-http::Response postPlans(const Call& call, const PlansRequest& request) {
-  checkParametersFitKind(request);
+/// Without `like`, the body's Nodes are meant.
+PlansRequest withNodesOfBody(PlansRequest request, const QuestionFiles& files) {
+  if (!request.like.empty()) return request;
+  for (const NodePtr& node : files.nodes) request.like.push_back(node->name);
+  return request;
+}
+
+http::Response postPlans(const Call& call, const PlansRequest& asked) {
   const auto slot = call.service.takeSlot();
   const QuestionFiles files = readQuestionFiles(call);
+  const PlansRequest request = withNodesOfBody(asked, files);
+  checkParametersFitKind(request);
   Snapshot snapshot = call.snapshot(request.at);
   files.applyTo(snapshot);
   const std::vector<NodePtr> likes = nodesToCopy(request, files, snapshot);
   Notices notices = snapshot.notices;
   noteWhatFilesLack(snapshot, notices);
-  if (request.kind != "outage") return answerSteps(call, request.kind, stepPlanFor(request, snapshot, likes), notices);
+  if (request.kind != "outage")
+    return answerSteps(call, snapshot, request.kind, stepPlanFor(request, snapshot, likes), notices);
   return answerOutages(call, plans::outages(snapshot, labelMeantBy(request.by, snapshot), request.selector), notices);
 }
 

@@ -71,10 +71,11 @@ std::string formatPageToken(const SortKey& last) {
 
 }  // namespace
 
-SortOrder parseSortOrder(std::string_view text) {
+SortOrder parseSortOrder(std::string_view text, const std::vector<std::string>& ownColumns) {
   const bool reversed = text.starts_with('-');
   if (reversed) text.remove_prefix(1);
   if (text.empty() || text == "name") return {.by = SortOrder::By::Key, .descending = reversed};
+  if (std::ranges::count(ownColumns, text) > 0) return {.descending = reversed, .column = std::string(text)};
   if (text == "pods") return {.by = SortOrder::By::Pods, .descending = reversed};
   // As in `kubectl top`, a resource alone puts its largest user first.
   if (text == kCpu || text == kMemory) return {SortOrder::By::Figure, std::string(text), usedOf, !reversed};
@@ -87,9 +88,16 @@ SortOrder parseSortOrder(std::string_view text) {
     }
     names.emplace_back(figure.name);
   }
-  refuse("{} must be name, pods or RESOURCE.FIGURE, with '-' in front for largest first; the figures are {}",
-         quote(text), join(names, ", "));
+  std::vector<std::string> columns{"name", "pods"};
+  columns.insert(columns.end(), ownColumns.begin(), ownColumns.end());
+  refuse("{} must be {} or RESOURCE.FIGURE, with '-' in front for largest first; the figures are {}", quote(text),
+         join(columns, ", "), join(names, ", "));
 }
+
+Paging::Paging(Parameters& parameters, const std::vector<std::string>& ownColumns)
+    : Request(parameters),
+      order(given.parsed("sort", [&](const std::string& text) { return parseSortOrder(text, ownColumns); })
+                .value_or(SortOrder())) {}
 
 PageToken parsePageToken(std::string_view text) {
   const size_t mark = text.find('~');

@@ -31,8 +31,10 @@ struct SortOrder {
   std::string resource;
   std::optional<Amount> (*figure)(const Figures&) = nullptr;
   bool descending = false;
+  /// One of the list's own columns. The list then puts each row's value of it at the front of the row's key.
+  std::string column;
 };
-SortOrder parseSortOrder(std::string_view text);
+SortOrder parseSortOrder(std::string_view text, const std::vector<std::string>& ownColumns);
 
 /// The parameter `continue`: the last row of the page before.
 struct PageToken {
@@ -42,8 +44,9 @@ struct PageToken {
 PageToken parsePageToken(std::string_view text);
 
 struct Paging : Request {
-  using Request::Request;
-  SortOrder order = given.parsed("sort", parseSortOrder).value_or(SortOrder());
+  explicit Paging(Parameters& parameters, const std::vector<std::string>& ownColumns = {});
+
+  SortOrder order;
   std::optional<int64_t> limit = given.count("limit", 1, std::numeric_limits<int32_t>::max());
   std::optional<PageToken> after = given.parsed("continue", parsePageToken);
   std::optional<int64_t> offset = given.count("offset", 0, std::numeric_limits<int32_t>::max());

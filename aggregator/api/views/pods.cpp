@@ -8,40 +8,50 @@ namespace {
 
 using Parts = history::UsageScope::Parts;
 
-struct NamespacesRequest : Request {
+struct PodFilter : Request {
   using Request::Request;
   Selector selector = given.selector();
   std::string ns = given.text("namespace");
   std::string node = given.text("node");
   Search search{given.text("search")};
-  Paging paging{given};
   std::optional<Time> at = given.at();
 };
 
-struct WorkloadsRequest : NamespacesRequest {
-  using NamespacesRequest::NamespacesRequest;
+struct WorkloadFilter : PodFilter {
+  using PodFilter::PodFilter;
   std::string workload = given.text("workload");
 };
 
-struct PodsRequest : WorkloadsRequest {
-  using WorkloadsRequest::WorkloadsRequest;
+struct NamespacesRequest : PodFilter {
+  using PodFilter::PodFilter;
+  Paging paging{given, {"pending"}};
+};
+
+struct WorkloadsRequest : WorkloadFilter {
+  using WorkloadFilter::WorkloadFilter;
+  Paging paging{given, {"pending", "kind"}};
+};
+
+struct PodsRequest : WorkloadFilter {
+  using WorkloadFilter::WorkloadFilter;
+  Paging paging{given, {"node", "state"}};
   std::string pod = given.text("pod");
   bool onlyPending = given.flag("pending");
 };
 
-bool selects(const NamespacesRequest& request, const Pod& pod) {
-  return (request.node.empty() || pod.node == request.node) && matches(request.selector, pod.labels);
+bool selects(const PodFilter& filter, const Pod& pod) {
+  return (filter.node.empty() || pod.node == filter.node) && matches(filter.selector, pod.labels);
 }
 
-bool selects(const WorkloadsRequest& request, const Pod& pod) {
-  if (!isWorkload(pod.owner.kind, pod.owner.name, request.workload)) return false;
-  return selects(static_cast<const NamespacesRequest&>(request), pod);
+bool selects(const WorkloadFilter& filter, const Pod& pod) {
+  if (!isWorkload(pod.owner.kind, pod.owner.name, filter.workload)) return false;
+  return selects(static_cast<const PodFilter&>(filter), pod);
 }
 
 bool selects(const PodsRequest& request, const Pod& pod) {
   if (!request.pod.empty() && pod.name != request.pod) return false;
   if (request.onlyPending && (!pod.node.empty() || pod.finished())) return false;
-  return selects(static_cast<const WorkloadsRequest&>(request), pod) && request.search.finds(pod.ns, pod.name);
+  return selects(static_cast<const WorkloadFilter&>(request), pod) && request.search.finds(pod.ns, pod.name);
 }
 
 template <class AnyRequest>
@@ -107,17 +117,42 @@ void writeGroup(json::Writer& out, const PodGroup& group) {
   out.field("measuredRequests", group.measuredRequests);
 }
 
+/// It sorts the pods that need attention first, and those of one state together.
+std::string stateKey(const Pod& pod) {
+  if (pod.planned) return "5 Planned";
+  if (pod.terminating) return "4 Terminating";
+  for (const ContainerStatus& status : pod.statuses) {
+    const std::string_view reason = status.waitingReason;
+    const bool isUsualStart = reason.empty() || reason == "ContainerCreating" || reason == "PodInitializing";
+    if (!isUsualStart) return fmt::format("0 {}", reason);
+  }
+  if (pod.finished()) return pod.phase == "Failed" ? "1 Failed" : "4 Succeeded";
+  return pod.node.empty() || pod.phase == "Pending" ? "2 Pending" : "3 " + pod.phase;
+}
+
+std::string rowKey(const Pod& pod, const SortOrder& order) {
+  if (order.column.empty()) return pod.ns + " " + pod.name;
+  return fmt::format("{} {} {}", order.column == "node" ? pod.node : stateKey(pod), pod.ns, pod.name);
+}
+
+std::string rowKey(const PodGroup& group, const SortOrder& order) {
+  std::string key = fmt::format("{} {} {}", group.ns, group.owner.name, group.owner.kind);
+  if (order.column.empty()) return key;
+  return order.column == "kind" ? group.owner.kind + " " + key : fmt::format("{:010} {}", group.pending, key);
+}
+
 /// `quotas` is null for groups that are workloads.
-http::Response answerGroups(const Call& call, const NamespacesRequest& request, const std::vector<PodGroup>& groups,
+template <class AnyRequest>
+http::Response answerGroups(const Call& call, const AnyRequest& request, const std::vector<PodGroup>& groups,
                             const QuotaView* quotas, const Notices& notices) {
   std::vector<Row> rows;
   for (const PodGroup& group : groups) {
     if (!request.search.finds(group.ns, groupName(group))) continue;
-    rows.push_back({fmt::format("{} {} {}", group.ns, group.owner.name, group.owner.kind), group.pods, group.resources,
-                    [&group, quotas](json::Writer& out) {
-                      writeGroup(out, group);
-                      if (quotas != nullptr) quotas->write(out.key("quotas"), group.ns);
-                    }});
+    rows.push_back(
+        {rowKey(group, request.paging.order), group.pods, group.resources, [&group, quotas](json::Writer& out) {
+           writeGroup(out, group);
+           if (quotas != nullptr) quotas->write(out.key("quotas"), group.ns);
+         }});
   }
   return answerPage(call, request.paging, rows, FiguresOf::Pods, notices);
 }
@@ -129,7 +164,7 @@ http::Response getPods(const Call& call, const PodsRequest& request) {
   for (const Pod* pod : selectPods(snapshot, request)) {
     const MeasuredUsage measured = usageOf(snapshot, *pod);
     rows.push_back(
-        {pod->ns + " " + pod->name, 1, summaryOf(*pod, measured.usage),
+        {rowKey(*pod, request.paging.order), 1, summaryOf(*pod, measured.usage),
          [&snapshot, pod, source = measured.source](json::Writer& out) { writePod(out, snapshot, *pod, source); }});
     rows.back().holdsNothing = pod->finished();
   }

@@ -18,6 +18,11 @@
 #define MATCHING                                                                                                       \
   "?1 IN ('', node) AND ?2 IN ('', namespace) AND ?3 IN ('', pod) AND ?4 IN ('', container) AND ?5 IN ('', kind) AND " \
   "?6 IN ('', cause) "
+// ?9 is the workload, and ?10 what `killedPodsOfWorkload` gives.
+#define OF_WORKLOAD                                                                                                 \
+  "(?9 = '' OR EXISTS (SELECT 1 FROM allocations its WHERE its.namespace = kills.namespace AND its.pod = kills.pod" \
+  " AND lower(?9) IN (lower(owner_name), lower(owner_kind || '/' || owner_name)))"                                  \
+  " OR namespace || '/' || pod IN (SELECT value FROM json_each(?10))) "
 
 namespace allot::history {
 namespace {
@@ -182,15 +187,34 @@ void saveKill(Database& db, const StoredKill& stored) {
 }
 
 std::vector<StoredKill> newestKills(Database& db, const KillFilter& filter, int64_t beforeSequence, int64_t limit) {
-  return readKills(
-      db.query(SELECT_KILLS MATCHING
-               "AND time >= ?7 AND (time, sequence) < (?8, ?9) AND (?11 = '' OR EXISTS (SELECT 1 FROM allocations its"
-               " WHERE its.namespace = kills.namespace AND its.pod = kills.pod"
-               " AND lower(?11) IN (lower(owner_name), lower(owner_kind || '/' || owner_name)))"
-               " OR namespace || '/' || pod IN (SELECT value FROM json_each(?12)))"
-               " ORDER BY time DESC, sequence DESC LIMIT ?10",
-               filter.node, filter.ns, filter.pod, filter.container, filter.kind, filter.cause, filter.from,
-               filter.until, beforeSequence, limit, filter.workload, killedPodsOfWorkload(db, filter)));
+  return readKills(db.query(SELECT_KILLS MATCHING "AND time >= ?7 AND (time, sequence) < (?8, ?11) AND " OF_WORKLOAD
+                                                  "ORDER BY time DESC, sequence DESC LIMIT ?12",
+                            filter.node, filter.ns, filter.pod, filter.container, filter.kind, filter.cause,
+                            filter.from, filter.until, filter.workload, killedPodsOfWorkload(db, filter),
+                            beforeSequence, limit));
+}
+
+KillTable listKills(Database& db, const KillFilter& filter, const KillListing& listing) {
+  constexpr std::array<std::string_view, 5> kOrders{"newest", "victim", "process", "node", "count"};
+  // Beside max(), SQLite takes a group's plain columns from the row that has the maximum.
+  const char* sql =
+      db.keep(fmt::format("SELECT sequence, count(*) AS count, max(time) AS newest, iif(pod = '', cgroup, namespace || "
+                          "'/' || pod) AS victim"
+                          " FROM kills WHERE " MATCHING "AND time >= ?7 AND time < ?8 AND " OF_WORKLOAD
+                          "GROUP BY {} ORDER BY {} {}, newest DESC, sequence DESC",
+                          listing.byVictim ? "victim, iif(pod = '', node, '')" : "sequence",
+                          kOrders.at(static_cast<size_t>(listing.order)), listing.descending ? "DESC" : "ASC"));
+  KillTable table;
+  for (Rows rows = db.query(sql, filter.node, filter.ns, filter.pod, filter.container, filter.kind, filter.cause,
+                            filter.from, filter.until, filter.workload, killedPodsOfWorkload(db, filter));
+       rows.next(); ++table.total) {
+    if (table.total < listing.offset || std::ssize(table.newest) == listing.limit) continue;
+    for (StoredKill& stored : readKills(db.query(SELECT_KILLS "sequence = ?", rows.integer(0)))) {
+      table.newest.push_back(std::move(stored));
+      table.counts.push_back(rows.integer(1));
+    }
+  }
+  return table;
 }
 
 std::vector<StoredKill> killsAfter(Database& db, const KillFilter& filter, int64_t sequence, int64_t limit) {

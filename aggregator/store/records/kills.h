@@ -17,7 +17,7 @@ struct StoredKill {
 struct KillFilter {
   std::string node, ns, pod, container, kind, cause;
   Time from = Time::min(), until = Time::max();
-  std::string workload;  ///< KIND/NAME in any case, or NAME. Only `newestKills` goes by it.
+  std::string workload;  ///< KIND/NAME in any case, or NAME. `killsAfter` doesn't go by it.
 };
 
 bool hasKill(Database& db, std::string_view node, std::string_view id);
@@ -26,6 +26,23 @@ void saveKill(Database& db, const StoredKill& stored);
 
 /// The newest `limit` that come before (`filter.until`, `beforeSequence`), newest first.
 std::vector<StoredKill> newestKills(Database& db, const KillFilter& filter, int64_t beforeSequence, int64_t limit);
+
+/// One page of a table of kills.
+struct KillListing {
+  enum class Column { Time, Victim, Process, Node, Kills };
+
+  bool byVictim = false;  ///< A row stands for all kills of one pod, or of one node's cgroup that is no pod.
+  Column order = Column::Time;
+  bool descending = true;
+  int64_t offset = 0, limit = 0;
+};
+struct KillTable {
+  std::vector<StoredKill> newest;  ///< Of each row.
+  std::vector<int64_t> counts;     ///< How many kills each row stands for.
+  int64_t total = 0;               ///< The rows of all pages.
+};
+KillTable listKills(Database& db, const KillFilter& filter, const KillListing& listing);
+
 /// In order of arrival.
 std::vector<StoredKill> killsAfter(Database& db, const KillFilter& filter, int64_t sequence, int64_t limit);
 /// Newest first.

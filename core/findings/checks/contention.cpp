@@ -20,9 +20,8 @@ bool mayBeSlowed(const CgroupReport& cgroup) {
 
 /// A slice only repeats what the cgroups in it have lost.
 bool hasChildren(const Measurement& node, const CgroupReport& cgroup) {
-  const std::string prefix = cgroup.path.string() + "/";
   return cgroup.kind == CgroupKind::Other &&
-         std::ranges::any_of(node.cgroups, [&](const CgroupReport& it) { return it.path.view().starts_with(prefix); });
+         std::ranges::any_of(node.cgroups, [&](const CgroupReport& it) { return isBelowPath(it.path, cgroup.path); });
 }
 
 std::string_view phraseFor(Cause cause) {

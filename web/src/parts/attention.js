@@ -10,6 +10,7 @@ import { lookingBack } from './history.js';
 /** @typedef {[import('./blocks.js').Tone, string]} Line */
 
 const SOON = 30 * DAY;
+const SLOWING = ['contention', 'cpu-throttling'], RUNNING_OUT = ['memory-near-limit', 'quota-exhausted'];
 
 /**
  * An answer that has failed is never shown as all being well.
@@ -31,14 +32,11 @@ function stuck({ verdict, items }) {
 }
 
 /** @param {Routes['ooms']} kills @returns {Line} */
-const killed = ({ items, continue: more }) => (items.length
-  ? ['warning', `${more ? 'Over ' : ''}${counted(items.length, 'kill')} in 24 h`]
-  : ['good', 'Nothing in 24 h']);
+const killed = ({ total }) => (total ? ['warning', `${counted(total, 'kill')} in 24 h`] : ['good', 'Nothing in 24 h']);
 
 /** @param {Routes['findings']} findings @param {Total} total @returns {Line} */
 function slowed({ items }, { unmeasured }) {
-  const slow = new Set(items.filter((it) => it.type === 'contention' || it.type === 'cpu-throttling')
-    .map((it) => it.object));
+  const slow = new Set(items.filter((it) => SLOWING.includes(it.type)).map((it) => it.object));
   if (slow.size) return ['warning', slow.size === 1 ? '1 pod or service' : `${slow.size} pods or services`];
   return unmeasured ? ['info', `${counted(unmeasured, 'node')} not measured`] : ['good', 'Nothing seen'];
 }
@@ -72,12 +70,13 @@ function saving({ savings, freed, continue: more }) {
 
 /** @param {Total} total */
 export function attention(total) {
-  const findings = ask('findings', { at: at() });
+  const findings = ask('findings', { type: [...SLOWING, ...RUNNING_OUT], at: at() });
+  const kills = ask('ooms', { ...lookingBack(DAY), limit: 1, offset: 0 }, { every: 15_000 });
   return html`<section class="attention" aria-label="What needs attention">
     ${item('Stuck', link(['placement']), ask('why', { at: at() }, { every: 30_000 }), stuck)}
-    ${item('Killed', link(['kills']), ask('ooms', lookingBack(DAY), { every: 15_000 }), killed)}
-    ${item('Slowed', link(['findings'], { type: 'contention,cpu-throttling' }), findings, (it) => slowed(it, total))}
-    ${item('Running out', link(['findings'], { type: 'memory-near-limit,quota-exhausted' }), findings,
+    ${item('Killed', link(['kills']), kills, killed)}
+    ${item('Slowed', link(['findings'], { type: SLOWING.join() }), findings, (it) => slowed(it, total))}
+    ${item('Running out', link(['findings'], { type: RUNNING_OUT.join() }), findings,
       (it) => runningOut(it, total))}
     ${item('Could be saved', link(['sizing']), ask('recommendations', { at: at() }, { every: 10 * MINUTE }), saving)}
   </section>`;

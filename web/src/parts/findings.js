@@ -32,11 +32,12 @@ export const findingList = (findings) => html`<ul class="findings">${findings.ma
   html`${acceptanceOf(it)}
     ${it.advice === findings[i - 1]?.advice ? '' : html`<p class="message muted">${it.advice}</p>`}`))}</ul>`;
 
-/** The first of each group, and a link to the rest. @param {[Finding, ...Finding[]][]} groups */
-export const findingDigest = (groups) => html`<ul class="findings digest">${groups.map(([first, ...rest]) =>
-  entry(first, rest.length
-    ? html`<a class="muted" href=${link(['findings'], { type: first.type })}>and ${number(rest.length)} more</a>`
-    : ''))}</ul>`;
+/** One of each type, and a link to the rest. @param {Routes['findings']} answer */
+export const findingDigest = ({ items, totalByType }) => html`<ul class="findings digest">${items.map((it) => {
+  const rest = (totalByType?.[it.type] ?? 1) - 1;
+  return entry(it,
+    rest ? html`<a class="muted" href=${link(['findings'], { type: it.type })}>and ${number(rest)} more</a>` : '');
+})}</ul>`;
 
 /** Nothing where there are none. @param {Query} filter @param {(finding: Finding) => boolean} [concerns] */
 export function findingsCard(filter, concerns = () => true) {

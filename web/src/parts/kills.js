@@ -1,11 +1,11 @@
 import { html } from '../../vendor/lit-html.js';
 import { at, link } from '../address.js';
 import { ask, isLimited } from '../answers.js';
-import { groupBy, largest } from '../collections.js';
+import { largest } from '../collections.js';
 import { amount, dayAndMinute } from '../format.js';
 import { ago, card } from './blocks.js';
-import { nodeLink, placeLink, placeName } from './links.js';
-import { table } from './table.js';
+import { nodeLink, placeLink } from './links.js';
+import { servedTable } from './table.js';
 
 /** @param {Kill} kill */
 export function causeOf(kill) {
@@ -26,33 +26,33 @@ function sparkline({ memory, limit }) {
 /** A limited caller finds a kill only by way of its namespace. @param {Kill} kill */
 const pageOf = ({ time, id, node, namespace }) => link(['kills', time, id], { node, ...isLimited() && { namespace } });
 
-/** Newest first. @param {Kill[]} kills @param {string} none @param {number} size */
-export const killTable = (kills, none, size) => table('kills', [...kills].reverse(), [
-  { title: 'Time', value: (kill) => kill.time, cell: (kill) => html`
-    <a href=${pageOf(kill)}>${dayAndMinute(kill.time)}</a>` },
+/** @param {Kill} kill */
+const timeLink = (kill) => html`<a href=${pageOf(kill)}>${dayAndMinute(kill.time)}</a>`;
+
+/** @param {Query} subject @param {string} none @param {number} size */
+export const killTable = (subject, none, size) => servedTable('kills', 'ooms', subject, [
+  { title: 'Time', sort: 'time', cell: timeLink },
   { title: 'Age', cell: (kill) => ago(kill.time) },
-  { title: 'Victim', value: placeName, cell: placeLink },
-  { title: 'Process', value: (kill) => kill.process },
-  { title: 'Node', value: (kill) => kill.node, cell: (kill) => nodeLink(kill.node) },
+  { title: 'Victim', sort: 'victim', cell: placeLink },
+  { title: 'Process', sort: 'process', value: (kill) => kill.process },
+  { title: 'Node', sort: 'node', cell: (kill) => nodeLink(kill.node) },
   { title: 'Cause', value: causeOf },
   { title: 'Last minute', cell: (kill) => (kill.memory.length > 1
     ? html`<a href=${pageOf(kill)}>${sparkline(kill)}</a>`
     : html`<span class="muted">Not recorded</span>`) },
-], { none, size });
+], { none, size, order: '-time' });
 
-/** @param {Kill[]} kills In order of time. @param {string} none */
-export const victimTable = (kills, none) => table('victims',
-  [...groupBy([...kills].reverse(), (kill) => `${kill.pod ? '' : kill.node}${placeName(kill)}`).values()], [
-    { title: 'Victim', value: ([last]) => placeName(last), cell: ([last]) => placeLink(last) },
-    { title: 'Kills', kind: 'number', value: (some) => some.length },
-    { title: 'Last', value: ([last]) => last.time,
-      cell: ([last]) => html`<a href=${pageOf(last)}>${dayAndMinute(last.time)}</a>` },
-    { title: 'Node', value: ([last]) => last.node, cell: ([last]) => nodeLink(last.node) },
-    { title: 'Last cause', value: ([last]) => causeOf(last) },
-  ], { none, order: '-kills', size: 25 });
+/** @param {Query} subject @param {string} none */
+export const victimTable = (subject, none) => servedTable('victims', 'ooms', { ...subject, groupBy: 'victim' }, [
+  { title: 'Victim', sort: 'victim', cell: placeLink },
+  { title: 'Kills', kind: 'number', sort: 'kills', value: (last) => last.kills },
+  { title: 'Last', sort: 'time', cell: timeLink },
+  { title: 'Node', sort: 'node', cell: (last) => nodeLink(last.node) },
+  { title: 'Last cause', value: causeOf },
+], { none, order: '-kills', size: 25 });
 
 /** Nothing where there are none. @param {Query} subject */
 export function killsCard(subject) {
-  const kills = ask('ooms', { ...subject, until: at(), limit: 50 }).data?.items ?? [];
-  return kills.length ? card('Latest kills', killTable(kills, '', 5)) : '';
+  const filter = { ...subject, until: at() };
+  return ask('ooms', { ...filter, limit: 1 }).data?.items.length ? card('Latest kills', killTable(filter, '', 5)) : '';
 }

@@ -54,7 +54,7 @@ export const hostTable = (hosts) => table('hosts', hosts, [
 /** @type {import('./table.js').Column<PodGroup>[]} */
 const GROUP_COLUMNS = [
   { title: 'Pods', kind: 'number', sort: 'pods', value: (it) => it.pods },
-  { title: 'Pending', kind: 'number', value: (it) => it.pending,
+  { title: 'Pending', kind: 'number', sort: 'pending',
     cell: (it) => (it.pending ? badge('warning', number(it.pending)) : 0) },
   ...figureColumns(),
 ];
@@ -70,7 +70,7 @@ export const namespaceTable = (filter, none) => servedTable('namespaces', 'names
 export const workloadTable = (filter, none) => servedTable('workloads', 'workloads', { ...filter, at: at() }, [
   { title: 'Workload', sort: 'name',
     cell: (it) => workloadLink(it.namespace, `${it.kind}/${it.name}`, `${it.namespace}/${it.name}`) },
-  { title: 'Kind', value: (it) => it.kind },
+  { title: 'Kind', sort: 'kind', value: (it) => it.kind },
   ...GROUP_COLUMNS,
 ], { none, order: '-memory-requested' });
 
@@ -78,7 +78,7 @@ export const workloadTable = (filter, none) => servedTable('workloads', 'workloa
 export const podTable = (filter, none) => servedTable('pods', 'pods', { ...filter, at: at() }, [
   { title: 'Pod', sort: 'name',
     cell: (pod) => podLink(pod.namespace, pod.name, filter.namespace ? pod.name : `${pod.namespace}/${pod.name}`) },
-  { title: 'State', cell: podState },
-  { title: 'Node', cell: (pod) => nodeLink(pod.node) },
+  { title: 'State', sort: 'state', cell: podState },
+  { title: 'Node', sort: 'node', cell: (pod) => nodeLink(pod.node) },
   ...figureColumns(),
 ], { none, order: 'pod' });

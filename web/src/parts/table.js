@@ -106,24 +106,35 @@ const lastPages = new Map();
 addEventListener('callerchange', () => lastPages.clear());
 
 /**
- * A table that the API pages, sorts and filters.
- * @template {'pods' | 'workloads' | 'namespaces' | 'cgroups'} Route
- * @param {string} id @param {Route} route @param {Query} subject
- * @param {Column<Routes[Route]['items'][number]>[]} columns @param {Options} [options]
+ * One page of a list that the API pages, and the buttons that lead to the others.
+ * @template {'pods' | 'workloads' | 'namespaces' | 'cgroups' | 'ooms' | 'findings'} Route
+ * @param {string} id @param {Route} route @param {Query} subject @param {number} size
+ * @param {Query} [more] Parameters that change the rows but not their subject, such as the order.
  */
-export function servedTable(id, route, subject, columns, { none = 'None.', order: usual = '', size = 20 } = {}) {
-  const order = setting(`${id}.sort`) || usual, page = pageOf(id), find = setting(`${id}.find`);
-  const sort = columns.find((column) => keyOf(column) === order.replace(/^-/, ''))?.sort;
-  const { data, failure } = ask(route, {
-    search: find, ...subject, sort: sort && (order.startsWith('-') ? `-${sort}` : sort),
-    limit: size, offset: (page - 1) * size,
-  });
+export function servedPage(id, route, subject, size, more = {}) {
+  const page = pageOf(id);
+  const { data, failure } = ask(route, { ...more, ...subject, limit: size, offset: (page - 1) * size });
   const key = queryText({ ...subject, context: setting('context') }), last = lastPages.get(id);
   if (data) lastPages.set(id, { subject: key, list: data });
   const list = data ?? (!failure && last?.subject === key ? /** @type {Routes[Route]} */ (last.list) : undefined);
   if (data && !data.items.length && page > 1) amend({ [`${id}.page`]: Math.ceil((data.total ?? 0) / size) || null });
-  return when({ data: list, failure }, ({ items, total = 0 }) => html`
-    ${!subject.search && (find || total > size) ? filterField('Name has', `${id}.find`) : ''}
+  return { answer: { data: list, failure }, pager: pagerOf(id, page, size, list?.total ?? 0) };
+}
+
+/**
+ * A table that the API pages, sorts and filters. Kills have filters of their own.
+ * @template {'pods' | 'workloads' | 'namespaces' | 'cgroups' | 'ooms'} Route
+ * @param {string} id @param {Route} route @param {Query} subject
+ * @param {Column<Routes[Route]['items'][number]>[]} columns @param {Options} [options]
+ */
+export function servedTable(id, route, subject, columns, { none = 'None.', order: usual = '', size = 20 } = {}) {
+  const searches = route !== 'ooms' && !subject.search, find = searches ? setting(`${id}.find`) : '';
+  const order = setting(`${id}.sort`) || usual;
+  const sort = columns.find((column) => keyOf(column) === order.replace(/^-/, ''))?.sort;
+  const { answer, pager } = servedPage(id, route, subject, size,
+    { search: find, sort: sort && (order.startsWith('-') ? `-${sort}` : sort) });
+  return when(answer, ({ items, total = 0 }) => html`
+    ${searches && (find || total > size) ? filterField('Name has', `${id}.find`) : ''}
     ${items.length ? grid(id, items, columns, order, (column) => column.sort) : empty(find ? 'None matches.' : none)}
-    ${pagerOf(id, page, size, total)}`);
+    ${pager}`);
 }

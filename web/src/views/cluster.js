@@ -1,7 +1,6 @@
 import { html } from '../../vendor/lit-html.js';
 import { at, link } from '../address.js';
 import { ask } from '../answers.js';
-import { groupBy } from '../collections.js';
 import { counted, number } from '../format.js';
 import { attention } from '../parts/attention.js';
 import { bars } from '../parts/bars.js';
@@ -23,13 +22,11 @@ function headlines(total, nodes) {
       : ''}`;
 }
 
-/** One of each type, so that a hundred alike hide no other. @param {number} most */
+/** The worst of each type, so that a hundred alike hide no other. @param {number} most */
 function worstFindings(most) {
-  const answer = ask('findings', { at: at() }), count = answer.data?.items.length;
-  const body = when(answer, ({ items }) => {
-    const kinds = [...groupBy(items, (it) => `${it.severity} ${it.type}`).values()].slice(0, most);
-    return kinds.length ? findingDigest(kinds) : empty(badge('good', 'Nothing needs attention'));
-  });
+  const answer = ask('findings', { groupBy: 'type', limit: most, at: at() }), count = answer.data?.total;
+  const body = when(answer, (list) =>
+    (list.items.length ? findingDigest(list) : empty(badge('good', 'Nothing needs attention'))));
   return card('Open findings', body, count ? html`<a href=${link(['findings'])}>All ${number(count)}</a>` : '');
 }
 

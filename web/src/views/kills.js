@@ -1,8 +1,8 @@
 // The live list of kills, and one kill with its flight recorder.
 import { html } from '../../vendor/lit-html.js';
-import { amend, amended, at, link, setting, timeText } from '../address.js';
+import { at, link, setting, timeText } from '../address.js';
 import { ask, isLimited, refresh } from '../answers.js';
-import { amount, counted, fullTime } from '../format.js';
+import { amount, fullTime } from '../format.js';
 import { card, empty, facts, heading, notice, warnings, when } from '../parts/blocks.js';
 import { PERIODS, filterField, menu } from '../parts/controls.js';
 import { causeOf, killTable, victimTable } from '../parts/kills.js';
@@ -10,8 +10,6 @@ import { nodeLink, placeLink, placeName } from '../parts/links.js';
 import { plot } from '../parts/plot.js';
 import { table } from '../parts/table.js';
 import { send } from '../request.js';
-
-const AT_ONCE = 500;
 
 /** @type {AbortController | undefined} */
 let following;
@@ -46,34 +44,23 @@ export function stopFollowingUnlessShown() {
 // A browser has six connections to a server, so streams in hidden tabs would starve the visible one.
 document.addEventListener('visibilitychange', stopFollowingUnlessShown);
 
-/** @param {Routes['ooms']} list */
-function killList({ items, continue: older }) {
-  const filtered = ['namespace', 'workload', 'node', 'period', 'older'].some(setting);
-  const none = filtered ? 'None matches.' : 'Nothing has been killed.';
-  return html`${setting('by') ? victimTable(items, none) : killTable(items, none, 25)}
-    ${older || setting('older')
-      ? html`<div class="pager"><span>These are ${counted(items.length, 'kill')} of more.</span>
-        ${setting('older') ? html`<a class="button" href=${amended({ older: null })}>Newest</a>` : ''}
-        ${older && html`<a class="button" href=${amended({ older })}>Older</a>`}</div>`
-      : ''}`;
-}
-
 export function killsView() {
   const subject = Object.fromEntries(['namespace', 'workload', 'node'].map((name) => [name, setting(name)]));
-  const range = { from: setting('period'), at: at(), continue: setting('older') };
-  const answer = ask('ooms', { ...subject, ...range, limit: AT_ONCE }, { every: 15_000 });
+  const filter = { ...subject, from: setting('period'), at: at() };
+  const none = ['namespace', 'workload', 'node', 'period'].some(setting) ? 'None matches.' : 'Nothing has been killed.';
+  const answer = ask('ooms', { ...filter, limit: 1 }, { every: 15_000 });
   shown = !at() && !answer.failure && !isLimited();
   if (shown && answer.data && !following) follow(answer.data.cursor);
   return html`
     ${heading('OOM kills', '',
       html`<p class="muted">${at() ? 'Up to this moment' : 'New ones appear as they happen'}</p>`)}
     ${warnings(answer.data?.warnings)}
-    <div class="row" @change=${() => amend({ older: null })}>
+    <div class="row">
       ${menu('In', 'period', [['', 'All history'], ...PERIODS], setting('period'))}
       ${filterField('Namespace', 'namespace')} ${filterField('Workload', 'workload')} ${filterField('Node', 'node')}
       ${menu('Group by', 'by', [['', 'Nothing'], ['victim', 'Victim']], setting('by'))}
     </div>
-    ${card('Kills', when(answer, killList))}`;
+    ${card('Kills', setting('by') ? victimTable(filter, none) : killTable(filter, none, 25))}`;
 }
 
 /** @param {Kill} kill */

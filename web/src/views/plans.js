@@ -8,6 +8,7 @@ import { submitted, switcher, valueOf } from '../parts/controls.js';
 import { beforeAndAfter, blockerTable, keptTable, outageTable, stepList } from '../parts/plan.js';
 import { table } from '../parts/table.js';
 import { costLine, otherWarnings, unknowns, verdictBadge } from '../parts/verdict.js';
+import { repaint } from '../repaint.js';
 
 /**
  * @typedef {object} Field
@@ -17,6 +18,7 @@ import { costLine, otherWarnings, unknowns, verdictBadge } from '../parts/verdic
  * @property {string} [flag] Of the command. Without it, the value is the command's argument.
  * @property {boolean} [required]
  * @property {string} [usual]
+ * @property {boolean} [isSwitch]
  */
 
 /** @type {Field} */
@@ -34,13 +36,20 @@ const KINDS = {
   outage: { title: 'Outage', question: 'What if a zone, a pool or a node went dark now?', fields: [
     { name: 'by', label: 'Node label', example: 'pool', usual: 'topology.kubernetes.io/zone' }, SELECTOR] },
   replace: { title: 'Replace', question: 'How can a pool be upgraded?', fields: [
-    { name: 'replace', label: 'Node or selector', example: 'pool=spot', required: true }, LIKE] },
+    { name: 'replace', label: 'Node or selector', example: 'pool=spot', required: true }, LIKE,
+    { name: 'minSurge', label: 'New nodes in each wave, at least', example: '1', flag: '--min-surge' }] },
   room: { title: 'Make room', question: 'Which evictions let a Pending pod run?', fields: [
     { name: 'namespace', label: 'Namespace', example: 'shop', flag: '--namespace', required: true },
     { name: 'for', label: 'Pod or workload', example: 'Deployment/web', required: true }] },
   nodes: { title: 'Add nodes', question: 'Which new nodes would take what is Pending?', fields: [
-    { ...LIKE, required: true }] },
+    { ...LIKE, required: true },
+    { name: 'wholeCluster', label: 'For all pods, in place of today\'s nodes', example: '', flag: '--whole-cluster',
+      isSwitch: true }] },
 };
+
+/** What has been pasted for a kind of plan is too long for the address. @type {Map<string, string>} */
+const pasted = new Map();
+addEventListener('callerchange', () => pasted.clear());
 
 /** @param {Field} field */
 const valueIn = (field) => setting(field.name) || (field.usual ?? '');
@@ -78,7 +87,7 @@ function summaryOf(steps, { surge, starts }) {
   ].filter(Boolean).join(', ');
 }
 
-/** Steps that aren't known to work are not offered. @param {Routes['plans']} plan @param {string[]} script */
+/** Steps that aren't known to work are not offered. @param {Routes['plans']} plan @param {string[] | null} script */
 function planResult(plan, script) {
   const steps = plan.items.filter((it) => 'action' in it), outages = plan.items.filter((it) => 'verdict' in it);
   const verdict = plan.kind === 'outage'
@@ -91,14 +100,44 @@ function planResult(plan, script) {
     ${keptTable(plan.kept)} ${otherWarnings(plan)}`;
 }
 
+/** @param {Field} field */
+function argumentOf(field) {
+  if (field.isSwitch) return field.flag ?? '';
+  return (field.flag ? `${field.flag}=` : '') + valueIn(field);
+}
+
+/** @param {Field} field @param {keyof KINDS} kind */
+const isNeeded = (field, kind) => Boolean(field.required) && !(field.name === 'like' && pasted.get(kind));
+
 /** @param {keyof KINDS} kind @param {Field[]} fields */
 function result(kind, fields) {
-  if (fields.some((it) => it.required && !valueIn(it))) return empty('Fill in the form to get an answer.');
+  if (fields.some((it) => isNeeded(it, kind) && !valueIn(it))) return empty('Fill in the form to get an answer.');
   const query = { ...Object.fromEntries(fields.map((it) => [it.name, valueIn(it)])), at: at() };
-  const options = { body: '', every: 5 * MINUTE };
+  const options = { body: pasted.get(kind) ?? '', every: 5 * MINUTE };
   if (kind === 'drain') return when(ask('placements', query, options), drainResult);
-  const script = [kind, ...fields.filter(valueIn).map((it) => (it.flag ? `${it.flag}=` : '') + valueIn(it))];
+  const script = options.body ? null : [kind, ...fields.filter(valueIn).map(argumentOf)];
   return when(ask('plans', { kind, ...query }, options), (plan) => planResult(plan, script));
+}
+
+/** @param {Field} field @param {keyof KINDS} kind */
+const input = (field, kind) => (field.isSwitch
+  ? html`<label class="inline"><input name=${field.name} type="checkbox" value="true" .checked=${valueIn(field) !== ''}
+    @change=${() => amend({ [field.name]: valueIn(field) ? null : true })}> ${field.label}</label>`
+  : html`<label class="field wide">${field.label}
+    <input name=${field.name} placeholder=${field.example} ?required=${isNeeded(field, kind)} .value=${valueIn(field)}
+      @change=${(/** @type {Event} */ event) => amend({ [field.name]: valueOf(event).trim() })}></label>`);
+
+/** @param {keyof KINDS} kind @param {Field[]} fields */
+function pasteField(kind, fields) {
+  const what = fields.some((it) => it.name === 'like') ? 'Node types or prices' : 'Prices';
+  const changed = (/** @type {Event} */ event) => {
+    pasted.set(kind, valueOf(event).trim());
+    repaint();
+  };
+  return html`<details><summary>${what} that the cluster doesn't have${pasted.get(kind) ? ': given' : ''}</summary>
+    <label class="field wide">${what}, in YAML or JSON
+      <textarea rows="8" spellcheck="false" .value=${pasted.get(kind) ?? ''} @change=${changed}></textarea>
+    </label></details>`;
 }
 
 export function plansView() {
@@ -109,11 +148,10 @@ export function plansView() {
   return html`
     ${heading('Plans', '', switcher('Kind', 'kind', Object.entries(KINDS).map(([name, it]) => [name, it.title]), kind))}
     ${card(question, html`<form class="row" @submit=${plan}>
-        ${fields.map((it) => html`<label class="field wide">${it.label}
-          <input name=${it.name} placeholder=${it.example} ?required=${it.required} .value=${valueIn(it)}
-            @change=${(/** @type {Event} */ event) => amend({ [it.name]: valueOf(event).trim() })}></label>`)}
+        ${fields.map((it) => input(it, kind))}
         <button class="primary">Plan</button>
       </form>
+      ${kind === 'drain' ? '' : pasteField(kind, fields)}
       <div class="plan" aria-live="polite">${result(kind, fields)}</div>`,
     html`<span class="muted">This changes nothing in the cluster.</span>`)}`;
 }
