@@ -39,7 +39,10 @@ Recorder::Recorder(Caches& caches, history::Database& db, FindingTracker& findin
     specs.flush();
     if (!caches.listed()) return;
     forgetSilentHosts(caches, believed.now().wall);
-    allocations->record(caches.snapshot());
+    // The first round takes long, and would keep a whole second set of reports alive.
+    Snapshot snapshot = caches.snapshot();
+    snapshot.observations.clear();
+    allocations->record(snapshot);
   }));
   threads_.push_back(every(
       15s, "giving memory back",

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include <boost/algorithm/hex.hpp>
 #include <random>
 
 #include "aggregator/store/series/frame.h"
@@ -60,6 +61,24 @@ TEST(Chunk, FromBeforeAColumnWasAddedKeepsItsValuesAndHistograms) {
   const std::string older = encodeChunk(sums, kColumns - 2);
   for (Slice& sum : sums) sum[Column::Refaults] = sum[Column::CoreMask] = kUnknown;
   EXPECT_TRUE(decodeChunk(older) == sums);
+}
+
+TEST(Chunk, OfEachVersionIsStillRead) {
+  std::vector<Slice> samples;
+  for (int64_t i = 0; i < 12; ++i) {
+    const Millicores cpu(i % 3 * 7);
+    const Bytes memory(4096 * (900 + i * i % 5));
+    Slice& sample = samples.emplace_back(sampleOf(Time(10s * i), 10s, {cpu, cpu, memory, memory}));
+    sample[Column::CpuPressure] = sample[Column::CpuFull] = cpu.value * i;
+  }
+  const std::string first =
+      boost::algorithm::unhex(std::string("011f11fffff800002028a4ce5ea4d23cc54129ade968dfdd6d8f8a12289a3868"
+                                          "f8f9c478ed88da1b97776c05ce7f91a82895ae68cffc53d56b754e36adec87"));
+  const std::string second =
+      boost::algorithm::unhex(std::string("021f11fffff800002028a4ce5ea4d23cc54129ade968dfdafade6d6dec5177ae"
+                                          "109813e396171ec342ad066066cdf4e9e0972b5616014c"));
+  EXPECT_TRUE(decodeChunk(first) == samples);
+  EXPECT_TRUE(decodeChunk(second) == samples);
 }
 
 TEST(Chunk, OfAnUnknownVersionIsRefused) {

@@ -6,11 +6,14 @@
 namespace allot::history {
 namespace {
 
-constexpr uint8_t kVersion = 1;
+/// Version 1 had no `BusyMarks`, and no base for `full` pressure.
+constexpr uint8_t kVersion = 2;
 constexpr size_t kHeaderSize = 2;
 constexpr size_t kColumnsOfUse = 5, kMaxWithHistograms = 1000;
 constexpr int64_t kLargestCount = int64_t{1} << 40;
 using Numbers = std::vector<int64_t>;
+/// For each slice, 1 if it used some CPU. What a cgroup's other figures do depends much on that.
+using BusyMarks = std::vector<uint8_t>;
 
 /// What the next number is taken to be. A base is a column that was coded before: a peak's is its mean.
 enum class Guess : uint8_t { Constant, Last, Average, Slope, Base, BaseAndGap, BaseOrLast, Zero };
@@ -70,9 +73,10 @@ Guess bestGuess(const Numbers& numbers, const Numbers& bases) {
   return static_cast<Guess>(std::ranges::min_element(costs) - costs.begin());
 }
 
-/// `values` and `bases` are `kUnknown` or more. Low bits that are 0 in all values are left out.
+/// `values` and `bases` are `kUnknown` or more. Low bits that are 0 in all values are left out. Busy slices and
+/// others learn their own odds.
 template <class Coder>
-void codeColumn(Coder& coder, Numbers& values, Numbers bases) {
+void codeColumn(Coder& coder, Numbers& values, Numbers bases, const BusyMarks& busy) {
   uint64_t bits = uint64_t{1} << 31;
   if constexpr (!Coder::kDecodes) {
     for (const int64_t value : values) bits |= static_cast<uint64_t>(std::max<int64_t>(value, 0));
@@ -89,11 +93,11 @@ void codeColumn(Coder& coder, Numbers& values, Numbers bases) {
   values[0] = codeNumber(coder, values[0]);
   if (values[0] > largest) damaged();
   Predictor predictor(values[0], bases[0]);
-  Residuals residuals;
+  std::array<Residuals, 2> residuals;
   if (guess == Guess::Constant) std::ranges::fill(values, values[0]);
   for (size_t i = 1; guess != Guess::Constant && i < values.size(); ++i) {
     const int64_t expected = predictor.next(guess, bases[i]);
-    values[i] = expected + residuals.code(coder, values[i] - expected);
+    values[i] = expected + residuals[busy[i]].code(coder, values[i] - expected);
     if (values[i] < 0 || values[i] > largest) damaged();
     predictor.learn(values[i], bases[i]);
   }
@@ -108,7 +112,7 @@ void codeTimes(Coder& coder, Slices& slices) {
   Time time(Duration(seconds * 1000 + codeNumber(coder, given % 1000) % 1000));
   Numbers gaps(slices.size() - 1);
   for (size_t i = 0; i < gaps.size(); ++i) gaps[i] = (slices[i + 1].time - slices[i].time).count();
-  if (!gaps.empty()) codeColumn(coder, gaps, Numbers(gaps.size()));
+  if (!gaps.empty()) codeColumn(coder, gaps, Numbers(gaps.size()), BusyMarks(gaps.size()));
   if constexpr (Coder::kDecodes) {
     slices[0].time = time;
     for (size_t i = 0; i < gaps.size(); ++i) {
@@ -118,9 +122,13 @@ void codeTimes(Coder& coder, Slices& slices) {
   }
 }
 
-int64_t baseOf(const Slice& slice, Column column) {
+/// A peak is at least its mean, and `full` pressure is often all of `some`.
+int64_t baseOf(const Slice& slice, Column column, uint8_t version) {
   if (column == Column::CpuPeak) return slice[Column::Cpu] / kCpuParts;
-  return column == Column::MemoryPeak ? slice[Column::Memory] : 0;
+  if (column == Column::MemoryPeak) return slice[Column::Memory];
+  if (version == 1 || column < Column::CpuFull || column > Column::IoFull) return 0;
+  constexpr size_t kFromSomeToFull = 3;
+  return slice.values[static_cast<size_t>(column) - kFromSomeToFull];
 }
 
 /// A histogram goes as its total, its extent, and the counts but the last, which follows from the total.
@@ -150,27 +158,30 @@ void codeHistograms(Coder& coder, Slices& slices, Member member) {
 
 /// Each column goes as a bit that says whether any slice has it, and then its values.
 template <class Coder, class Slices>
-void codeColumns(Coder& coder, Slices& slices, size_t columns) {
+void codeColumns(Coder& coder, Slices& slices, size_t columns, uint8_t version) {
   Numbers values(slices.size()), bases(slices.size());
+  BusyMarks busy(slices.size());
   for (size_t column = 0; column < columns; ++column) {
     const auto known = [column](const Slice& slice) { return slice.values[column] >= 0; };
     if (coder.plain(1, !Coder::kDecodes && std::ranges::any_of(slices, known) ? 1 : 0) == 0) continue;
     for (size_t i = 0; i < slices.size(); ++i) {
       values[i] = Coder::kDecodes ? kUnknown : slices[i].values[column];
-      bases[i] = baseOf(slices[i], static_cast<Column>(column));
+      bases[i] = baseOf(slices[i], static_cast<Column>(column), version);
     }
-    codeColumn(coder, values, bases);
+    codeColumn(coder, values, bases, busy);
     if constexpr (Coder::kDecodes) {
       if (column >= kColumns) continue;
       for (size_t i = 0; i < slices.size(); ++i) slices[i].values[column] = values[i];
     }
+    if (version == 1 || static_cast<Column>(column) != Column::Cpu) continue;
+    for (size_t i = 0; i < slices.size(); ++i) busy[i] = values[i] > 0 ? 1 : 0;
   }
 }
 
 template <class Coder, class Slices>
-void codeChunk(Coder& coder, Slices& slices, size_t columns, Depth depth) {
+void codeChunk(Coder& coder, Slices& slices, size_t columns, Depth depth, uint8_t version) {
   codeTimes(coder, slices);
-  codeColumns(coder, slices, depth == Depth::Use ? std::min(columns, kColumnsOfUse) : columns);
+  codeColumns(coder, slices, depth == Depth::Use ? std::min(columns, kColumnsOfUse) : columns, version);
   if (depth != Depth::Histograms) return;
   for (const auto member : {&Slice::cpus, &Slice::memories}) {
     const auto counted = [member](const Slice& slice) { return !(slice.*member).counts().empty(); };
@@ -186,7 +197,7 @@ std::string encodeChunk(const std::vector<Slice>& slices, size_t columns) {
   columns = std::min(columns, kColumns);
   RangeEncoder coder;
   codeNumber(coder, std::ssize(slices));
-  codeChunk(coder, slices, columns, Depth::Histograms);
+  codeChunk(coder, slices, columns, Depth::Histograms, kVersion);
   return std::string{static_cast<char>(kVersion), static_cast<char>(columns)} + coder.finish();
 }
 
@@ -194,12 +205,12 @@ std::vector<Slice> decodeChunk(std::string_view bytes, Depth depth) {
   if (bytes.size() < kHeaderSize) damaged();
   const auto version = static_cast<uint8_t>(bytes[0]);
   const auto columns = static_cast<uint8_t>(bytes[1]);
-  if (version != kVersion) throw Damaged(fmt::format("a chunk has the unknown version {}", version));
+  if (version < 1 || version > kVersion) throw Damaged(fmt::format("a chunk has the unknown version {}", version));
   RangeDecoder coder(bytes.substr(kHeaderSize));
   const auto count = static_cast<size_t>(codeNumber(coder, 0));
   if (count == 0 || count > kMaxSlices) damaged();
   std::vector<Slice> slices(count);
-  codeChunk(coder, slices, columns, depth);
+  codeChunk(coder, slices, columns, depth, version);
   return slices;
 }
 
