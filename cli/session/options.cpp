@@ -47,7 +47,7 @@ void declareOptions(Flags& flags, Options& options) {
                "table");
 }
 
-const std::string& nonEmpty(const std::string& value) {
+std::string nonEmpty(const std::string& value) {
   if (value.empty()) refuse("the value is empty; is a variable not set?");
   return value;
 }

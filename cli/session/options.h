@@ -39,6 +39,6 @@ struct Options {
 void declareOptions(Flags& flags, Options& options);
 
 /// Refuses the empty value that an unset shell variable leaves, where going on would check less than was meant.
-const std::string& nonEmpty(const std::string& value);
+std::string nonEmpty(const std::string& value);
 
 }  // namespace allot::cli

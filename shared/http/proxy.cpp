@@ -14,7 +14,7 @@ using IpAddress = boost::asio::ip::address;
 /// An IPv4 address that is written as IPv6 counts as IPv4.
 std::optional<IpAddress> parseIp(std::string_view text) {
   boost::system::error_code code;
-  const IpAddress address = boost::asio::ip::make_address(std::string(text), code);
+  IpAddress address = boost::asio::ip::make_address(std::string(text), code);
   if (code) return std::nullopt;
   if (address.is_v4() || !address.to_v6().is_v4_mapped()) return address;
   return boost::asio::ip::make_address_v4(boost::asio::ip::v4_mapped, address.to_v6());

@@ -54,6 +54,7 @@ http::Response getSlow(const Call& call, const SubjectRequest& request) {
   SlowAnswer answer;
   call.service.db.read([&](history::Database& db) { answer = explainSlowness(history::StoredHistory(db), question); });
   std::vector<std::string> unknown;
+  unknown.reserve(answer.unknown.size());
   for (const Cause cause : answer.unknown) unknown.emplace_back(nameOf(cause));
   noteWhatIsUnknown(answer, unknown);
   const auto items = [&](json::Writer& out) {

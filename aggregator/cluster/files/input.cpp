@@ -63,7 +63,8 @@ bool Input::trySpooling(const Descriptor& stream) {
 }
 
 void Input::noteRead(size_t bytes) {
-  if (mapped_.empty() || (readSinceRelease_ += bytes) < kReleaseEvery) return;
+  readSinceRelease_ += bytes;
+  if (mapped_.empty() || readSinceRelease_ < kReleaseEvery) return;
   readSinceRelease_ = 0;
   madvise(const_cast<char*>(mapped_.data()), mapped_.size(), MADV_DONTNEED);
 }

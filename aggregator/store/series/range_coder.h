@@ -47,7 +47,7 @@ class RangeEncoder {
     return value;
   }
   std::string finish() {
-    narrow(static_cast<uint32_t>(-low_) & 0xFFFFFFU, 1U << 16);  // What follows the last byte is read as zeros.
+    narrow(-low_ & 0xFFFFFFU, 1U << 16);  // What follows the last byte is read as zeros.
     return std::move(out_);
   }
 

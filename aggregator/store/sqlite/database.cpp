@@ -24,7 +24,7 @@ bool meansNoRoom(int cause) { return cause == ENOSPC || cause == EDQUOT; }
 /// SQLite takes a file without its header for another program's. One that begins with zeros has lost it.
 bool beginsWithZeros(sqlite3* connection) {
   sqlite3_file* file = nullptr;
-  sqlite3_file_control(connection, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+  sqlite3_file_control(connection, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
   std::array<char, 16> start{};
   return file != nullptr && file->pMethods != nullptr &&
          file->pMethods->xRead(file, start.data(), start.size(), 0) == SQLITE_OK && start == decltype(start){};

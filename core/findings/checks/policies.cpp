@@ -68,6 +68,7 @@ std::vector<std::string> findDepartures(const Policy& policy, const PolicyReport
 Finding describeDepartures(const Snapshot& snapshot, const Policy& policy, const PolicyReport& report,
                            const std::vector<std::string>& departures) {
   std::vector<std::string> split;
+  split.reserve(report.subsets.size());
   for (size_t i = 0; i < report.subsets.size(); ++i) {
     split.push_back(fmt::format("{}={}", policy.subsets[i].name, report.subsets[i].pods));
   }

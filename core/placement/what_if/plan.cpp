@@ -93,6 +93,7 @@ class Planner {
   /// A controller takes a moment to make its pods, so those of a later workload may reach the scheduler first.
   std::vector<WorkloadPlan*> inOrderOf(uint32_t seed) {
     std::vector<WorkloadPlan*> workloads;
+    workloads.reserve(workloads_.size());
     for (WorkloadPlan& workload : workloads_) workloads.push_back(&workload);
     if (seed == 1) std::ranges::reverse(workloads);
     if (seed > 1) std::ranges::shuffle(workloads, std::minstd_rand(seed * 7919UL));

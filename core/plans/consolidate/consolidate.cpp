@@ -63,6 +63,7 @@ class Consolidation {
     std::vector<size_t> turns(candidates_.all.size());
     if (reserves_.surviveLabel().empty()) return turns;
     std::vector<size_t> order;
+    order.reserve(turns.size());
     for (size_t i = 0; i < turns.size(); ++i) order.push_back(i);
     std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return preference.valueOf(candidates_.all[i]); });
     ByName<size_t> taken;

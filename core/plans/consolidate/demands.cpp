@@ -42,8 +42,10 @@ double leastCostOf(const Demand& demand, const std::vector<double>& costs, bool 
   std::ranges::sort(order, {}, [&](size_t i) { return costs[i] / demand.supply[i]; });
   double left = demand.amount * (1 - kRoundingError);
   double cost = 0;
-  for (auto next = order.begin(); next != order.end() && left > 0; left -= demand.supply[*next++])
+  for (auto next = order.begin(); next != order.end() && left > 0; ++next) {
     cost += costs[*next] * (isDivisible ? std::min(left / demand.supply[*next], 1.0) : 1);
+    left -= demand.supply[*next];
+  }
   return cost;
 }
 

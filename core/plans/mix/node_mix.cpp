@@ -200,6 +200,7 @@ class MixSearch {
   /// A larger mix that lacks less.
   std::optional<NodeCounts> largerMix(const NodeCounts& counts, const Lack& lack) {
     std::vector<const Pod*> failed;
+    failed.reserve(lack.failures.size());
     for (const Failure& failure : lack.failures) failed.push_back(failure.pod);
     std::vector<NodeCounts> additions{packing_.nodesFor(failed)};
     for (size_t type = 0; type < types_.size(); ++type) additions.emplace_back(types_.size())[type] = 1;

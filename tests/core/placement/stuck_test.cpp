@@ -11,6 +11,7 @@ namespace {
 /// Each group as "COUNT CODE", with a question mark where it is not certain.
 std::string groupsOf(const StuckReport& report) {
   std::vector<std::string> groups;
+  groups.reserve(report.groups.size());
   for (const StuckGroup& group : report.groups) {
     groups.push_back(fmt::format("{} {}{}", group.count, group.cause.code, group.verdict == Verdict::No ? "" : "?"));
   }

@@ -39,6 +39,7 @@ class Live {
     std::vector<std::string> actions;
     for (bool isBusy = true; isBusy;) {
       std::vector<PodPtr> shared;
+      shared.reserve(pods.size());
       for (const Pod& each : pods) shared.push_back(std::make_shared<Pod>(each));
       snapshot.setPods(shared);
       observe(snapshot, cgroups, {.memory = nodeUses});

@@ -111,6 +111,7 @@ TEST(WhatIf, ADrainNamesWhatHoldsAnAutoscaler) {
              {.drain = {"b", "a"}});
   EXPECT_EQ(answerOf(outcome), "yes -k -s -t +c +c +c");
   std::vector<std::string> holds;
+  holds.reserve(outcome.holds.size());
   for (const Reason& hold : outcome.holds) holds.push_back(hold.subject + " " + hold.code);
   EXPECT_EQ(join(holds, ", "), "Pod/default/k do-not-disrupt, Pod/default/s not-safe-to-evict");
 }
