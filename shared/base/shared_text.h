@@ -59,4 +59,8 @@ class TextBlock {
 }  // namespace allot
 
 template <>
-struct fmt::formatter<allot::SharedText> : fmt::formatter<std::string_view> {};
+struct fmt::formatter<allot::SharedText> : fmt::formatter<std::string_view> {
+  auto format(const allot::SharedText& text, format_context& context) const {
+    return formatter<std::string_view>::format(text.view(), context);
+  }
+};

@@ -10,7 +10,9 @@ test('a drain is asked for from a node, and has the verdict of the API', async (
   const { verdict, items } = await demo.call('placements', { drain: 'general-1' }, { method: 'POST' });
   await expect(page.locator('.plan > h3')).toContainText(verdict === 'yes' ? 'Can be drained' : 'Can\'t be drained');
   expect(await rows(page, 'moves')).toHaveLength(items.flatMap((it) => [...it.add, ...it.pending]).length);
-  await expect(drawn(page, 'after').filter({ hasText: 'general-1' })).toContainText('Removed');
+  await expect(drawn(page, 'after')).toHaveCount(verdict === 'no' ? 0 : 19);
+  await demo.open('/plans?kind=drain&drain=general-3');
+  await expect(drawn(page, 'after').filter({ hasText: 'general-3' })).toContainText('Removed');
 });
 
 test('a consolidation draws the nodes before and after, and lists its steps', async ({ page, demo }) => {
@@ -22,7 +24,7 @@ test('a consolidation draws the nodes before and after, and lists its steps', as
   await expect(drawn(page, 'before').filter({ hasText: 'Removed' })).toHaveCount(0);
   expect((await column(page, 'steps', 'Step'))[0]).toBe(`1. ${items[0].action}`);
   await page.getByText('All steps as text').click();
-  expect((await page.locator('.steps pre').innerText()).split('\n')).toHaveLength(items.length);
+  expect((await page.locator('.as-text pre').innerText()).split('\n')).toHaveLength(items.length);
   await expect(page.locator('.cost-change')).toContainText(/USD\s+less/);
   await page.getByLabel('Only these nodes').fill('pool in (general)');
   await page.keyboard.press('Enter');

@@ -10,7 +10,7 @@ test('the first screen says what needs attention', async ({ page, demo }) => {
   const item = (name) => page.locator(`[data-attention="${name}"]`);
   const stuck = (await demo.items('why')).reduce((count, it) => count + it.count, 0);
   await expect(item('Stuck')).toContainText(`${stuck} pods`);
-  await expect(item('Killed')).toContainText(/\d+ kills in 24 h/);
+  await expect(item('Killed')).toContainText(/\d+ kills in 24\sh/);
   await expect(item('Running out')).toContainText('memory limit');
   await expect(item('Could be saved')).toContainText('USD a month');
   await expect(item('Could be saved')).toBeInViewport();

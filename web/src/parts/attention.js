@@ -32,7 +32,8 @@ function stuck({ verdict, items }) {
 }
 
 /** @param {Routes['ooms']} kills @returns {Line} */
-const killed = ({ total }) => (total ? ['warning', `${counted(total, 'kill')} in 24 h`] : ['good', 'Nothing in 24 h']);
+const killed = ({ total }) =>
+  (total ? ['warning', `${counted(total, 'kill')} in 24\u00a0h`] : ['good', 'Nothing in 24\u00a0h']);
 
 /** @param {Routes['findings']} findings @param {Total} total @returns {Line} */
 function slowed({ items }, { unmeasured }) {

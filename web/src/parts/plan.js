@@ -105,7 +105,7 @@ export const stepList = (steps, script) => html`
     { title: 'Pod', cell: (it) => it.pod ?? '' },
     { title: 'Goes to', cell: (it) => it.to ?? '' },
   ], { size: 12 })}
-  <details class="steps"><summary>All steps as text</summary>
+  <details class="as-text"><summary>All steps as text</summary>
     ${copyable(steps.map((step, index) => `${index + 1}. ${stepText(step)}`).join('\n'))}</details>
   ${script
     ? html`<p>This prints the steps as a script of kubectl commands, with the waits between them. It plans anew.</p>

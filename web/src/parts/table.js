@@ -71,7 +71,8 @@ function grid(id, rows, columns, order, isSortable) {
   const cell = (/** @type {Column<Row>} */ column, /** @type {Row} */ row) => {
     const content = (column.cell ?? column.value)?.(row) ?? UNKNOWN;
     const shown = typeof content === 'string' ? html`<span class="text">${withLocalTimes(content)}</span>` : content;
-    return html`<td class=${column.kind ?? ''}>${typeof content === 'number' ? number(content) : shown}</td>`;
+    return html`<td class=${column.kind ?? ''} data-title=${column.title}>${
+      typeof content === 'number' ? number(content) : shown}</td>`;
   };
   return html`
     <div class="scroller" tabindex="0" role="group" aria-label="Table of ${id}">

@@ -66,7 +66,8 @@ function drainResult(answer) {
   ];
   return html`<h3>${verdictBadge(answer.verdict, 'Can be drained', 'Can\'t be drained')}
       ${drained.slice(0, 8).join(', ')} ${drained.length > 8 ? `and ${drained.length - 8} more` : ''}</h3>
-    ${unknowns(answer)} ${blockerTable(answer.blockers, 'blockers', 'Blocked by')} ${beforeAndAfter(steps)}
+    ${unknowns(answer)} ${blockerTable(answer.blockers, 'blockers', 'Blocked by')}
+    ${answer.verdict === 'no' ? '' : beforeAndAfter(steps)}
     ${table('moves', spots.toSorted((a, b) => Number(Boolean(a.node)) - Number(Boolean(b.node))), [
       { title: 'Pod', cell: (it) => it.name },
       { title: 'Goes to', kind: 'prose',
@@ -134,7 +135,7 @@ function pasteField(kind, fields) {
     pasted.set(kind, valueOf(event).trim());
     repaint();
   };
-  return html`<details><summary>${what} that the cluster doesn't have${pasted.get(kind) ? ': given' : ''}</summary>
+  return html`<details class="pasted"><summary>${what} that the cluster doesn't have${pasted.get(kind) ? ': given' : ''}</summary>
     <label class="field wide">${what}, in YAML or JSON
       <textarea rows="8" spellcheck="false" .value=${pasted.get(kind) ?? ''} @change=${changed}></textarea>
     </label></details>`;
