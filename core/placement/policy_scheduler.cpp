@@ -73,7 +73,8 @@ std::optional<NodeId> PolicyScheduler::selectNode(const Pod& pod, const Subset* 
 
 const Reasons& PolicyScheduler::whyNoNode(const Pod& pod, const Subset* subset) {
   std::optional<Reasons>& reasons = subsetsWithoutRoom_[subset];
-  if (!reasons) reasons = simulation_.diagnose({pod, constraintsFor(pod, subset)}).summary();
+  if (!reasons)
+    reasons = omitsReasons_ ? Reasons() : simulation_.diagnose({pod, constraintsFor(pod, subset)}).summary();
   return *reasons;
 }
 

@@ -52,6 +52,8 @@ class PolicyScheduler {
   void forget(const Pod& pod);
   /// Call it after the simulation's nodes have changed.
   void nodesChanged() { subsetsWithoutRoom_.clear(); }
+  /// From now on, a decision doesn't say why there is no node. Finding that out takes a look at every node.
+  void omitReasons() { omitsReasons_ = true; }
   /// Where a pod is counted now. Empty where it is counted nowhere.
   std::optional<Decision> placeOf(const Pod& pod) const;
 
@@ -91,6 +93,7 @@ class PolicyScheduler {
   /// Replicas come in runs. Once one of them fits nowhere in a subset, neither does the next, until some pod moves.
   std::optional<Pod> lastUnschedulable_;
   std::map<const Subset*, std::optional<Reasons>> subsetsWithoutRoom_;
+  bool omitsReasons_ = false;
 };
 
 }  // namespace allot

@@ -160,8 +160,9 @@ void OutageSimulator::findHarm(const Replicas& replicas, Outage& outage) {
   std::ranges::sort(outage.budgetsBroken, {}, [](const Outage::Harm& harm) { return harm.object.key(); });
 }
 
-Outage OutageSimulator::simulate(const NodeSet& dark, uint32_t seed) {
+Outage OutageSimulator::simulate(const NodeSet& dark, uint32_t seed, bool withReasons) {
   Trial trial(model_, seed, model_.pending());
+  if (!withReasons) trial.plane().scheduler().omitReasons();
   Outage outage{.nodes = std::ssize(dark)};
   const Replicas replicas = goDark(trial, dark, outage);
   for (const Replica* replica : replicas) {
@@ -180,6 +181,7 @@ std::vector<const NodeTemplate*> OutageSimulator::templatesFor(const NodeSet& da
   std::vector<NodeId> chosen;
   {
     Trial trial(model_, 0, model_.pending());
+    trial.plane().scheduler().omitReasons();
     Outage unused;
     for (const Replica* replica : goDark(trial, dark, unused)) {
       if (replica->state != Replica::State::Pending) continue;
@@ -215,6 +217,7 @@ void OutageSimulator::findNodesNeeded(const NodeSet& dark, Outage& outage) {
     int64_t most = 0;
     for (const uint32_t seed : {0, 1}) {
       Trial trial(model_, seed, model_.pending());
+      trial.plane().scheduler().omitReasons();
       for (size_t i = 0; i < templates.size(); ++i) {
         for (int64_t added = 0, number = 1; added < counts[i]; ++added) trial.add(*templates[i], number);
       }
@@ -224,6 +227,8 @@ void OutageSimulator::findNodesNeeded(const NodeSet& dark, Outage& outage) {
     }
     return most;
   };
+  // Often no number helps, as where a hard spread still counts the dark zone. One try shows that.
+  if (pendingWith(NodeCounts(templates.size(), std::min(std::ssize(outage.pending), kMaxAddedNodes))) > 0) return;
   const std::optional<NodeCounts> counts = fewestNodes(templates.size(), pendingWith);
   if (!counts || pendingWith(*counts) > 0) return;
 
@@ -245,7 +250,7 @@ Outage OutageSimulator::judge(const std::string& name, const NodeSet& dark) {
   // All outages together are about as much work as a plan that moves every pod.
   const uint32_t orders = std::min(trialsFor(std::ssize(model_.snapshot().pods()), Care::Full), kMaxOrders);
   for (uint32_t seed = 1; seed < orders && outage.pods > 0; ++seed) {
-    if (simulate(dark, seed).isSurvived() == outage.isSurvived()) continue;
+    if (simulate(dark, seed, /*withReasons=*/false).isSurvived() == outage.isSurvived()) continue;
     outage.gaps.note({notice::kDependsOnOrder, std::nullopt,
                       fmt::format("whether all pods of {} get a node depends on the order in which they come", name)});
     outage.gaps.doubtNo();

@@ -42,7 +42,7 @@ class OutageSimulator {
   explicit OutageSimulator(ClusterModel& model);
 
   /// In one way of choosing nodes. It leaves `name`, `gaps` and the nodes that are needed empty.
-  Outage simulate(const NodeSet& dark, uint32_t seed);
+  Outage simulate(const NodeSet& dark, uint32_t seed, bool withReasons = true);
   /// In several ways, with the nodes that it would take.
   Outage judge(const std::string& name, const NodeSet& dark);
 

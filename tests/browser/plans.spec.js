@@ -36,8 +36,8 @@ test('the nodes that stay are drawn with what is requested of them afterwards', 
   const owned = (name, on) => pod(name, on, { cpu: 1 },
     { ownerReferences: [{ kind: 'ReplicaSet', name: 'web', controller: true }] });
   await (await serve([node('a'), node('b'), owned('p', 'a'), owned('q', 'a'), owned('r', 'b')])).open('/plans');
-  await expect(drawn(page, 'before')).toContainText([/a[^]*50% requested/, /b[^]*25% requested/]);
-  await expect(drawn(page, 'after')).toContainText([/3 pods \(\+1\)[^]*75% requested/, 'Removed']);
+  await expect(drawn(page, 'before')).toContainText([/a[^]*50% full/, /b[^]*25% full/]);
+  await expect(drawn(page, 'after')).toContainText([/3 pods \(\+1\)[^]*75% full/, 'Removed']);
 });
 
 test('a plan takes node types that are pasted', async ({ page, serve }) => {
@@ -46,6 +46,19 @@ test('a plan takes node types that are pasted', async ({ page, serve }) => {
   await page.getByLabel('Node types or prices, in').fill(JSON.stringify(node('large')));
   await page.getByRole('button', { name: 'Plan', exact: true }).click();
   await expect(page.locator('.plan > h3')).toContainText('2 nodes added');
+});
+
+test('a plan that takes minutes is waited for', async ({ page, serve }) => {
+  const server = await serve([node('a')]);
+  let held;
+  await page.clock.install();
+  await page.route('**/api/v1/plans*', (route) => (held ? route.abort() : (held = route)));
+  await page.goto(`${server.url}/#/plans`);
+  await expect.poll(() => Boolean(held)).toBe(true);
+  await expect(page.locator('.plan')).toContainText('Loading');
+  await page.clock.fastForward(180_000);
+  await held.continue();
+  await expect(page.locator('.plan > h3')).toContainText('1 node removed');
 });
 
 test('the other kinds of plan have their answers', async ({ page, demo }) => {

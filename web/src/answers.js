@@ -34,7 +34,7 @@ async function load(entry) {
   const now = Date.now();
   entry.flight = undefined;
   if (outcome instanceof Failure) {
-    const passing = outcome.status === 0 || outcome.status >= 500;
+    const passing = outcome.status === 0 || (outcome.status >= 500 && outcome.reason !== 'server-deadline');
     entry.failure = outcome;
     entry.due = now + (passing ? RETRY : entry.every);
     if (!passing) entry.data = undefined;

@@ -3,6 +3,8 @@ import { amend, queryText, setting } from './address.js';
 import { setClock } from './now.js';
 
 const TIMEOUT = 60_000;
+/** A what-if on a large cluster can take minutes. The aggregator ends it after ten, and says so. */
+const WHAT_IFS = ['plans', 'placements'], WHAT_IF_TIMEOUT = 11 * 60_000;
 
 export class Failure extends Error {
   /**
@@ -54,7 +56,7 @@ export function send(route, query, options) {
  * @returns {Promise<List<unknown>>} Rejects only with a Failure.
  */
 export async function request(route, query, options, control = new AbortController()) {
-  const timer = setTimeout(() => control.abort(), TIMEOUT);
+  const timer = setTimeout(() => control.abort(), WHAT_IFS.includes(route) ? WHAT_IF_TIMEOUT : TIMEOUT);
   let response;
   let body;
   try {

@@ -43,15 +43,29 @@ class Candidates {
   /// For a rule whose reasons differ from node to node. Rules out each node for which `reasonsFor(node)` gives any.
   template <class ReasonsFor>
   void ruleOutEach(ReasonsFor reasonsFor) {
+    ruleOutEach(reasonsFor, [](NodeId, NodeId) { return false; });
+  }
+
+  /// As above, but quicker where thousands of nodes fail in one way. `failAlike(a, b)` is true only if the two nodes
+  /// have the same reasons.
+  template <class ReasonsFor, class FailAlike>
+  void ruleOutEach(ReasonsFor reasonsFor, FailAlike failAlike) {
     if (diagnosis_ == nullptr) {
       std::erase_if(*remaining_, [&](NodeId node) { return !reasonsFor(node).empty(); });
       return;
     }
     const NodeSet& nodes = diagnosis_->nodes();
+    std::optional<NodeId> lastFailed;
+    std::vector<Diagnosis::ReasonId> itsReasons;
     for (size_t position = 0; position < nodes.size(); ++position) {
-      for (Reason& reason : reasonsFor(nodes[position])) {
-        diagnosis_->addFailure(position, diagnosis_->addReason(*plugin_, std::move(reason)), Amount());
+      if (!lastFailed || !failAlike(*lastFailed, nodes[position])) {
+        std::vector<Reason> reasons = reasonsFor(nodes[position]);
+        if (reasons.empty()) continue;
+        lastFailed = nodes[position];
+        itsReasons.clear();
+        for (Reason& reason : reasons) itsReasons.push_back(diagnosis_->addReason(*plugin_, std::move(reason)));
       }
+      for (const Diagnosis::ReasonId reason : itsReasons) diagnosis_->addFailure(position, reason, Amount());
     }
   }
 

@@ -16,6 +16,13 @@ bool keepsOff(const Taint& taint, const PodToPlace& pod, const Node& node, bool 
   return !tolerates(pod.constraints->tolerations, taint);
 }
 
+bool areTaintedAlike(const Node& a, const Node& b) {
+  const auto isSame = [](const Taint& x, const Taint& y) {
+    return x.key == y.key && x.value == y.value && x.effect == y.effect;
+  };
+  return a.unschedulable == b.unschedulable && std::ranges::equal(a.taints, b.taints, isSame);
+}
+
 std::string formatTaint(const Taint& taint) {
   return fmt::format("{}{}{}:{}", taint.key, taint.value.empty() ? "" : "=", taint.value, taint.effect);
 }
@@ -33,7 +40,7 @@ class TaintToleration final : public Plugin {
 
   void filter(const PodToPlace& pod, Candidates& candidates) override {
     const bool checksCordon = profileOf(pod).hasFilter("NodeUnschedulable");
-    candidates.ruleOutEach([&](NodeId id) {
+    const auto reasonsFor = [&](NodeId id) {
       const Node& node = cluster().node(id);
       std::vector<Reason> reasons;
       for (const Taint& taint : node.taints) {
@@ -41,7 +48,9 @@ class TaintToleration final : public Plugin {
         reasons.emplace_back(reason::kUntoleratedTaint, formatTaint(taint), "node(s) had untolerated taint(s)");
       }
       return reasons;
-    });
+    };
+    candidates.ruleOutEach(reasonsFor,
+                           [&](NodeId a, NodeId b) { return areTaintedAlike(cluster().node(a), cluster().node(b)); });
   }
 
   void score(const PodToPlace& pod, Scores& scores) override {

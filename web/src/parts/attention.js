@@ -32,8 +32,11 @@ function stuck({ verdict, items }) {
 }
 
 /** @param {Routes['ooms']} kills @returns {Line} */
-const killed = ({ total }) =>
-  (total ? ['warning', `${counted(total, 'kill')} in 24\u00a0h`] : ['good', 'Nothing in 24\u00a0h']);
+function killed({ total, notices }) {
+  if (total) return ['warning', `${counted(total, 'kill')} in 24\u00a0h`];
+  const maySeeAll = notices.every(({ code }) => code !== 'agent-blind-spot');
+  return maySeeAll ? ['good', 'Nothing in 24\u00a0h'] : ['info', 'None seen, but some would be missed'];
+}
 
 /** @param {Routes['findings']} findings @param {Total} total @returns {Line} */
 function slowed({ items }, { unmeasured }) {

@@ -73,7 +73,7 @@ export function beforeAndAfter(steps) {
     return html`<div class="tile ${load ? more ? 'high' : 'normal' : 'unknown gone'}">
       <span class="name">${name}</span>
       <span class="value">${text} ${load && more && before ? `(${more > 0 ? '+' : ''}${more})` : ''}</span>
-      ${full === null ? '' : html`<span class="value">${percent(full)} requested</span>`}
+      ${full === null ? '' : html`<span class="value">${percent(full)} full</span>`}
       <i .style=${`width: ${100 * Math.min(1, knowsRequests ? full ?? 0 : (load?.pods ?? 0) / mostPods)}%`}></i></div>`;
   };
   const side = (/** @type {'before' | 'after'} */ which, /** @type {string} */ title) => html`
@@ -81,7 +81,7 @@ export function beforeAndAfter(steps) {
       <h3>${title} <span class="muted">${counted(all.filter((it) => it[which] !== null).length, 'node')}</span></h3>
       <div class="tiles">${drawn.map((node) => tile(node, which))}</div></div>`;
   return html`<div class="halves">${side('before', 'Before')}${side('after', 'After')}</div>
-    <p class="muted">${knowsRequests ? 'A share is that of CPU or of memory, whichever is fuller.' : ''}
+    <p class="muted">${knowsRequests ? 'How full a node is goes by its requests of CPU or of memory, whichever is more.' : ''}
       Pods that are Pending now are not drawn.
       ${drawn.length < all.length
         ? `Drawn are ${drawn.length} of the ${counted(changed.length, 'node')} that change.`

@@ -67,7 +67,8 @@ function overTime(whole) {
 function costCards(answer) {
   const { items, currency, total, from, until } = answer;
   if (answer.notices.some(({ code }) => code === 'no-prices')) {
-    return card('Cost', empty('There are no prices. Give them in a PriceList, which `allot prices import` makes.'));
+    return card('Cost', empty(html`There are no prices. Give them in a PriceList, which
+      <code>allot prices import</code> makes.`));
   }
   const download = () => downloadCsv('cost.csv', [
     ['name', 'currency', 'cost', 'perMonth', 'efficiency', 'from', 'until'],
