@@ -111,6 +111,11 @@ def bench_plans(folder):
         started = time.monotonic()
         text = aggregator.open("POST", "/api/v1/plans?kind=consolidate", b"", seconds=600).read()
         seconds = time.monotonic() - started
+        outages = aggregator.open("POST", "/api/v1/plans?kind=outage&by=zone", b"", seconds=600).read()
+        outage_seconds = time.monotonic() - started - seconds
+    pending = sum(len(each["pending"]) for each in json.loads(outages)["items"])
+    ours = f"{outage_seconds:.1f} s, with {pending:,} pods Pending in all"
+    record("plans", "an outage of each zone of 5,000 realistic nodes", ours)
     answer = json.loads(text)
     assert answer["verdict"] == "yes", text[:1000]
     ours = f"{seconds:.1f} s; keeps {len(answer['kept']):,}, and the bound is {answer['lowerBound']['nodes']:,}"
