@@ -49,6 +49,21 @@ async function awaitFirings(aggregator, from, until) {
   for (let tries = 0; due && tries < 100 && await recorded() < due; ++tries) await sleep(20);
 }
 
+/**
+ * Waits until the aggregator has recorded the specs, and that it was running at `time`. Its next run trusts the specs
+ * only up to then.
+ * @param {string} folder @param {number} runs How often it has been started. @param {number} time
+ */
+async function awaitRecorded(folder, runs, time) {
+  const query = ['-readonly', '-cmd', '.timeout 5000', `${folder}/allot.db`,
+    `SELECT count(*) >= ${runs} AND max(seen) >= ${time} FROM runs`];
+  const deadline = Date.now() + 2 * MINUTE;
+  while (execFileSync('sqlite3', query, { encoding: 'utf8' }).trim() !== '1') {
+    if (Date.now() > deadline) throw new Error('the aggregator records nothing');
+    await sleep(100);
+  }
+}
+
 /** @param {string} folder @param {number} start @returns {Promise<number>} The time of the last reports. */
 export async function recordPast(folder, start) {
   const clock = fakeClock(`${folder}/clock`);
@@ -59,7 +74,7 @@ export async function recordPast(folder, start) {
     clock.set(time);
     const flags = [...writeCluster(folder, start, age), '--listen', '127.0.0.1:0'];
     const aggregator = await startAggregator(flags, clock.env);
-    await sleep(200); // This lets it record the specs before the clock moves on.
+    await awaitRecorded(folder, period + 1, 0);
     const end = () => (period + 1 < ages.length ? start - (ages[period + 1] ?? 0) : Date.now() - 1000);
     for (let last = false; !last;) {
       const from = time;
@@ -71,8 +86,7 @@ export async function recordPast(folder, start) {
       await Promise.all(reportsOf(start, from, time).map((report) => aggregator.call('reports', report)));
       await Promise.all([aggregator.call('findings'), awaitFirings(aggregator, from, time)]);
     }
-    // The aggregator records once a second that it is running, and the next run trusts the specs only up to that time.
-    await sleep(1200);
+    await awaitRecorded(folder, period + 1, time);
     await aggregator.stop();
   }
   return time;
