@@ -36,16 +36,16 @@ def test_from_observing_to_deleting_the_policy(aggregator, tmp_path):
     kubectl("patch", "sizingpolicy", "web", "--type", "merge", "-p", '{"spec": {"mode": "apply"}}')
     soon(lambda: runs_with("web", SHRUNK))
     assert get("deployment", "web")["metadata"]["generation"] == 1
-    assert "cpu request 300m -> 100m" in run("allot", "resizes", "-s", aggregator.url).stdout
+    soon(lambda: "cpu request 300m -> 100m" in run("allot", "resizes", "-s", aggregator.url).stdout)
 
     kubectl("delete", "pod", pod_of("web")["metadata"]["name"])
     admitted = {**SHRUNK, "limits": SHRUNK["limits"] | {"memory": "64Mi"}}
     assert soon(lambda: pod_of("web"))["spec"]["containers"][0]["resources"] == admitted
-    soon(lambda: runs_with("web", admitted))
+    soon(lambda: runs_with("web", admitted) and actions(aggregator, "web") == ["resize", "admit"])
 
     kubectl("delete", "sizingpolicy", "web")
     soon(lambda: runs_with("web", LARGE) and "allot.dev/sizing" not in pod_of("web")["metadata"].get("annotations", {}))
-    assert actions(aggregator, "web") == ["resize", "admit", "restore"]
+    soon(lambda: actions(aggregator, "web") == ["resize", "admit", "restore"])
     assert pod_of("web")["status"]["containerStatuses"][0]["restartCount"] == 0
 
 
@@ -57,8 +57,8 @@ def test_an_undo_that_the_node_defers_opens_a_finding(aggregator, tmp_path):
     soon(lambda: get("pod", "squatter")["status"]["phase"] == "Running")
     (tmp_path / "go").touch()
     soon(lambda: is_paused("web") and aggregator.items("findings", type="resize-undo-blocked"))
-    events = api("GET", "/api/v1/namespaces/default/events?fieldSelector=reason%3DResizeUndone")["items"]
-    assert any("throttled" in each["message"] for each in events)
+    undone = "/api/v1/namespaces/default/events?fieldSelector=reason%3DResizeUndone"
+    soon(lambda: any("throttled" in each["message"] for each in api("GET", undone)["items"]))
     kubectl("delete", "pod", "squatter")
     soon(lambda: runs_with("web", LARGE))
 

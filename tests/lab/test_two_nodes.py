@@ -168,7 +168,7 @@ def test_a_pod_shrinks_in_place_and_a_harmful_cut_is_undone_by_the_next_leader(c
     soon(lambda: is_paused("web") and runs_with("web", LARGE))
     assert (kernel_file("web", "cpu.max"), kernel_file("web", "memory.max")) == ("60000 100000", str(400 * MI))
     assert (pod_of("web")["metadata"]["uid"], status_of("web")["containerID"]) == before
-    assert "throttled" in soon(lambda: items("resizes", "web"))[-1]["evidence"]
+    soon(lambda: "throttled" in items("resizes", "web")[-1]["evidence"])
 
 
 def test_of_two_pods_that_grow_the_one_under_a_policy_lives(cleanup):
@@ -177,9 +177,8 @@ def test_of_two_pods_that_grow_the_one_under_a_policy_lives(cleanup):
     soon(lambda: status_of("unguarded")["restartCount"] > 0)
     soon(lambda: "grown" in kubectl("logs", "deployment/guarded") or status_of("guarded")["restartCount"])
     assert status_of("guarded")["restartCount"] == 0 and int(kernel_file("guarded", "memory.max")) > 64 * MI
-    assert [each["object"] for each in items("findings", "--type", "memory-limit-raised")] == [
-        f"Pod/default/{pod_of('guarded')['metadata']['name']}"
-    ]
+    raised = [f"Pod/default/{pod_of('guarded')['metadata']['name']}"]
+    soon(lambda: [each["object"] for each in items("findings", "--type", "memory-limit-raised")] == raised)
 
 
 def test_a_deleted_node_leaves_no_host_behind():
