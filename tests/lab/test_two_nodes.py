@@ -139,7 +139,8 @@ def test_every_kill_of_a_mix_shows_with_each_kind_of_kubeconfig_and_in_the_dashb
             assert kill["kind"] == "systemd-oomd"
         else:
             assert (kill["kind"], kill["process"], kill["cause"], kill["limit"]) == ("oom-kill", "dd", "limit", 48 * MI)
-    assert by("pod", kills)["family"]["processes"] == 3
+    # The shell is process 1, and its end may take `sleep` along before the kernel comes to that and logs it.
+    assert by("pod", kills)["family"]["processes"] in (2, 3)
 
     views = {"/": ["node-1", "node-2"], "/kills": ["loop", "with-crun", "family", "parent.service", "thrash.service"]}
     for kind in "token", "exec", "certificate":

@@ -81,7 +81,7 @@ export function beforeAndAfter(steps) {
       <h3>${title} <span class="muted">${counted(all.filter((it) => it[which] !== null).length, 'node')}</span></h3>
       <div class="tiles">${drawn.map((node) => tile(node, which))}</div></div>`;
   return html`<div class="halves">${side('before', 'Before')}${side('after', 'After')}</div>
-    <p class="muted">${knowsRequests ? 'How full a node is goes by its requests of CPU or of memory, whichever is more.' : ''}
+    <p class="muted">${knowsRequests ? 'Full means requested, of CPU or of memory, whichever is more.' : ''}
       Pods that are Pending now are not drawn.
       ${drawn.length < all.length
         ? `Drawn are ${drawn.length} of the ${counted(changed.length, 'node')} that change.`

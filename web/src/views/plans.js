@@ -135,7 +135,8 @@ function pasteField(kind, fields) {
     pasted.set(kind, valueOf(event).trim());
     repaint();
   };
-  return html`<details class="pasted"><summary>${what} that the cluster doesn't have${pasted.get(kind) ? ': given' : ''}</summary>
+  return html`<details class="pasted">
+    <summary>${what} that the cluster doesn't have${pasted.get(kind) ? ': given' : ''}</summary>
     <label class="field wide">${what}, in YAML or JSON
       <textarea rows="8" spellcheck="false" .value=${pasted.get(kind) ?? ''} @change=${changed}></textarea>
     </label></details>`;
