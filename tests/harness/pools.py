@@ -2,6 +2,7 @@
 from collections import Counter
 
 from harness.lab import api
+from harness.objects import pod
 from harness.programs import eventually
 
 PODS = "/api/v1/namespaces/default/pods"
@@ -10,6 +11,11 @@ GATE = {"name": "allot.dev/placement"}
 
 def admitted(manifest):
     return api("POST", f"/api/v1/namespaces/{manifest['metadata']['namespace']}/pods?dryRun=All", manifest)["spec"]
+
+
+def await_priority_class(name):
+    """Admission looks for one only in the API server's cache."""
+    eventually(lambda: admitted(pod("probe", priorityClassName=name)))
 
 
 def split():

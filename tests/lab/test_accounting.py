@@ -88,7 +88,7 @@ def test_real_pods_equal_kubectl_and_the_kernel(aggregator, agent, figure):
     cpu = eventually(busy_use, 60, 1)
     figure(f"a busy pod limited to 200m shows {cpu['used']}m")
     assert cpu["limits"] == 200
-    eventually(lambda: aggregator.items("findings", type="cpu-throttling")[0]["object"] == "Pod/default/busy")
+    eventually(lambda: "Pod/default/busy" in by("object", aggregator.items("findings", type="cpu-throttling")))
 
 
 def random_container(rng, name, **more):

@@ -8,6 +8,7 @@ import pytest
 
 from harness.lab import KUBECONFIG, LAB, add_nodes, amount, api, get, kubectl
 from harness.objects import container, deployment, node, pod, save
+from harness.pools import await_priority_class
 from harness.programs import allot, by, eventually
 from harness.random_admission import PAGES, WIDGET, cluster_objects, named, random_limit_range, random_quota
 from harness.random_admission import random_secured_pod, random_security_labels, random_sized_pod
@@ -109,11 +110,26 @@ def namespaces(cleanup):
             except AssertionError as refused:
                 assert refused.args[0]["reason"] == "AlreadyExists"  # The controller was quicker.
 
+    classes = [each["metadata"]["name"] for each in cluster_objects() if each["kind"] == "PriorityClass"]
     for each in cluster_objects():
         post(each)
         cleanup.callback(api, "DELETE", f"{path_of(each)}/{each['metadata']['name']}")
     add_nodes(node("vast", "1000", "1000Gi", **{WIDGET: "99", PAGES: "1Gi", "ephemeral-storage": "99Gi"}))
+    await_priority_class(classes[-1])
     return make
+
+
+def await_quota_controller(namespace, plural):
+    """It counts a new quota from its cache, and doesn't count again when a late object reaches that."""
+    probe = named("v1", "ResourceQuota", "probe", namespace, spec={"hard": {f"count/{plural}": "99"}})
+
+    def has_seen_all():
+        post(probe)
+        counted = eventually(lambda: api("GET", f"{path_of(probe)}/probe")["status"]["used"][f"count/{plural}"], 120)
+        api("DELETE", f"{path_of(probe)}/probe")
+        return int(counted) == len(api("GET", f"/api/v1/namespaces/{namespace}/{plural}")["items"])
+
+    eventually(has_seen_all, 120)
 
 
 def fill(rng, namespace):
@@ -124,6 +140,7 @@ def fill(rng, namespace):
         manifest["spec"]["schedulingGates"] = [{"name": "example.com/wait"}]
         if their_refusal(manifest, query="") is None and number == 0:
             api("PATCH", f"{path_of(manifest)}/old-0/status", {"status": {"phase": "Succeeded"}})
+    await_quota_controller(namespace, "pods")
     if rng.random() < 0.6:
         post(random_limit_range(rng, namespace))
     for number in range(rng.choice([0, 1, 2, 3])):
@@ -223,6 +240,7 @@ def test_claims_and_workloads_are_refused_as_the_api_server_refuses_them(namespa
 
     namespaces("stored")
     post(claim("old", "4Gi", "gold"))
+    await_quota_controller("stored", "persistentvolumeclaims")
     hard = {
         "requests.storage": "10Gi",
         "gold.storageclass.storage.k8s.io/requests.storage": "6Gi",
@@ -232,8 +250,8 @@ def test_claims_and_workloads_are_refused_as_the_api_server_refuses_them(namespa
     post(named("v1", "ResourceQuota", "disks", "stored", spec={"hard": hard}))
     bounds = {"type": "PersistentVolumeClaim", "min": {"storage": "1Gi"}, "max": {"storage": "8Gi"}}
     post(named("v1", "LimitRange", "sizes", "stored", spec={"limits": [bounds]}))
-    eventually(lambda: len(counted_quotas()[0]["status"]["used"]) == len(hard), 60)
-    eventually(lambda: aggregator.items("namespaces", namespace="stored")[0]["quotas"][0]["resources"])
+    eventually(lambda: "exceeded quota" in their_refusal(claim("new", "1Gi", "tin")), 60)
+    eventually(lambda: by("name", aggregator.items("namespaces", namespace="stored")[0]["quotas"])["disks"])
     eventually(lambda: their_refusal(claim("new", "9Gi", "iron")).count("maximum"))
 
     for size, storage_class, refused in [
@@ -256,7 +274,7 @@ def test_claims_and_workloads_are_refused_as_the_api_server_refuses_them(namespa
 
     web = deployment("web", 1)
     web["metadata"]["namespace"] = "stored"
-    assert [text in their_refusal(web) for text in our_refusals(aggregator, web)] == [True]
+    eventually(lambda: [text in their_refusal(web) for text in our_refusals(aggregator, web)] == [True])
 
 
 def test_only_a_caller_who_may_list_quotas_sees_them(namespaces, programs):
@@ -280,4 +298,4 @@ def test_only_a_caller_who_may_list_quotas_sees_them(namespaces, programs):
 
     team = {"name": "team", "scopes": [], "resources": {"services": {"used": 0, "hard": 3}}}
     eventually(lambda: seen_by("builder") == {"mine": [team]})
-    assert seen_by("default") == {"mine": None}
+    eventually(lambda: seen_by("default") == {"mine": None})

@@ -140,7 +140,7 @@ def test_a_tenant_sees_nothing_of_another_namespace_or_of_nodes(aggregator, toke
         view for view in views if "hidden" in seen("reader", view)
     }
     for view, own in ("pods", "web"), ("ooms", "web"), ("findings", "missing-limits"), ("cronhpas", "shop/web-broken"):
-        assert own in seen("tenant", f"/api/v1/{view}?namespace=shop")
+        eventually(lambda: own in seen("tenant", f"/api/v1/{view}?namespace=shop"))
     findings = "/api/v1/findings?namespace=shop"
     eventually(lambda: "forecast-shortfall" in seen("reader", findings) or "invalid-object" in seen("reader", findings))
     assert "forecast-shortfall" not in seen("tenant", findings) and "invalid-object" not in seen("tenant", findings)

@@ -32,7 +32,7 @@ def scaler(crds, programs, clock):
 
 @pytest.mark.parametrize("restarts", [False, True])
 def test_a_clock_that_is_days_ahead_fires_nothing_early_and_stops_nothing(scaler, clock, restarts):
-    create(schedule("web", job("soon", daily_in(8), 2), job("later", daily_in(3 * 3600), 9)))
+    create(schedule("web", job("soon", daily_in(14), 2), job("later", daily_in(3 * 3600), 9)))
     eventually(lambda: get("cronhpa", "web")["status"]["jobs"])
     if restarts:
         scaler.stop()
@@ -53,8 +53,8 @@ def test_a_missed_firing_is_caught_up_after_long_downtime(scaler, programs, cloc
     before = programs.start("allot-aggregator", *database, env=clock.env)
     eventually(lambda: before.items("storage")[0]["oldest"])
     before.stop()
-    create(schedule("web", job("missed", daily_in(2), 4)))
-    time.sleep(3)
+    create(schedule("web", job("missed", daily_in(8), 4)))
+    time.sleep(8)
     programs.start("allot-aggregator", *database, "--kubeconfig", KUBECONFIG, "--enforce", "scaling")
     eventually(lambda: replicas() == 4)
 

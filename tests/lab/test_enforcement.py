@@ -252,10 +252,16 @@ def test_a_thousand_pods_with_a_crash_half_way(enforce, figure):
 
     threading.Thread(target=follow, daemon=True).start()
 
+    is_back = threading.Event()
+
     def make(i):
         if i == 500:
             aggregator.kill()
             aggregator.start()
+            eventually(is_gating, 120)
+            is_back.set()
+        if i > 700:  # However slow the restart, enough pods are left for the new aggregator.
+            assert is_back.wait(150)
         created[f"p{i}"] = time.time()
         api("POST", PODS, pod(f"p{i}", labels={"app": "web"}, nodeSelector={"paper": "yes"}))
 

@@ -57,7 +57,7 @@ def pair(enforce, programs, tmp_path):
 def test_the_other_takes_over_and_nothing_happens_twice(pair, how, figure):
     first, second = pair
     add_nodes(pool("a-1", "a"), pool("b-1", "b"))
-    start = int(time.time()) + 5
+    start = int(time.time()) + 9
     create(
         policy("web", subset("a", maxReplicas=9), subset("b")),
         *map(idle, ("before", "during", "always")),
@@ -170,7 +170,7 @@ def test_a_firing_whose_result_was_never_written_is_not_repeated(crds, programs,
     has_no_result = "!object.status.jobs.exists(job, has(job.lastResult))"
     with refusing_updates("allot.dev", "cronhorizontalpodautoscalers/status", has_no_result, is_refused):
         first = programs.aggregator(*flags)
-        create(schedule("web", job("j", at(time.time() + 3), 5)))
+        create(schedule("web", job("j", at(time.time() + 8), 5)))
         eventually(lambda: size_and_writes("web") == (5, 1))
         first.kill()
     assert ("inFlight" in get("cronhpa", "web")["status"]) == (crd == "current")

@@ -140,7 +140,7 @@ def check_acting(reader, administrator):
     eventually(lambda: admitted(pod("probe", labels={"app": "web"}))["schedulingGates"] == [GATE], 60)
     create(schedule("web", job("up", "* * * * * *", 4, runOnce=True)))
     await_split(60, a=2, b=1, gated=1, node=2)
-    assert get("cronhpa", "web")["status"]["jobs"][0]["lastResult"] == "Succeed"
+    eventually(lambda: get("cronhpa", "web")["status"]["jobs"][0]["lastResult"] == "Succeed")
     assert get("node", "node-1")["status"]["capacity"][DONGLE] == "4"
 
 

@@ -9,11 +9,11 @@ import pytest
 
 from harness.lab import KUBECONFIG, Scheduler, add_nodes, api, kubectl, refusing_updates, remove_nodes
 from harness.objects import container, node, pod, stamp
+from harness.pools import PODS, await_priority_class
 from harness.programs import eventually, run
 
 CASES = int(os.environ.get("PREEMPTION_CASES", 80))
 CASES_PER_CLUSTER = 20
-PODS = "/api/v1/namespaces/default/pods"
 BUDGETS = "/apis/policy/v1/namespaces/default/poddisruptionbudgets"
 CLASSES = "/apis/scheduling.k8s.io/v1/priorityclasses"
 # A victim of the lowest priority adds nothing to the sum, which lets the number of victims decide.
@@ -28,6 +28,7 @@ def priority_classes():
     for name, value in PRIORITIES.items():
         policy = "Never" if name == "patient" else "PreemptLowerPriority"
         api("POST", CLASSES, {"metadata": {"name": name}, "value": value, "preemptionPolicy": policy})
+    await_priority_class(list(PRIORITIES)[-1])
     yield
     for name in PRIORITIES:
         api("DELETE", f"{CLASSES}/{name}")

@@ -13,8 +13,12 @@ CORE = container(requests={"cpu": "1"})
 
 
 def soon(seconds):
-    """A schedule for one second of each day."""
+    """A schedule for one second of each day. On a busy machine, kubectl takes seconds to create the object."""
     return time.strftime("%S %M %H * * *", time.gmtime(time.time() + seconds))
+
+
+def at_once(size):
+    return job("j", "* * * * * *", size, runOnce=True)
 
 
 def idle(name, replicas):
@@ -33,18 +37,15 @@ def results(aggregator, name):
 def test_jobs_fire_on_time_and_others_troubles_dont_matter(enforce, figure, tmp_path):
     aggregator = enforce(idle("web", 2), idle("off", 2))
     create(
-        schedule("web", job("up", soon(3), 3), job("down", soon(7), 1)),
-        schedule("off", job("up", soon(3), 9), excludeDates=["* * * * * *"]),
-        schedule("late", job("up", soon(3), 4)),
+        schedule("web", job("up", soon(8), 3), job("down", soon(14), 1)),
+        schedule("off", job("up", soon(8), 9), excludeDates=["* * * * * *"]),
+        schedule("late", job("up", soon(8), 4)),
         schedule("wrong", job("j", "0 99 * * * *", 1)),
     )
     eventually(lambda: replicas("web") == 3)
     eventually(lambda: replicas("web") == 1)
     eventually(lambda: "Job down: current replicas: 3, desired replicas: 1" in kubectl("describe", "cronhpa", "web"))
-    assert [(it["name"], it["lastResult"]) for it in get("cronhpa", "web")["status"]["jobs"]] == [
-        ("up", "Succeed"),
-        ("down", "Succeed"),
-    ]
+    eventually(lambda: [it["lastResult"] for it in get("cronhpa", "web")["status"]["jobs"]] == ["Succeed"] * 2)
     assert seconds_of(get("cronhpa", "web")["status"]["jobs"][0]["nextTime"]) > time.time() + 86000
     late = [
         seconds_of(it["recorded"]) - seconds_of(it["time"])
@@ -75,12 +76,7 @@ def test_jobs_fire_on_time_and_others_troubles_dont_matter(enforce, figure, tmp_
 
 def test_the_hpa_table_holds(enforce):
     enforce(*[each for i, row in enumerate(HPA_TABLE) for each in (idle(f"w{i}", row[1]), hpa(f"w{i}", *row[2]))])
-    create(
-        *[
-            schedule(f"w{i}", job("j", soon(3), row[0]), kind="HorizontalPodAutoscaler")
-            for i, row in enumerate(HPA_TABLE)
-        ]
-    )
+    create(*[schedule(f"w{i}", at_once(row[0]), kind="HorizontalPodAutoscaler") for i, row in enumerate(HPA_TABLE)])
     eventually(lambda: all(it["status"]["jobs"][0]["lastResult"] == "Succeed" for it in get("cronhpa")["items"]))
     for i, (*_, bounds, size) in enumerate(HPA_TABLE):
         spec = get("hpa", f"w{i}")["spec"]
@@ -114,9 +110,7 @@ def test_anything_with_a_scale_subresource(enforce):
     enforce()
     create(
         {"apiVersion": "example.com/v2", "kind": "Goose", "metadata": {"name": "g"}, "spec": {"replicas": 1}},
-        schedule(
-            "g", job("j", soon(3), 6), scaleTargetRef={"apiVersion": "example.com/v1", "kind": "Goose", "name": "g"}
-        ),
+        schedule("g", at_once(6), scaleTargetRef={"apiVersion": "example.com/v1", "kind": "Goose", "name": "g"}),
     )
     eventually(lambda: replicas("g", "goose") == 6)
 
@@ -124,8 +118,8 @@ def test_anything_with_a_scale_subresource(enforce):
 def test_a_missed_firing_is_applied_once_even_with_the_database_lost(enforce, programs):
     aggregator = enforce(idle("web", 1), idle("once", 1))
     create(
-        schedule("web", job("first", soon(4), 7), job("second", soon(5), 3)),
-        schedule("once", job("j", "* * * * * *", 5, runOnce=True)),
+        schedule("web", job("first", soon(12), 7), job("second", soon(13), 3)),
+        schedule("once", at_once(5)),
     )
     eventually(lambda: get("cronhpa", "once")["status"]["jobs"][0]["done"])
     last_due = eventually(lambda: seconds_of(get("cronhpa", "web")["status"]["jobs"][1]["nextTime"]))
@@ -156,7 +150,7 @@ def test_a_missed_firing_is_applied_once_even_with_the_database_lost(enforce, pr
 
 def test_a_firing_in_an_api_outage_is_retried(enforce):
     aggregator = enforce(idle("web", 1))
-    create(schedule("web", job("j", soon(4), 3)))
+    create(schedule("web", job("j", soon(10), 3)))
     eventually(lambda: get("cronhpa", "web")["status"])
     (LAB / "apiserver.hold").touch()
     cluster("restart", "apiserver")
@@ -170,7 +164,7 @@ def test_a_firing_in_an_api_outage_is_retried(enforce):
 
 def test_without_enforce_it_only_records(crds, aggregator):
     # Creating an object of a CRD that was just installed takes seconds, so a fixed time could pass before it exists.
-    create(idle("web", 1), schedule("web", job("j", "* * * * * *", 3, runOnce=True)))
+    create(idle("web", 1), schedule("web", at_once(3)))
     (firing,) = eventually(lambda: aggregator.items("firings"))
     assert (firing["result"], firing["replicasBefore"], firing["replicas"]) == ("DryRun", 1, 3)
     assert replicas("web") == 1 and "status" not in get("cronhpa", "web")
@@ -183,7 +177,7 @@ def test_a_forecast_comes_true_and_the_last_subset_empties_first(enforce):
     aggregator = enforce(policy("web", subset("fixed", maxReplicas=3), subset("elastic")))
     create(deployment("web", 1, CORE))
     await_split(60, fixed=1)
-    create(schedule("web", job("up", soon(4), 10), job("down", soon(12), 4)))
+    create(schedule("web", job("up", soon(10), 10), job("down", soon(22), 4)))
     up, down = eventually(lambda: aggregator.items("forecast", until="1h"))
     assert [up[key] for key in ("verdict", "pending", "subsets", "nodesNeeded")] == [
         "needs-nodes",

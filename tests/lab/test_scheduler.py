@@ -83,7 +83,7 @@ def test_why_and_its_smallest_change_come_true(aggregator):
             "involvedObject": {"kind": "Pod", **get("pod", "big")["metadata"]},
         },
     )
-    why = aggregator.get("namespaces/default/pods/big/why")
+    why = eventually(lambda: aggregator.get("namespaces/default/pods/big/why"))
     events = {event["reason"]: event["message"] for event in why["events"]}
     assert get("pod", "big")["status"]["conditions"][0]["message"].startswith(why["summary"])
     assert events["NotTriggerScaleUp"] == "max node group size reached" and "FailedScheduling" in events

@@ -66,7 +66,7 @@ def test_only_a_changed_manifest_is_a_rollout(workloads, tmp_path):
     kubectl("create", "-f", path)  # It leaves no copy of the manifest to compare with.
     await_pods(3)
     eventually(lambda: all(it.get("status", {}).get("observedGeneration") for it in get("-f", path)["items"]))
-    assert rolled_out(path) == []
+    eventually(lambda: rolled_out(path) == [])  # A controller's first status may not count its pod yet.
 
     changed = copy.deepcopy(workloads)
     for each in changed:

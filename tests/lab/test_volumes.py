@@ -3,6 +3,7 @@ import json
 import os
 import random
 import re
+import time
 from collections import Counter
 
 import pytest
@@ -38,6 +39,13 @@ def predict(aggregator, *objects):
     return items[-1]
 
 
+def await_claims(aggregator, name):
+    """Once the aggregator knows a new claim, it knows of every change to a claim before it."""
+    storage.post(storage.claim(name, "no-such-class"))
+    probe = pod("probe", volumes=[storage.using(name)])
+    eventually(lambda: predict(aggregator, probe)["pending"][0]["causes"][0]["code"] == "claim-unbound", pause=0.01)
+
+
 def refusal_of(name):
     """The scheduler's message, without what preemption and the other PostFilters add."""
     (condition,) = api("GET", f"{PODS}/{name}")["status"]["conditions"]
@@ -63,9 +71,12 @@ def apply_and_release(manifest, claims):
     api("PATCH", f"{PODS}/{name}", {"spec": {"schedulingGates": None}})
 
 
-def schedule(name, log):
-    """The nodes that passed the scheduler's filters, or else its reasons. A pod that fits is left bound."""
-    seen = ""
+def schedule(name, log, our_reasons):
+    """The nodes that passed the scheduler's filters, or else its reasons. A pod that fits is left bound.
+
+    The first try may come before a claim reaches the scheduler's cache, so other reasons than ours get time to change.
+    """
+    seen, patient_until = "", time.monotonic() + 20
 
     def outcome():
         nonlocal seen
@@ -74,7 +85,8 @@ def schedule(name, log):
         # A pod that waits for a new volume has no node yet.
         chosen = re.findall(rf'"AssumePodVolumes".* pod="default/{name}" node="(\S+)"', seen) or (node and [node])
         if not chosen:
-            return [], reasons_in(refusal_of(name))
+            reasons = reasons_in(refusal_of(name))
+            return (reasons == our_reasons or time.monotonic() > patient_until) and ([], reasons)
         scored = re.findall(rf'final score for pod" .*pod="default/{name}" node="(\S+)"', seen)
         return sorted(set(scored or chosen)), {}
 
@@ -82,7 +94,7 @@ def schedule(name, log):
         storage.provision_for(api("GET", f"{PODS}/{name}"))
         return api("GET", f"{PODS}/{name}")["spec"].get("nodeName")
 
-    feasible, reasons = eventually(outcome, pause=0.02)
+    feasible, reasons = eventually(outcome, 60, 0.02)
     if feasible:
         eventually(is_bound)
     else:
@@ -106,11 +118,12 @@ def test_fits_and_reasons_agree_with_the_scheduler(aggregator, tmp_path, figure)
             eventually(lambda: {each["name"] for each in aggregator.items("pods") if each["node"]} == bound, pause=0.01)
             volumes, claims = cluster.random_volumes(f"p{case}")
             manifest = pod(f"p{case}", volumes=volumes, schedulerName="oracle", nodeSelector={"paper": "yes"})
+            await_claims(aggregator, f"before-p{case}")
             ours = predict(aggregator, *claims, manifest)
+            our_reasons = ours["pending"][0]["reasons"] if not ours["feasible"] else {}
 
             apply_and_release(manifest, claims)
-            feasible, reasons = schedule(f"p{case}", log)
-            our_reasons = ours["pending"][0]["reasons"] if not ours["feasible"] else {}
+            feasible, reasons = schedule(f"p{case}", log, our_reasons)
             assert (sorted(ours["feasible"]), our_reasons) == (feasible, reasons), (case, volumes, claims)
             bound.update([f"p{case}"] if feasible else [])
             outcomes.update(re.sub(r'"\S+"', "X", words) for words in reasons if "Pod's node affinity" not in words)
@@ -133,7 +146,7 @@ def test_the_only_node_in_the_zone_of_a_volume_cannot_be_drained():
     code, answer = ask("place", "--drain", "a1")
     assert code == 1
     kubectl("drain", "a1")
-    assert answer["items"][0]["pending"][0]["reasons"] == reasons_in(eventually(lambda: refusal_of("db-0")))
+    eventually(lambda: answer["items"][0]["pending"][0]["reasons"] == reasons_in(refusal_of("db-0")))
 
     assert ask("place", "--like", "b1")[0] == 1
     assert ask("place", "--like", "a1")[1]["nodesNeeded"] == 1
@@ -153,7 +166,6 @@ def test_why_names_a_claim_that_is_missing_unbound_or_in_another_zone():
     advice = {"missing": "create the claim default/missing", "unbound": "describe pvc", "distant": ZONE}
     create(*[pod(name, volumes=[storage.using(name)], nodeSelector={"paper": "yes"}) for name in advice])
     for name, change in advice.items():
-        refusal = eventually(lambda: refusal_of(name))
         code, why = ask("why", f"default/{name}")
-        assert (code, why["summary"]) == (1, refusal)
-        assert change in why["change"]
+        assert code == 1 and change in why["change"]
+        eventually(lambda: why["summary"] == refusal_of(name), 60)
