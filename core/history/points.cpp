@@ -157,6 +157,21 @@ void addUseOfSubjects(const SeriesReader& reader, const std::vector<Series>& all
   }
 }
 
+/// A pod's own cgroup doesn't count the periods in which a container's limit held that container back.
+void addThrottlingOfContainers(const SeriesReader& reader, const Question& question, ScanRange range,
+                               StepTotals& totals) {
+  SeriesFilter filter = filterFor(question);
+  filter.level = Level::Container;
+  filter.from = question.from;
+  filter.until = question.until;
+  range.depth = Depth::Settings;
+  reader.findSeriesInBatches(filter, [&](std::vector<Series>& batch) {
+    reader.scan(batch, range, [&](const Series&, std::vector<Slice>& slices) {
+      for (const Slice& sum : sumBySteps(slices, range.step, false)) totals.addThrottling(sum);
+    });
+  });
+}
+
 struct FoundAllocations {
   bool any = false;
   std::set<std::string> nodes;  ///< For a question about nodes: those that are Nodes of the cluster.
@@ -249,6 +264,7 @@ Answer readPoints(const SeriesReader& reader, Question question) {
   } else {
     addUseOfSubjects(reader, series.all(), question, range, allocations.nodes, totals);
   }
+  if (question.level() == Level::Pod && hasStalls(question)) addThrottlingOfContainers(reader, question, range, totals);
   answer.named = !series.empty() || allocations.any || reader.hasSeries(filterFor(question));
   answer.points = totals.take(!measured || question.everyStep);
   return answer;

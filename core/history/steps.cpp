@@ -106,6 +106,13 @@ void StepTotals::addUse(const Slice& sum, double share, bool withPercentiles) {
   }
 }
 
+void StepTotals::addThrottling(const Slice& sum) {
+  const auto throttled = sum.get(Column::Throttled);
+  if (!throttled) return;
+  SmallOptional<double>& most = uses_[indexOf(sum.time)].mostThrottled;
+  most = std::max(most.value_or(0), static_cast<double>(*throttled) / 1000);
+}
+
 void StepTotals::addKernelSettings(const Slice& sum) {
   const auto figures = [&](Column capacity, Column limit, Column unbounded) {
     return Figures{.allocatable = unitOf<Amount>(sum.get(capacity)),
@@ -165,7 +172,9 @@ std::vector<Point> StepTotals::take(bool everyStep) {
     finalizeLimits(resources);
     const Time begins = floorTo(from_, step_) + step_ * static_cast<int64_t>(index);
     points.push_back({std::max(begins, from_), std::move(resources), std::move(step.percentiles)});
-    setStalls(points.back(), step.stalls);
+    Point& point = points.back();
+    setStalls(point, step.stalls);
+    if (step.mostThrottled) point.cpuThrottled = std::max(point.cpuThrottled.value_or(0), *step.mostThrottled);
   }
   return points;
 }

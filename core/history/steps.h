@@ -30,6 +30,8 @@ class StepTotals {
 
   /// `sum` is the sum of one step, and its means count with the weight `share`.
   void addUse(const Slice& sum, double share, bool withPercentiles);
+  /// `sum` is a container's. A step's throttling is at least that of its most throttled container.
+  void addThrottling(const Slice& sum);
   /// Adds the kernel's limits and a host's capacity, where Kubernetes has no figures, to the step of `sum`.
   void addKernelSettings(const Slice& sum);
   /// Adds `summary` to the steps at whose end it held. The last step ends at `end`.
@@ -63,6 +65,7 @@ class StepTotals {
     ByName<Percentiles> percentiles;
     /// The columns of stalls, each with its weights. It is empty until one is known.
     std::vector<std::pair<double, double>> stalls;
+    SmallOptional<double> mostThrottled;
   };
 
   static void addStalls(StepUse& step, const Slice& sum, double share);

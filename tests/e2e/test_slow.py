@@ -83,6 +83,15 @@ def test_a_pod_that_its_limit_holds_blames_nobody(aggregator):
     assert aggregator.items("findings", type="contention") == []
 
 
+@pytest.mark.parametrize("subject", [{"pod": "shop/web"}, {"namespace": "shop", "workload": "web"}])
+def test_a_pods_history_has_the_throttling_of_its_containers(aggregator, subject):
+    web = measured("web", 100, throttled=0.75, limit=100)
+    web[0]["cpuThrottled"] = 0
+    web.append(web[1] | {"path": "/kubepods/web/side", "container": "side", "containerId": "side", "cpuThrottled": 0.1})
+    lasting(aggregator, web, measured("hog", 100, throttled=1, limit=100))
+    assert {point["cpuThrottled"] for point in aggregator.items("history", **subject)} == {0.75}
+
+
 def test_without_measurements_it_cant_tell(aggregator):
     assert run("allot", "slow", "shop/web", "--server", aggregator.url).returncode == 4
 
