@@ -30,6 +30,11 @@ struct ContainerStatus {
   std::optional<Time> runningSince;
   std::string waitingReason;
   Boxed<Termination> terminated, last;
+
+  /// Whether it waits for something other than its usual start.
+  bool isStuck() const {
+    return !waitingReason.empty() && waitingReason != "ContainerCreating" && waitingReason != "PodInitializing";
+  }
 };
 
 /// What the operator would call a pod's workload: a Deployment, not its ReplicaSet. A bare pod is its own.

@@ -122,9 +122,7 @@ std::string stateKey(const Pod& pod) {
   if (pod.planned) return "5 Planned";
   if (pod.terminating) return "4 Terminating";
   for (const ContainerStatus& status : pod.statuses) {
-    const std::string_view reason = status.waitingReason;
-    const bool isUsualStart = reason.empty() || reason == "ContainerCreating" || reason == "PodInitializing";
-    if (!isUsualStart) return fmt::format("0 {}", reason);
+    if (status.isStuck()) return "0 " + status.waitingReason;
   }
   if (pod.finished()) return pod.phase == "Failed" ? "1 Failed" : "4 Succeeded";
   return pod.node.empty() || pod.phase == "Pending" ? "2 Pending" : "3 " + pod.phase;

@@ -169,20 +169,18 @@ bool hasKill(Database& db, std::string_view node, std::string_view id) {
 void saveKill(Database& db, const StoredKill& stored) {
   const Kill& kill = stored.kill;
   const bool isNew = stored.sequence == 0;
+  const std::optional<AboveRequest>& above = kill.furthestAboveRequest;
   db.run("REPLACE INTO kills (" KILL_COLUMNS
-         ", cause, sequence, announced)"
-         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?25,"
+         ", cause, sequence, above_name, above_used, above_request, announced)"
+         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?25, ?, ?, ?,"
          " coalesce((SELECT announced FROM kills WHERE sequence = ?25), 0))",
          kill.id, kKinds.at(static_cast<size_t>(kill.kind)), kill.time, kill.node, kill.cgroup, kill.podUid,
          kill.containerId, kill.ns, kill.pod, kill.container, kill.process, kill.pid, kill.processes,
          kill.processMemory, kScopes.at(static_cast<size_t>(kill.scope)), kill.limit, kill.limitCgroup,
          int64_t{kill.inferred}, json::toText(kill.sources), kill.message, encodeMemory(kill.memory),
          encodeUsers(kill.largest), stored.agentId, causeOf(kill.scope),
-         isNew ? std::nullopt : std::optional(stored.sequence));
-  if (const std::optional<AboveRequest>& above = kill.furthestAboveRequest) {
-    db.run("UPDATE kills SET above_name = ?, above_used = ?, above_request = ? WHERE node = ? AND id = ?", above->name,
-           above->used, above->request, kill.node, kill.id);
-  }
+         isNew ? std::nullopt : std::optional(stored.sequence), above ? std::optional(above->name) : std::nullopt,
+         above ? std::optional(above->used) : std::nullopt, above ? std::optional(above->request) : std::nullopt);
   if (isNew) countKill(db, kill);
 }
 

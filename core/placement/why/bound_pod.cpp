@@ -10,7 +10,6 @@
 namespace allot {
 namespace {
 
-constexpr std::array<std::string_view, 3> kWaitingAsUsual{"", "ContainerCreating", "PodInitializing"};
 constexpr std::array<std::string_view, 7> kWaitingForImage{
     "ErrImagePull",      "ImagePullBackOff",    "InvalidImageName",         "ErrImageNeverPull",
     "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed"};
@@ -87,7 +86,7 @@ std::optional<Reason> failureOfContainer(const Pod& pod, const ContainerStatus& 
     return Reason(isInit ? reason::kInitFailing : reason::kCrashLooping, lacksMemory ? "OOMKilled" : "",
                   fmt::format("{} keeps failing (CrashLoopBackOff){}", name, end ? ": it " + howItEnded(*end) : ""));
   }
-  if (isAmong(waiting, kWaitingAsUsual)) return std::nullopt;
+  if (!status.isStuck()) return std::nullopt;
   return Reason(reason::kContainerNotCreated, waiting, fmt::format("{} can't be started ({})", name, waiting));
 }
 

@@ -40,7 +40,7 @@ export const killTable = (subject, none, size) => servedTable('kills', 'ooms', s
   { title: 'Last minute', cell: (kill) => (kill.memory.length > 1
     ? html`<a href=${pageOf(kill)}>${sparkline(kill)}</a>`
     : html`<span class="muted">Not recorded</span>`) },
-], { none, size, order: '-time' });
+], { none, size, order: '-time', hasSearch: false });
 
 /** @param {Query} subject @param {string} none */
 export const victimTable = (subject, none) => servedTable('victims', 'ooms', { ...subject, groupBy: 'victim' }, [
@@ -49,7 +49,7 @@ export const victimTable = (subject, none) => servedTable('victims', 'ooms', { .
   { title: 'Last', sort: 'time', cell: timeLink },
   { title: 'Node', sort: 'node', cell: (last) => nodeLink(last.node) },
   { title: 'Last cause', value: causeOf },
-], { none, order: '-kills', size: 25 });
+], { none, order: '-kills', size: 25, hasSearch: false });
 
 /** Nothing where there are none. @param {Query} subject */
 export function killsCard(subject) {

@@ -123,13 +123,14 @@ export function servedPage(id, route, subject, size, more = {}) {
 }
 
 /**
- * A table that the API pages, sorts and filters. Kills have filters of their own.
+ * A table that the API pages, sorts and filters.
  * @template {'pods' | 'workloads' | 'namespaces' | 'cgroups' | 'ooms'} Route
  * @param {string} id @param {Route} route @param {Query} subject
- * @param {Column<Routes[Route]['items'][number]>[]} columns @param {Options} [options]
+ * @param {Column<Routes[Route]['items'][number]>[]} columns @param {Options & {hasSearch?: boolean}} [options]
  */
-export function servedTable(id, route, subject, columns, { none = 'None.', order: usual = '', size = 20 } = {}) {
-  const searches = route !== 'ooms' && !subject.search, find = searches ? setting(`${id}.find`) : '';
+export function servedTable(id, route, subject, columns, options = {}) {
+  const { none = 'None.', order: usual = '', size = 20, hasSearch = true } = options;
+  const searches = hasSearch && !subject.search, find = searches ? setting(`${id}.find`) : '';
   const order = setting(`${id}.sort`) || usual;
   const sort = columns.find((column) => keyOf(column) === order.replace(/^-/, ''))?.sort;
   const { answer, pager } = servedPage(id, route, subject, size,
