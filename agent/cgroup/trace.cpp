@@ -39,12 +39,13 @@ void Trace::add(const Sample& sample, Moment moment) {
     const nanoseconds used = *sample.cpuTime - *last_.cpuTime;
     interval_.cpuTime += used;
     interval_.cpuSpan += elapsed;
-    if (elapsed >= kMinPeakSpan) interval_.peaks.cpuPeak = std::max(interval_.peaks.cpuPeak, {rate(used, elapsed)});
+    if (elapsed >= kMinPeakSpan)
+      interval_.peaks.cpuPeak = std::max(interval_.peaks.cpuPeak.get(), {rate(used, elapsed)});
   }
   if (sample.workingSet) {
     interval_.memorySum += *sample.workingSet;
     ++interval_.memorySamples;
-    interval_.peaks.memoryPeak = std::max(interval_.peaks.memoryPeak, sample.workingSet);
+    interval_.peaks.memoryPeak = std::max(interval_.peaks.memoryPeak.get(), sample.workingSet);
     remember({moment.wall, *sample.workingSet});
   }
   last_ = sample;
@@ -66,7 +67,7 @@ void Trace::closeInterval(const Stalls& stalls, Moment moment, CgroupReport& rep
   report.usage = sums.peaks;
   if (sums.cpuSpan > 0s) {
     report.usage.cpu = rate(sums.cpuTime, sums.cpuSpan);
-    report.usage.cpuPeak = std::max(report.usage.cpuPeak, report.usage.cpu);
+    report.usage.cpuPeak = report.usage.highestCpu();
   }
   // Digits below a page or a tick are noise, which history would have to store.
   if (sums.memorySamples > 0) {

@@ -40,9 +40,7 @@ Recorder::Recorder(Caches& caches, history::Database& db, FindingTracker& findin
     if (!caches.listed()) return;
     forgetSilentHosts(caches, believed.now().wall);
     // The first round takes long, and would keep a whole second set of reports alive.
-    Snapshot snapshot = caches.snapshot();
-    snapshot.observations.clear();
-    allocations->record(snapshot);
+    allocations->record(caches.snapshotWithoutUse());
   }));
   threads_.push_back(every(
       15s, "giving memory back",

@@ -28,8 +28,8 @@ UnusedRequests unusedOn(const history::SeriesReader& reader, const Snapshot& sna
   const Amounts requests = pods == nullptr ? Amounts() : (*pods)->sums().requests;
   return {node,
           isMeasured ? whole.covered() : 0s,
-          {{std::string(kCpu), {amountIn(requests, kCpu), amountOf(std::max(usage.cpuPeak, usage.cpu))}},
-           {std::string(kMemory), {amountIn(requests, kMemory), amountOf(std::max(usage.memoryPeak, usage.memory))}}}};
+          {{std::string(kCpu), {amountIn(requests, kCpu), amountOf(usage.highestCpu())}},
+           {std::string(kMemory), {amountIn(requests, kMemory), amountOf(usage.highestMemory())}}}};
 }
 
 }  // namespace allot

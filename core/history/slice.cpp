@@ -36,9 +36,9 @@ Slice sampleOf(Time time, Duration covered, const Usage& usage) {
   sample.time = time;
   sample.set(Column::Covered, std::max<int64_t>(covered.count(), 1));
   if (usage.cpu) sample.set(Column::Cpu, std::min(usage.cpu->value, kLargestValue) * kCpuParts);
-  sample.set(Column::CpuPeak, usage.cpuPeak);
-  sample.set(Column::Memory, usage.memory);
-  sample.set(Column::MemoryPeak, usage.memoryPeak);
+  sample.set(Column::CpuPeak, usage.cpuPeak.get());
+  sample.set(Column::Memory, usage.memory.get());
+  sample.set(Column::MemoryPeak, usage.memoryPeak.get());
   return sample;
 }
 

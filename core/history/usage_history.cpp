@@ -17,8 +17,8 @@ DailyUsage dayOf(const Slice& sum) {
   return {.observed = sum.covered(),
           .cpu = sum.cpus,
           .memory = sum.memories,
-          .cpuPeak = amountOf(std::max(usage.cpuPeak, usage.cpu)).value_or(Amount()),
-          .memoryPeak = amountOf(std::max(usage.memoryPeak, usage.memory)).value_or(Amount()),
+          .cpuPeak = amountOf(usage.highestCpu()).value_or(Amount()),
+          .memoryPeak = amountOf(usage.highestMemory()).value_or(Amount()),
           .throttledAt = throttled ? unitOf<Amount>(sum.get(Column::CpuLimit)) : std::nullopt};
 }
 
@@ -50,7 +50,7 @@ void UsageHistoryReader::expect(const SizingSubject& subject) { expected_[subjec
 
 UsageHistory UsageHistoryReader::historyOf(const Series& series, const std::vector<Slice>& slices) const {
   // Release 0.1.0 stored zeros for the containers in a sandbox. No process runs without memory.
-  if (std::ranges::all_of(slices, [](const Slice& slice) { return slice.usage().memory == Bytes(); })) return {};
+  if (std::ranges::all_of(slices, [](const Slice& slice) { return slice.usage().memory.get() == Bytes(); })) return {};
   // A day's sum doesn't say when in the day its samples were taken, but the series does.
   UsageHistory history{.first = std::max({series.first, slices.front().time, from_}),
                        .last = std::min(std::max(series.last, slices.back().time), until_)};

@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "core/model/acceptance.h"
-#include "core/model/boxed.h"
 #include "core/model/constraints.h"
 #include "core/model/requests.h"
+#include "shared/base/boxed.h"
 #include "shared/model/extended.h"
 
 namespace allot {

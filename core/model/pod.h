@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "core/model/acceptance.h"
-#include "core/model/boxed.h"
 #include "core/model/constraints.h"
 #include "core/model/object.h"
 #include "core/model/requests.h"
 #include "core/model/shared_labels.h"
 #include "core/model/sizes.h"
+#include "shared/base/boxed.h"
 #include "shared/base/time.h"
 
 namespace allot {

@@ -9,13 +9,13 @@ bool isContainerOfPod(const CgroupReport& cgroup) {
   return cgroup.kind == CgroupKind::Container && !cgroup.podUid.empty();
 }
 
-bool ranInInterval(const CgroupReport& cgroup) { return cgroup.usage.cpu > Millicores(); }
+bool ranInInterval(const CgroupReport& cgroup) { return cgroup.usage.cpu.get() > Millicores(); }
 
 /// A process, however idle, holds some memory and has had some CPU time.
 bool ranNothing(const CgroupReport& cgroup) {
   if (ranInInterval(cgroup)) return false;
   if (cgroup.populated == false) return true;
-  return cgroup.usage.memory == Bytes() && cgroup.cpuSeconds.value_or(0) == 0;
+  return cgroup.usage.memory.get() == Bytes() && cgroup.cpuSeconds.value_or(0) == 0;
 }
 
 /// systemd removes the cgroup of a service that has ended, but keeps those of slices, mounts and sockets.

@@ -96,6 +96,7 @@ CgroupReport readCgroup(const std::vector<json::Value>& fields, Duration covered
   CgroupReport cgroup{
       .path = path,
       .kind = readEnum<CgroupKind>(fields[indexOf("kind")], kCgroupKinds),
+      .gone = fields[indexOf("gone")].boolean(),
       .podUid = texts.add(fields[indexOf("podUid")].text(), previous.podUid),
       .containerId = texts.add(fields[indexOf("containerId")].text(), path),
       .ns = texts.add(fields[indexOf("namespace")].text(), previous.ns),
@@ -110,7 +111,6 @@ CgroupReport readCgroup(const std::vector<json::Value>& fields, Duration covered
       .cpuThrottled = fields[indexOf("cpuThrottled")].number(),
       .cpuContended = readUnit<Millicores>(fields[indexOf("cpuUnderContention")]),
       .oomKills = readCount(fields[indexOf("oomKills")]),
-      .gone = fields[indexOf("gone")].boolean(),
       .covered = readSeconds(fields[indexOf("coveredSeconds")], covered),
       .activity = readFigures(fields[indexOf("activity")], kActivityFigures),
       .coreMask = readCount(fields[indexOf("coreMask")]),
@@ -191,7 +191,7 @@ void writeFields(json::Writer& out, const CgroupReport& cgroup) {
   out.field("cpuSeconds", cgroup.cpuSeconds);
   out.field("cpuThrottled", cgroup.cpuThrottled);
   out.field("cpuUnderContention", cgroup.cpuContended);
-  out.field("memoryGrowth", cgroup.memoryGrowth);
+  out.field("memoryGrowth", std::optional<Growth>(cgroup.memoryGrowth));
   out.field("pressure", cgroup.pressure);
   out.field("oomKills", cgroup.oomKills);
   out.field("gone", cgroup.gone);

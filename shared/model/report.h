@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "shared/base/boxed.h"
 #include "shared/base/shared_text.h"
 #include "shared/base/small_optional.h"
 #include "shared/base/text.h"
@@ -26,10 +28,14 @@ std::string_view nameOf(CgroupKind kind);
 
 /// The mean and the highest of the one-second samples of an interval.
 struct Usage {
-  std::optional<Millicores> cpu;
-  std::optional<Millicores> cpuPeak;
-  std::optional<Bytes> memory;      ///< The working set.
-  std::optional<Bytes> memoryPeak;  ///< The working set.
+  SmallOptional<Millicores> cpu;
+  SmallOptional<Millicores> cpuPeak;
+  SmallOptional<Bytes> memory;      ///< The working set.
+  SmallOptional<Bytes> memoryPeak;  ///< The working set.
+
+  /// The peak, or the mean where the source gives no peak.
+  std::optional<Millicores> highestCpu() const { return std::max(cpuPeak.get(), cpu.get()); }
+  std::optional<Bytes> highestMemory() const { return std::max(memoryPeak.get(), memory.get()); }
 };
 
 /// The fraction of the interval in which some task stalled for the resource, and in which all did.
@@ -93,6 +99,9 @@ struct Enforced {
 struct CgroupReport {
   SharedText path;
   CgroupKind kind = CgroupKind::Other;
+  bool gone = false;  ///< It ended during the interval.
+  /// Whether it or a cgroup below it has a process. Agents of release 0.1.0 don't say, and history doesn't keep it.
+  std::optional<bool> populated;
   SharedText podUid;
   SharedText containerId;
   SharedText ns;         ///< From the kubelet's log folders.
@@ -104,12 +113,9 @@ struct CgroupReport {
   SmallOptional<double> cpuSeconds;        ///< Since the cgroup was made.
   SmallOptional<double> cpuThrottled;      ///< The share of quota periods in which it was throttled.
   SmallOptional<Millicores> cpuContended;  ///< What it gets when every cgroup is busy.
-  std::optional<Growth> memoryGrowth;
+  Boxed<Growth> memoryGrowth;
   SmallOptional<int64_t> oomKills;
-  bool gone = false;   ///< It ended during the interval.
   Duration covered{};  ///< How much of the interval it was sampled for.
-  /// Whether it or a cgroup below it has a process. Agents of release 0.1.0 don't say, and history doesn't keep it.
-  std::optional<bool> populated;
   Activity activity;
   SmallOptional<int64_t> coreMask;  ///< Set where a cpuset keeps it off some of the node's cores.
 };

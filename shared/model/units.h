@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "shared/base/small_optional.h"
+
 namespace allot {
 
 /// A whole number of one unit. Sums saturate, so that an absurd spec can't wrap a total round.
@@ -44,6 +46,10 @@ template <class Tag>
 constexpr std::optional<Amount> amountOf(std::optional<Unit<Tag>> unit) {
   return unit ? std::optional(Amount(unit->value)) : std::nullopt;
 }
+template <class Tag>
+constexpr std::optional<Amount> amountOf(SmallOptional<Unit<Tag>> unit) {
+  return amountOf(unit.get());
+}
 
 template <class U>
 constexpr std::optional<U> unitOf(std::optional<int64_t> count) {
@@ -53,6 +59,10 @@ constexpr std::optional<U> unitOf(std::optional<int64_t> count) {
 /// Adds `part` if it is known. The total stays unknown until a known part has been added.
 template <class U>
 constexpr void addKnown(std::optional<U>& total, std::optional<U> part) {
+  if (part) total = total.value_or(U()) + *part;
+}
+template <class U>
+constexpr void addKnown(SmallOptional<U>& total, SmallOptional<U> part) {
   if (part) total = total.value_or(U()) + *part;
 }
 

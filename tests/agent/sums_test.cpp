@@ -93,10 +93,10 @@ TEST(Trace, GivesMeanAndPeakAndNoSpikeWhenACounterRestarts) {
   }
   CgroupReport report;
   trace.closeInterval({}, {}, report);
-  EXPECT_EQ(report.usage.cpu, Millicores(300));
-  EXPECT_EQ(report.usage.cpuPeak, Millicores(500));
-  EXPECT_EQ(report.usage.memory, Bytes(30));
-  EXPECT_EQ(report.usage.memoryPeak, Bytes(60));
+  EXPECT_EQ(report.usage.cpu.get(), Millicores(300));
+  EXPECT_EQ(report.usage.cpuPeak.get(), Millicores(500));
+  EXPECT_EQ(report.usage.memory.get(), Bytes(30));
+  EXPECT_EQ(report.usage.memoryPeak.get(), Bytes(60));
 }
 
 TEST(Trace, KeepsAMinuteAndTellsALeakFromAStepOrASaw) {

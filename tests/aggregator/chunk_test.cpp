@@ -38,7 +38,8 @@ TEST(Chunk, LosesNothing) {
     const std::vector<Slice> samples = randomSlices(seed), sums = sumBySteps(samples, 5min);
     RC_ASSERT((decodeChunk(encodeChunk(samples)) == samples));
     RC_ASSERT((decodeChunk(encodeChunk(sums)) == sums));
-    RC_ASSERT(decodeChunk(encodeChunk(samples), Depth::Use).back().usage().memory == samples.back().usage().memory);
+    RC_ASSERT(decodeChunk(encodeChunk(samples), Depth::Use).back().usage().memory.get() ==
+              samples.back().usage().memory.get());
   }));
 }
 

@@ -108,6 +108,13 @@ Snapshot Caches::snapshotOfNodes() {
   return snapshot;
 }
 
+Snapshot Caches::snapshotWithoutUse() {
+  Snapshot snapshot = baseSnapshot();
+  snapshot.podIndex = pods.index();
+  snapshot.nodeIndex = nodes.index();
+  return snapshot;
+}
+
 Snapshot Caches::snapshotOfObjects() {
   Snapshot snapshot = baseSnapshot();
   snapshot.podIndex = pods.indexOfVolcano();

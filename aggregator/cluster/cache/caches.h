@@ -43,6 +43,8 @@ class Caches {
   Snapshot snapshot();
   /// May lack the list of all pods, which is the costly part. Pods are then found only by their node.
   Snapshot snapshotOfNodes();
+  /// Has no agents' reports and no notices.
+  Snapshot snapshotWithoutUse();
   /// Has no nodes, pods, use or notices, except for Volcano's pods. Its cost doesn't grow with the cluster.
   Snapshot snapshotOfObjects();
   /// Has only that node, with its pods and its use. Its cost doesn't grow with the cluster.

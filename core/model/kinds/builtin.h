@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/model/acceptance.h"
-#include "core/model/boxed.h"
 #include "core/model/constraints.h"
 #include "core/model/object.h"
 #include "core/model/requests.h"
+#include "shared/base/boxed.h"
 
 // Kubernetes' own small kinds, each cut down to what Allot reads of it.
 namespace allot {

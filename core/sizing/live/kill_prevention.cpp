@@ -18,9 +18,7 @@ constexpr Duration kTimeToAct = 25s;
 constexpr double kLeastShareOfLimit = 0.5;
 constexpr double kRaiseBy = 1.5;
 
-Amount usedBy(const CgroupReport& cgroup) {
-  return amountOf(std::max(cgroup.usage.memory, cgroup.usage.memoryPeak)).value_or(Amount());
-}
+Amount usedBy(const CgroupReport& cgroup) { return amountOf(cgroup.usage.highestMemory()).value_or(Amount()); }
 
 }  // namespace
 

@@ -27,7 +27,7 @@ Size stepOfOne(std::string_view resource, const Size& from, const Size& to, doub
 }
 
 bool mayLowerMemoryLimit(const SizingPolicy& policy, const Pod& pod, const CgroupReport& cgroup, Amount limit) {
-  const std::optional<Bytes> used = std::max(cgroup.usage.memory, cgroup.usage.memoryPeak);
+  const std::optional<Bytes> used = cgroup.usage.highestMemory();
   return policy.lowerMemoryLimits && used && approximately(limit) >= kRoomAboveUse * approximately(amountOf(*used)) &&
          !(pod.sizing && pod.sizing->preventedKill);
 }

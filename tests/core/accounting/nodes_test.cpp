@@ -164,7 +164,7 @@ TEST(Usage, OfAPodIncludesContainersOutsideItsCgroup) {
   observe(snapshot, {{.path = "/p", .kind = CgroupKind::Pod, .podUid = "p", .usage = {.memory = Bytes(100)}},
                      container("p", {}, 90),
                      outside});
-  EXPECT_EQ(usageOf(snapshot, *snapshot.pods()[0]).usage.memory, Bytes(107));
+  EXPECT_EQ(usageOf(snapshot, *snapshot.pods()[0]).usage.memory.get(), Bytes(107));
 }
 
 TEST(Groups, AddUpToTheSameHoweverTheyAreCut) {

@@ -5,7 +5,7 @@
 
 namespace allot {
 
-/// A `std::optional` that keeps its value on the heap. It is for a large member that most pods don't have.
+/// A `std::optional` that keeps its value on the heap. It is for a large member that most objects don't have.
 template <class T>
 class Boxed {
  public:
