@@ -60,6 +60,25 @@ bool wouldFitCopyOf(Simulation& simulation, const PodToPlace& pod, NodeId node) 
   return std::ranges::all_of(simulation.diagnose(pod, node).obstacles().front(), goesWithOtherPods);
 }
 
+/// Finding a reason takes a look at every node, so it is done once for the alike pods of a workload.
+void findReasons(Simulation& simulation, PolicyScheduler& scheduler, std::vector<Replica*> replicas) {
+  std::erase_if(replicas, [](const Replica* replica) {
+    return replica->state != Replica::State::Pending || !replica->decision.reasons.empty();
+  });
+  std::ranges::stable_sort(replicas, {},
+                           [](const Replica* replica) { return std::tie(replica->pod->ns, replica->pod->owner.name); });
+  const Replica* last = nullptr;
+  for (Replica* replica : replicas) {
+    const Pod& pod = *replica->pod;
+    const Subset* subset = replica->decision.chosenSubset();
+    const bool isLikeLast = last != nullptr && areAlike(*last->pod, pod) && last->decision.chosenSubset() == subset;
+    replica->decision.reasons = isLikeLast
+                                    ? last->decision.reasons
+                                    : simulation.diagnose({pod, scheduler.constraintsFor(pod, subset)}).summary();
+    last = replica;
+  }
+}
+
 }  // namespace
 
 bool Outage::isSurvived() const {
@@ -89,6 +108,7 @@ OutageSimulator::OutageSimulator(ClusterModel& model)
 /// Returns the replicas of all pods that it has hit: those of the dark nodes, and those that they preempt.
 OutageSimulator::Replicas OutageSimulator::goDark(Trial& trial, const NodeSet& dark, Outage& outage) {
   ControlPlane& plane = trial.plane();
+  plane.scheduler().omitReasons();
   const std::string taint(kUnreachableTaint);
   Replicas replicas;
   for (const NodeId node : dark) {
@@ -162,9 +182,9 @@ void OutageSimulator::findHarm(const Replicas& replicas, Outage& outage) {
 
 Outage OutageSimulator::simulate(const NodeSet& dark, uint32_t seed, bool withReasons) {
   Trial trial(model_, seed, model_.pending());
-  if (!withReasons) trial.plane().scheduler().omitReasons();
   Outage outage{.nodes = std::ssize(dark)};
   const Replicas replicas = goDark(trial, dark, outage);
+  if (withReasons) findReasons(model_.simulation(), trial.plane().scheduler(), replicas);
   for (const Replica* replica : replicas) {
     if (replica->waiting() && !replica->isExpendable())
       outage.pending.push_back({replica->original, replica->decision.reasons});
@@ -181,7 +201,6 @@ std::vector<const NodeTemplate*> OutageSimulator::templatesFor(const NodeSet& da
   std::vector<NodeId> chosen;
   {
     Trial trial(model_, 0, model_.pending());
-    trial.plane().scheduler().omitReasons();
     Outage unused;
     for (const Replica* replica : goDark(trial, dark, unused)) {
       if (replica->state != Replica::State::Pending) continue;
@@ -217,7 +236,6 @@ void OutageSimulator::findNodesNeeded(const NodeSet& dark, Outage& outage) {
     int64_t most = 0;
     for (const uint32_t seed : {0, 1}) {
       Trial trial(model_, seed, model_.pending());
-      trial.plane().scheduler().omitReasons();
       for (size_t i = 0; i < templates.size(); ++i) {
         for (int64_t added = 0, number = 1; added < counts[i]; ++added) trial.add(*templates[i], number);
       }
