@@ -10,7 +10,7 @@ from harness.programs import allot, by, eventually, run
 BUSY = "dd if=/dev/zero of=/dev/null"
 
 
-def test_deleted_pods_are_still_there_at_their_time(programs, tmp_path):
+def test_deleted_pods_are_still_there_at_their_time(programs, tmp_path, cleanup):
     aggregator = programs.start("allot-aggregator", "--db", tmp_path / "h.db", "--kubeconfig", KUBECONFIG)
     agent = programs.agent(aggregator, node="node-1")
     eventually(lambda: aggregator.items("history", node="node-1"))
@@ -49,6 +49,7 @@ def test_deleted_pods_are_still_there_at_their_time(programs, tmp_path):
     with sqlite3.connect(f"file:{tmp_path}/h.db?mode=ro", uri=True) as db:
         rows = db.execute(count).fetchall()
         kubectl("annotate", "node", "node-1", f"example.com/touched={time.time()}", "--overwrite")
+        cleanup.callback(kubectl, "annotate", "node", "node-1", "example.com/touched-")
         agent.wait_for_reports(3)
         assert db.execute(count).fetchall() == rows
 
