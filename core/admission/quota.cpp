@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/admission/admit.h"
 #include "core/admission/limit_range.h"
 #include "core/admission/quantities.h"
 #include "core/admission/validation.h"
+#include "core/model/kinds/builtin.h"
 #include "core/model/kinds/devices.h"
 #include "core/model/notice_codes.h"
 
@@ -15,18 +17,7 @@ namespace allot {
 namespace {
 
 constexpr std::string_view kVolumeAttributesScope = "VolumeAttributesClass";
-
-/// The key under which a quota counts the workloads of each kind.
-constexpr std::pair<std::string_view, std::string_view> kCountedKinds[] = {
-    {"count/cronjobs.batch", "CronJob"},       {"count/daemonsets.apps", "DaemonSet"},
-    {"count/deployments.apps", "Deployment"},  {"count/jobs.batch", "Job"},
-    {"count/replicasets.apps", "ReplicaSet"},  {"count/replicationcontrollers", "ReplicationController"},
-    {"count/statefulsets.apps", "StatefulSet"}};
-
-/// ReplicationControllers are counted under two names.
-bool countsObject(const QuotaKey& key, std::string_view objectKey) {
-  return key.name == objectKey || (key.name == "replicationcontrollers" && objectKey == "count/replicationcontrollers");
-}
+constexpr std::string_view kOfDeviceClass = ".deviceclass.resource.k8s.io/devices";
 
 std::optional<Amount> statusOf(const ResourceQuota& quota, const QuotaKey& key) {
   const Quantity* used = lookup(quota.used, key.name);
@@ -35,8 +26,8 @@ std::optional<Amount> statusOf(const ResourceQuota& quota, const QuotaKey& key) 
 
 /// Empty where the snapshot doesn't have all objects of the kind.
 std::optional<Amount> countObjects(const Snapshot& snapshot, std::string_view ns, const QuotaKey& key) {
-  for (const auto& [objectKey, kind] : kCountedKinds) {
-    if (!countsObject(key, objectKey)) continue;
+  for (const std::string_view kind : Workload::kKinds) {
+    if (!countsOfOneWorkload(kind).contains(key.name)) continue;
     const KindSnapshot& known = snapshot.kindNamed(kind);
     if (known.health.state == Health::State::Listed) return Amount(std::ssize(known.inNamespace(ns)));
   }
@@ -197,8 +188,7 @@ void QuotaUsage::noteDeviceQuotas(const Pod& pod) const {
   if (!pod.devices || std::ranges::none_of(pod.devices->entries, makesClaim)) return;
   for (const Ledger& ledger : ofObjects(pod.ns)) {
     const auto isOfDevices = [](const Counter& counter) {
-      return counter.key.name.ends_with(".deviceclass.resource.k8s.io/devices") ||
-             counter.key.name == "count/resourceclaims.resource.k8s.io";
+      return counter.key.name.ends_with(kOfDeviceClass) || counter.key.name == "count/resourceclaims.resource.k8s.io";
     };
     if (std::ranges::any_of(ledger.counters, isOfDevices))
       gaps_->note(notModelled(*ledger.quota, "whether it has room for a pod's resource claims"));
@@ -296,26 +286,53 @@ std::vector<Reason> QuotaUsage::applyClaims(const std::vector<AppliedObject>& ob
   return refusals;
 }
 
-std::optional<Reason> QuotaUsage::refusalOfObject(std::string_view ns, std::string_view key) const {
+void QuotaUsage::noteUncounted(const Ledger& ledger, const CountedObject& object) const {
+  const std::string& ns = object.ref.ns;
+  const Namespace* known = snapshot_->all<Namespace>().seenSoFar().find("", ns);
+  const bool mayHoldOthers = snapshot_->origin == Origin::Cluster && (known == nullptr || known->meta.wasCreated());
+  const bool claimsDevices = amountIn(object.growth, "count/resourceclaims.resource.k8s.io") > Amount();
+  for (const Counter& counter : ledger.counters) {
+    const QuotaKey& key = counter.key;
+    if (claimsDevices && key.name.ends_with(kOfDeviceClass))
+      gaps_->note(notModelled(*ledger.quota, "whether it has room for a new resource claim"));
+    if (!mayHoldOthers || amountIn(object.growth, key.name) == Amount()) continue;
+    if (!statusOf(*ledger.quota, key) && !countObjects(*snapshot_, ns, key))
+      gaps_->note(notModelled(*ledger.quota, fmt::format("how much of {} is used", key.name)));
+  }
+}
+
+std::optional<Reason> QuotaUsage::apply(const CountedObject& object) {
+  const auto growthUnder = [&](const QuotaKey& key) { return amountIn(object.growth, key.name); };
+  const auto grows = [](const auto& entry) { return entry.second > Amount(); };
+  if (std::ranges::none_of(object.growth, grows)) return std::nullopt;
   gaps_->note(ResourceQuota::kKind, snapshot_->all<ResourceQuota>().health());
-  for (const Ledger& ledger : ofObjects(ns)) {
-    if (auto exceeded = excess(ledger, [&](const QuotaKey& it) { return Amount(countsObject(it, key) ? 1 : 0); }))
-      return exceeded;
-    for (const Counter& counter : ledger.counters) {
-      if (!countsObject(counter.key, key) || snapshot_->origin != Origin::Cluster) continue;
-      if (!statusOf(*ledger.quota, counter.key) && !countObjects(*snapshot_, ns, counter.key))
-        gaps_->note(notModelled(*ledger.quota, fmt::format("how much of {} is used", key)));
-    }
+  Ledgers& ledgers = ofObjects(object.ref.ns);
+  for (const Ledger& ledger : ledgers) {
+    noteUncounted(ledger, object);
+    std::optional<Reason> exceeded = excess(ledger, growthUnder);
+    if (!exceeded) continue;
+    if (!object.mayExist) return exceeded;
+    gaps_->note(notModelled(
+        *ledger.quota, fmt::format("which of the manifest's {} objects are new, and there is no room for all of them",
+                                   object.ref.kind)));
+  }
+  for (Ledger& ledger : ledgers) {
+    for (Counter& counter : ledger.counters) counter.used += growthUnder(counter.key);
   }
   return std::nullopt;
 }
 
-void QuotaUsage::chargeObject(std::string_view ns, std::string_view key) {
-  for (Ledger& ledger : ofObjects(ns)) {
-    for (Counter& counter : ledger.counters) {
-      if (countsObject(counter.key, key)) counter.used += Amount(1);
-    }
+std::vector<Reason> QuotaUsage::applyAll(std::vector<CountedObject> objects) {
+  // A refusal is certain only if no doubtful object has been counted before it.
+  std::ranges::stable_sort(objects, {}, &CountedObject::mayExist);
+  std::set<std::string> seen;
+  std::vector<Reason> refusals;
+  for (const CountedObject& object : objects) {
+    if (object.ref.ns.empty() || !seen.insert(object.ref.key()).second) continue;
+    if (const std::optional<Reason> refused = apply(object))
+      refusals.emplace_back(refused->code, object.ref.key(), refused->text);
   }
+  return refusals;
 }
 
 std::vector<QuotaUse> quotaUsesIn(const Snapshot& snapshot, std::string_view ns, Gaps& gaps) {

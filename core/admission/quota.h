@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/admission/applied.h"
+#include "core/admission/counted_object.h"
 #include "core/admission/quota_key.h"
 #include "core/model/reason.h"
 #include "core/model/snapshot.h"
@@ -31,9 +32,10 @@ class QuotaUsage {
   /// else about claims. Returns a reason for each that is refused, with KIND/NAMESPACE/NAME as its subject.
   std::vector<Reason> applyClaims(const std::vector<AppliedObject>& objects);
 
-  /// As `refusal`, for one more object that a quota counts under `key`, such as "count/deployments.apps".
-  std::optional<Reason> refusalOfObject(std::string_view ns, std::string_view key) const;
-  void chargeObject(std::string_view ns, std::string_view key);
+  /// Counts an object of another kind, or else says why the API server would refuse it.
+  std::optional<Reason> apply(const CountedObject& object);
+  /// The same for a manifest's objects. Each reason has KIND/NAMESPACE/NAME as its subject.
+  std::vector<Reason> applyAll(std::vector<CountedObject> objects);
 
  private:
   struct Counter {
@@ -59,6 +61,7 @@ class QuotaUsage {
   static std::optional<Reason> missingValues(const Ledger& ledger, const Pod& pod);
   bool appliesTo(const ResourceQuota& quota, const Pod& pod) const;
   void noteDeviceQuotas(const Pod& pod) const;
+  void noteUncounted(const Ledger& ledger, const CountedObject& object) const;
   void add(const Pod& pod, int sign);
 
   /// A claim that is created, or that grows from `before`.

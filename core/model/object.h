@@ -24,6 +24,12 @@ struct ObjectRef {
   std::string key() const { return name.empty() ? kind : kind + "/" + qualifiedName(); }
 };
 
+/// Empty for the core group.
+inline std::string_view apiGroupOf(std::string_view apiVersion) {
+  const size_t slash = apiVersion.find('/');
+  return slash == std::string_view::npos ? "" : apiVersion.substr(0, slash);
+}
+
 /// Where an object is kept.
 enum class Store { Cluster, Database, File };
 inline std::string_view nameOf(Store store) {

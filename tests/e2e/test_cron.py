@@ -142,6 +142,9 @@ def test_bounds_and_quotas_cant_be_bought_off(cron):
         ["exceeded quota: q, requested: cpu=1, used: cpu=8, limited: cpu=8"],
         True,
     )
+    for scope, verdict in ("NotTerminating", "cant-fit"), ("Terminating", "fits"):
+        scoped = {**quota, "spec": {**quota["spec"], "scopes": [scope]}}
+        assert cron([*objects, scoped], name="forecast")["items"][0]["verdict"] == verdict
 
 
 def test_a_shortfall_is_a_finding_and_a_metric(programs, tmp_path):

@@ -49,8 +49,9 @@ def test_a_new_image_alone_rolls_out(ask):
     assert (answer["verdict"], counts(answer)) == ("yes", [3, 3, 0])
 
 
-def stateful_set(storage="1Gi", **spec):
-    claims = [{"metadata": {"name": "data"}, "spec": {"resources": {"requests": {"storage": storage}}}}]
+def stateful_set(storage="1Gi", claim_labels=None, **spec):
+    metadata = {"name": "data", "labels": claim_labels}
+    claims = [{"metadata": metadata, "spec": {"resources": {"requests": {"storage": storage}}}}]
     made = deployment("db", 0, CORE)
     return {**made, "kind": "StatefulSet", "spec": {**made["spec"], "volumeClaimTemplates": claims, **spec}}
 
@@ -60,6 +61,8 @@ def stateful_set(storage="1Gi", **spec):
     [
         (stateful_set("2Gi"), "immutable-field", "spec.volumeClaimTemplates"),
         (stateful_set(volumeClaimTemplates=[]), "immutable-field", "spec.volumeClaimTemplates"),
+        (stateful_set(claim_labels={"chart": "db-2"}), "immutable-field", "spec.volumeClaimTemplates"),
+        (stateful_set(serviceName="other"), "immutable-field", "spec.serviceName"),
         (stateful_set(podManagementPolicy="Parallel"), "immutable-field", "spec.podManagementPolicy"),
         ({**stateful_set(selector={"matchLabels": {"a": "b"}}), "kind": "ReplicaSet"}, "invalid-pod", "spec.selector"),
     ],

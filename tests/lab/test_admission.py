@@ -1,4 +1,5 @@
 """What Allot says of a new pod or claim, beside what the real API server does with it in a dry run."""
+import json
 import os
 import random
 import re
@@ -275,6 +276,82 @@ def test_claims_and_workloads_are_refused_as_the_api_server_refuses_them(namespa
     web = deployment("web", 1)
     web["metadata"]["namespace"] = "stored"
     eventually(lambda: [text in their_refusal(web) for text in our_refusals(aggregator, web)] == [True])
+
+
+def agree_on_applying(aggregator, manifest, refused):
+    """Beside `kubectl apply` as a dry run. A pod goes with the manifest, since `place` needs something to place."""
+
+    def is_refused_by_them():
+        return kubectl("apply", "--dry-run=server", "-f", "-", stdin=json.dumps(manifest), check=False).returncode != 0
+
+    def our_verdict():
+        items = [manifest, pod("p", namespace=manifest["metadata"]["namespace"])]
+        return aggregator.request("POST", "/api/v1/placements", {"kind": "List", "items": items})[1]["verdict"]
+
+    eventually(lambda: (is_refused_by_them(), our_verdict()) == (refused, "no" if refused else "yes"), 60)
+
+
+def test_services_are_counted_as_the_api_server_counts_them(namespaces, aggregator, cleanup):
+    def service(name, ports=1, **spec):
+        ports = [{"name": f"p{i}", "port": 80 + i} for i in range(ports)]
+        return named("v1", "Service", name, "served", spec={"ports": ports, **spec})
+
+    namespaces("served")
+    cleanup.callback(kubectl, "delete", "services", "--all", "-n", "served")
+    post(service("old", type="NodePort"))
+    await_quota_controller("served", "services")
+    hard = {"services": "2", "services.nodeports": "2", "services.loadbalancers": "1"}
+    post(named("v1", "ResourceQuota", "ports", "served", spec={"hard": hard}))
+    for manifest, refused in [
+        (service("new", type="LoadBalancer"), False),
+        (service("new", 2, type="LoadBalancer"), True),
+        (service("new", 2, type="LoadBalancer", allocateLoadBalancerNodePorts=False), False),
+        (service("old", 2, type="NodePort"), False),
+        (service("old", 3, type="NodePort"), True),
+    ]:
+        agree_on_applying(aggregator, manifest, refused)
+    post(service("second"))
+    agree_on_applying(aggregator, service("third"), True)
+
+
+def test_changes_to_claims_and_stateful_sets_are_refused_as_the_api_server_refuses_them(namespaces, aggregator, cleanup):
+    def claim(name, size, storage_class=None, mode="ReadWriteOnce"):
+        spec = {"accessModes": [mode], "storageClassName": storage_class or name}
+        spec["resources"] = {"requests": {"storage": size}}
+        return named("v1", "PersistentVolumeClaim", name, "changed", spec=spec)
+
+    def stateful_set(labels=None, **spec):
+        made = deployment("db", 0, container(), kind="StatefulSet")
+        made["metadata"]["namespace"] = "changed"
+        template = {"metadata": {"name": "data", "labels": labels or {}}, "spec": claim("rigid", "1Gi")["spec"]}
+        made["spec"] |= {"serviceName": "db", "volumeClaimTemplates": [template], **spec}
+        return made
+
+    namespaces("changed")
+    for name, allows in ("elastic", True), ("rigid", False):
+        post(named("storage.k8s.io/v1", "StorageClass", name, provisioner="example.com/x", allowVolumeExpansion=allows))
+        disk = {"capacity": {"storage": "4Gi"}, "accessModes": ["ReadWriteOnce"], "hostPath": {"path": f"/{name}"}}
+        post(named("v1", "PersistentVolume", name, spec={**disk, "storageClassName": name}))
+        cleanup.callback(kubectl, "delete", "--wait=false", f"storageclass/{name}", f"pv/{name}")
+        post(claim(name, "4Gi"))
+    post(claim("unbound", "4Gi"))
+    post(stateful_set())
+    cleanup.callback(kubectl, "delete", "statefulset", "db", "-n", "changed")
+    for name in "elastic", "rigid":
+        eventually(lambda: api("GET", f"{path_of(claim(name, '4Gi'))}/{name}")["status"]["phase"] == "Bound", 120)
+    for manifest, refused in [
+        (claim("elastic", "8Gi"), False),
+        (claim("elastic", "2Gi"), True),
+        (claim("elastic", "4Gi", "rigid"), True),
+        (claim("elastic", "4Gi", mode="ReadWriteMany"), True),
+        (claim("rigid", "4096Mi"), False),
+        (claim("rigid", "8Gi"), True),
+        (claim("unbound", "8Gi"), True),
+        (stateful_set(minReadySeconds=5), False),
+        (stateful_set(serviceName="other"), True),
+        (stateful_set({"chart": "db-2"}), True),
+    ]:
+        agree_on_applying(aggregator, manifest, refused)
 
 
 def test_only_a_caller_who_may_list_quotas_sees_them(namespaces, programs):

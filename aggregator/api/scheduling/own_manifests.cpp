@@ -62,6 +62,8 @@ void holdToNamespace(Documents& documents, const std::string& ns, const Snapshot
   for (Manifest& manifest : documents.objects) {
     if (auto* skipped = std::get_if<Skipped>(&manifest)) {
       if (skipped->notice) skipped->notice = shownToEveryone(*skipped->notice);
+      // The verdict must not tell how full another namespace's quota is.
+      if (!skipped->ref.ns.empty() && skipped->ref.ns != ns) skipped->ref = {};
     } else if (const auto* workload = std::get_if<Workload>(&manifest)) {
       if (workload->meta.ns != ns) refuseBeyondNamespace(workload->meta.ref(), ns);
     } else if (const auto* unadmitted = std::get_if<UnadmittedPod>(&manifest)) {

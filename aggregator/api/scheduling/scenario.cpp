@@ -96,6 +96,16 @@ class ScenarioBuilder {
     }
   }
 
+  /// A quota may limit the number of objects of any kind. `ns` is for one that names no namespace.
+  void countUnread(const Skipped& skipped, const std::string& ns) {
+    ObjectRef ref = skipped.ref;
+    if (ref.kind.empty()) return;
+    if (ref.ns.empty()) ref.ns = ns;
+    if (ref.name.empty()) ref.name = std::to_string(scenario_.unread.size());  // It has a `generateName`.
+    Amounts growth = countsOfOne(ref.kind, skipped.group);
+    scenario_.unread.push_back({std::move(ref), std::move(growth), true});
+  }
+
   bool hasSkippedPods() const { return hasSkippedPods_; }
 
   /// An HPA changes the number of pods of its target, so that counts as applied too.
@@ -162,7 +172,10 @@ Scenario readScenario(const PlacementsRequest& request, const Call& call, const 
     if (std::optional<Workload> workload = workloadCalled(snapshot, ns, name, gaps))
       builder.addWorkload(std::move(*workload));
   }
-  for (Manifest& manifest : documents.objects) builder.addManifest(manifest);
+  for (Manifest& manifest : documents.objects) {
+    if (const auto* skipped = std::get_if<Skipped>(&manifest)) builder.countUnread(*skipped, ns);
+    builder.addManifest(manifest);
+  }
   if (request.hpaMax && scenario.workloads.empty()) {
     for (const Hpa& hpa : snapshot.all<Hpa>().notingGap(gaps)) {
       if (request.ns.empty() || hpa.meta.ns == request.ns) builder.addTargetOf(hpa, snapshot);

@@ -13,8 +13,7 @@ struct ApiResource {
   std::string_view apiVersion;
   std::string_view plural;
 
-  /// Empty for the core group.
-  std::string_view group() const { return apiVersion == "v1" ? "" : apiVersion.substr(0, apiVersion.find('/')); }
+  std::string_view group() const { return apiGroupOf(apiVersion); }
   /// The path of all objects, of those in `ns`, or of one.
   std::string path(std::string_view ns = {}, std::string_view name = {}) const;
 };

@@ -200,7 +200,8 @@ PersistentVolumeClaim readPersistentVolumeClaim(const json::Value& object) {
                  .lost = phase == "Lost",
                  .deleting = static_cast<bool>(metadata["deletionTimestamp"]),
                  .selectedNode = annotations[kSelectedNodeAnnotation].scalar(),
-                 .allocated = readStorageSize(object["status"]["allocatedResources"]["storage"]).value_or(Amount())};
+                 .allocated = readStorageSize(object["status"]["allocatedResources"]["storage"]).value_or(Amount()),
+                 .capacity = readStorageSize(object["status"]["capacity"]["storage"])};
   for (const json::Value& owner : metadata["ownerReferences"].items()) {
     if (owner["controller"].boolean() && owner["kind"].text() == "Pod") claim.state.ownerPod = owner["name"].string();
   }
@@ -243,6 +244,7 @@ StorageClass readStorageClass(const json::Value& object) {
                             .waitsForConsumer = readEnum<int>(object["volumeBindingMode"], kModes) == 1,
                             .isDefault = annotations[kDefaultClassAnnotation].scalar() == "true" ||
                                          annotations[kBetaDefaultClassAnnotation].scalar() == "true",
+                            .allowsExpansion = object["allowVolumeExpansion"].boolean(),
                             .allowedTopologies = readAllowedTopologies(object["allowedTopologies"])};
   if (storageClass.provisioner == "kubernetes.io/no-provisioner") storageClass.provisioner.clear();
   storageClass.driver = storageClass.provisioner;

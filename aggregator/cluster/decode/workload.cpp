@@ -121,6 +121,15 @@ void readOrdinals(const json::Value& spec, Workload& workload) {
   workload.firstOrdinal = readCount(spec["ordinals"]["start"]).value_or(0);
 }
 
+FixedFields readFixedFields(const json::Value& spec) {
+  FixedFields fixed{.serviceName = spec["serviceName"].string()};
+  for (const json::Value& claim : spec["volumeClaimTemplates"].items()) {
+    for (const std::string_view part : {"labels", "annotations"})
+      fixed.claimMetadata.push_back(claim["metadata"][part].stringMap());
+  }
+  return fixed;
+}
+
 Workload readIdentity(const json::Value& object, std::string_view kind, std::string ns) {
   const json::Value metadata = object["metadata"];
   Workload workload = workloadNamed(std::move(ns), {std::string(kind), readNameOrPrefix(metadata)});
@@ -161,7 +170,10 @@ Workload readWorkload(const json::Value& object, std::string_view kind, std::str
   }
   readTemplateAndReplicas(object, workload);
   readUpdateStrategy(object, workload);
-  if (kind == "StatefulSet") readOrdinals(object["spec"], workload);
+  if (kind == "StatefulSet") {
+    readOrdinals(object["spec"], workload);
+    workload.fixedFields = readFixedFields(object["spec"]);
+  }
   workload.status = readWorkloadStatus(object, kind);
   return workload;
 }

@@ -11,6 +11,8 @@ struct Skipped {
   std::optional<Notice> notice;  ///< None for a kind that holds no pods.
   std::string description;       ///< Such as "RayCluster ml/train". It is empty for a document that is no object.
   bool hasUid = false;
+  ObjectRef ref;  ///< It has no kind for a document that is no object, and no namespace unless it names one.
+  std::string group;
 };
 
 using Manifest = std::variant<Skipped, NodePtr, PodPtr, UnadmittedPod, Workload, std::shared_ptr<Object>>;

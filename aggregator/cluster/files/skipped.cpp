@@ -93,7 +93,9 @@ Skipped skipDocument(const json::Value& object, std::string_view kind) {
   const bool hasName = metadata && !textOfMember(*metadata, "name").empty();
   const bool isEmptyList = kind.ends_with("List") && !hasName;
   Skipped skipped{.description = isEmptyList ? "" : describeObject(object, kind),
-                  .hasUid = metadata && !textOfMember(*metadata, "uid").empty()};
+                  .hasUid = metadata && !textOfMember(*metadata, "uid").empty(),
+                  .ref = isEmptyList ? ObjectRef() : refOf(object, kind),
+                  .group = std::string(group)};
   const auto addNotice = [&](const std::string& rest) {
     skipped.notice = {notice::kUnknownKind, refOf(object, kind),
                       describeObject(object, kind) + " is of a kind that Allot doesn't know, so " + rest};

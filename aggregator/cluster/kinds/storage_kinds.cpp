@@ -12,7 +12,7 @@ stored::Fields persistentVolumeClaimFields() {
   const Field annotations =
       partOf("annotations", {kBetaClassAnnotation, kBindCompletedAnnotation, kSelectedNodeAnnotation});
   return {"apiVersion", metadata({"deletionTimestamp", annotations, ownerReferences()}), claimSpec(),
-          partOf("status", {"phase", partOf("allocatedResources", {"storage"})})};
+          partOf("status", {"phase", partOf("allocatedResources", {"storage"}), partOf("capacity", {"storage"})})};
 }
 
 stored::Fields persistentVolumeFields() {
@@ -42,7 +42,7 @@ std::vector<KindDefinition> storageKinds() {
        .decode = fromObject<readStorageClass>,
        .stored = {"apiVersion",
                   metadata({partOf("annotations", {kDefaultClassAnnotation, kBetaDefaultClassAnnotation})}),
-                  "provisioner", "volumeBindingMode", "allowedTopologies"},
+                  "provisioner", "volumeBindingMode", "allowVolumeExpansion", "allowedTopologies"},
        .namespaced = false},
       {.resource = {CsiNode::kKind, kStorageApi, "csinodes"},
        .decode = fromObject<readCsiNode>,

@@ -12,6 +12,9 @@ namespace allot {
 struct Service : Object {
   static constexpr std::string_view kKind = "Service";
   Labels selector;
+  // A quota may limit these two.
+  bool isLoadBalancer = false;
+  int64_t nodePorts = 0;
 };
 
 /// One of kube-scheduler's own plugins.

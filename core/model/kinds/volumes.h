@@ -24,6 +24,7 @@ struct VolumeTopology {
 struct AccessModes {
   bool readWriteOnce = false, readOnlyMany = false, readWriteMany = false, readWriteOncePod = false;
 
+  bool operator==(const AccessModes&) const = default;
   bool covers(const AccessModes& wanted) const;
   int count() const;
   bool allowsManyNodes() const { return readOnlyMany || readWriteMany; }
@@ -80,9 +81,10 @@ struct PersistentVolumeClaim : Object {
     bool bound = false;
     bool lost = false;
     bool deleting = false;
-    std::string selectedNode;  ///< The node for which its volume is being provisioned.
-    std::string ownerPod;      ///< The pod whose ephemeral volume it is.
-    Amount allocated;          ///< What an expansion has asked the driver for.
+    std::string selectedNode;        ///< The node for which its volume is being provisioned.
+    std::string ownerPod;            ///< The pod whose ephemeral volume it is.
+    Amount allocated;                ///< What an expansion has asked the driver for.
+    std::optional<Amount> capacity;  ///< The size that its volume has.
   };
 
   ClaimSpec spec;
@@ -122,6 +124,7 @@ struct StorageClass : Object {
   std::string driver;       ///< The provisioner, or the CSI driver that it has been migrated to.
   bool waitsForConsumer = false;
   bool isDefault = false;
+  bool allowsExpansion = false;
   VolumeTopology allowedTopologies;
 };
 

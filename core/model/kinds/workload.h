@@ -67,6 +67,12 @@ struct WorkloadStatus {
   bool operator==(const WorkloadStatus&) const = default;
 };
 
+/// Parts of a StatefulSet that have nothing to do with scheduling, but that can't be changed.
+struct FixedFields {
+  std::string serviceName;
+  std::vector<Labels> claimMetadata;  ///< The labels, and then the annotations, of each claim template.
+};
+
 /// Anything that makes pods from a template.
 struct Workload : Object {
   /// A Rollout comes before the Deployment that may hold its template under the same name.
@@ -98,6 +104,7 @@ struct Workload : Object {
   std::string unmodelled;      ///< What Allot leaves out of its way of rolling out, as a noun phrase. Mostly empty.
   int64_t firstOrdinal = 0;    ///< Of a StatefulSet.
   bool startsInOrder = false;  ///< A StatefulSet with `OrderedReady`.
+  Boxed<FixedFields> fixedFields;
   bool gang = false;
   std::optional<int64_t> minAvailable;
   std::string manager;              ///< The field manager of `replicas`.

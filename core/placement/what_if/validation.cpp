@@ -25,18 +25,20 @@ bool isSameClaimTemplate(const PodVolume& a, const PodVolume& b) {
   const ClaimSpec& left = *a.claimTemplate;
   const ClaimSpec& right = *b.claimTemplate;
   return a.name == b.name && left.storageClass == right.storageClass && left.storage == right.storage &&
-         left.accessModes.covers(right.accessModes) && right.accessModes.covers(left.accessModes) &&
-         left.selector == right.selector && left.block == right.block;
+         left.accessModes == right.accessModes && left.selector == right.selector && left.block == right.block;
 }
 
 /// Empty where no field has changed that must stay as it is.
 std::string changedImmutableField(const Workload& workload, const Workload& live) {
   if (!live.selector.empty() && live.selector != workload.selector) return "spec.selector";
-  // History may lack the next two, and a workload from there has no hash.
-  if (workload.meta.kind != "StatefulSet" || !live.templateHash) return "";
+  // History lacks some of the rest, and a workload from there has no hash.
+  if (!workload.fixedFields || !live.fixedFields || !live.templateHash) return "";
+  const std::string& serviceName = workload.fixedFields->serviceName;
+  if (!serviceName.empty() && serviceName != live.fixedFields->serviceName) return "spec.serviceName";
   if (workload.startsInOrder != live.startsInOrder) return "spec.podManagementPolicy";
   const bool hasSameClaims =
-      std::ranges::equal(claimTemplatesOf(workload), claimTemplatesOf(live), isSameClaimTemplate);
+      std::ranges::equal(claimTemplatesOf(workload), claimTemplatesOf(live), isSameClaimTemplate) &&
+      workload.fixedFields->claimMetadata == live.fixedFields->claimMetadata;
   return hasSameClaims ? "" : "spec.volumeClaimTemplates";
 }
 

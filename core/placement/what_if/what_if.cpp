@@ -1,7 +1,10 @@
 #include "core/placement/what_if/what_if.h"
 
 #include <algorithm>
+#include <iterator>
 
+#include "core/admission/claim_update.h"
+#include "core/admission/quota.h"
 #include "core/model/kinds/claim.h"
 #include "core/model/notice_codes.h"
 #include "core/placement/what_if/drain.h"
@@ -16,19 +19,28 @@ constexpr int64_t kPodsInOtherOrders = 1000;
 constexpr int64_t kMinOtherOrders = 1;
 constexpr int64_t kMaxOtherOrders = 24;
 
-std::vector<AppliedObject> applyObjects(Snapshot& snapshot, const Scenario& scenario) {
+/// Those that the API server would refuse become blockers of `outcome`.
+std::vector<AppliedObject> applyObjects(Snapshot& snapshot, const Scenario& scenario, Outcome& outcome) {
   std::vector<AppliedObject> applied;
   std::vector<ObjectPtr> objects;
+  std::vector<CountedObject> counted = scenario.unread;
   for (const std::shared_ptr<Object>& object : scenario.objects) {
     Meta& meta = object->meta;
     const ObjectPtr replaced = snapshot.kindNamed(meta.kind).findAny(meta.ns, meta.name);
     if (replaced) {
+      if (std::optional<Reason> refusal = refusalOfClaimUpdate(snapshot, *object, *replaced, outcome.gaps)) {
+        outcome.blockers.push_back(std::move(*refusal));
+        continue;
+      }
       meta.created = replaced->meta.created;
       keepBinding(*object, *replaced);
     }
     applied.push_back({objects.emplace_back(asApplied(snapshot, object)), replaced});
+    counted.push_back(countedObjectOf(snapshot, applied.back()));
   }
   snapshot.putObjects(objects);
+  std::ranges::move(QuotaUsage(snapshot, outcome.gaps).applyAll(std::move(counted)),
+                    std::back_inserter(outcome.blockers));
   return applied;
 }
 
@@ -85,7 +97,7 @@ int64_t countTried(const std::vector<Placement>& placements) {
 class WhatIf {
  public:
   WhatIf(const Snapshot& snapshot, const Scenario& scenario) : scenario_(scenario), changed_(snapshot) {
-    change_.objects = applyObjects(changed_, scenario);
+    change_.objects = applyObjects(changed_, scenario, outcome_);
     applyNodes(changed_, scenario);
     change_.workloads = scenario.workloads;
     if (!scenario.drain.empty()) {
@@ -113,7 +125,7 @@ class WhatIf {
     outcome_.added = addNodes(simulation, counts);
     Plan result = plan(changed_, simulation, change_, scenario_.options, outcome_.gaps);
     outcome_.placements = std::move(result.placements);
-    outcome_.blockers = std::move(result.refusedObjects);
+    std::ranges::move(result.refusedObjects, std::back_inserter(outcome_.blockers));
     if (!outcome_.drained.empty()) {
       for (Reason& blocker : drainBlockers(changed_, outcome_.gaps, change_.displaced, outcome_.placements)) {
         outcome_.blockers.push_back(std::move(blocker));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/admission/counted_object.h"
 #include "core/placement/what_if/nodes_needed.h"
 #include "core/placement/what_if/plan.h"
 
@@ -16,6 +17,7 @@ struct Scenario {
   std::vector<NodePtr> nodes;
   /// An object that replaces another is given that one's creation time and binding, as it would be by `kubectl apply`.
   std::vector<std::shared_ptr<Object>> objects;
+  std::vector<CountedObject> unread;  ///< The manifest's objects of kinds that Allot doesn't read.
   PlanOptions options;
   std::vector<std::string> drain;  ///< Each is a node's name, or a label selector.
   /// The nodes to copy when nodes are added. One that is among `nodes` is only a template, and is not added itself.

@@ -17,15 +17,8 @@ namespace {
 
 using Type = UpdateStrategy::Type;
 
-/// The key under which a quota counts objects of this kind. Empty where Allot doesn't know it.
-std::string_view countKeyOf(const Workload& workload) {
-  static const ByName<std::string_view> kKeys{
-      {"CronJob", "count/cronjobs.batch"},       {"DaemonSet", "count/daemonsets.apps"},
-      {"Deployment", "count/deployments.apps"},  {"Job", "count/jobs.batch"},
-      {"ReplicaSet", "count/replicasets.apps"},  {"ReplicationController", "count/replicationcontrollers"},
-      {"StatefulSet", "count/statefulsets.apps"}};
-  const std::string_view* key = workload.gang ? nullptr : lookup(kKeys, workload.meta.kind);
-  return key == nullptr ? "" : *key;
+Amounts countsOf(const Workload& workload) {
+  return workload.gang ? countsOfOne("Job", "batch.volcano.sh") : countsOfOneWorkload(workload.meta.kind);
 }
 
 }  // namespace
@@ -107,16 +100,13 @@ std::optional<Reason> WorkloadPlan::refusalOfObject(const Workload* live, const 
                   fmt::format("a {} that exists can't be changed like that; delete it first", meta.kind));
   }
 
-  std::vector<std::string_view> keys;
-  if (live == nullptr && pods_.empty()) keys.push_back(countKeyOf(workload_));
-  const bool isNewRevision = prototype.current.empty() && (live == nullptr || !prototype.outdated.empty());
-  if (meta.kind == "Deployment" && isNewRevision) keys.emplace_back("count/replicasets.apps");
-  std::erase(keys, "");
-  for (const std::string_view key : keys) {
-    if (std::optional<Reason> refusal = plane_.quotas().refusalOfObject(meta.ns, key)) return refusal;
-    plane_.quotas().chargeObject(meta.ns, key);
+  // A Volcano Job comes here once for each of its tasks.
+  if (live == nullptr && pods_.empty() && prototypes_.size() == 1) {
+    if (std::optional<Reason> refusal = plane_.quotas().apply({meta.ref(), countsOf(workload_)})) return refusal;
   }
-  return std::nullopt;
+  const bool isNewRevision = prototype.current.empty() && (live == nullptr || !prototype.outdated.empty());
+  if (meta.kind != "Deployment" || !isNewRevision) return std::nullopt;
+  return plane_.quotas().apply({meta.ref(), countsOfOneWorkload("ReplicaSet")});
 }
 
 /// The workload then stays as it is.

@@ -189,10 +189,29 @@ TEST(Quota, CountsObjectsFromItsStatus) {
   const Snapshot snapshot = snapshotOf({quotaOf(key + ": 3", "", key + ": 2")});
   Gaps gaps;
   QuotaUsage usage(snapshot, gaps);
-  EXPECT_FALSE(usage.refusalOfObject("default", key));
-  usage.chargeObject("default", key);
-  EXPECT_TRUE(usage.refusalOfObject("default", key));
-  EXPECT_FALSE(usage.refusalOfObject("default", "count/deployments.apps"));
+  const auto apply = [&](const std::string& kind) {
+    return usage.apply({{kind, "default", "new"}, countsOfOneWorkload(kind)});
+  };
+  EXPECT_FALSE(apply("Job"));
+  EXPECT_TRUE(apply("Job"));
+  EXPECT_FALSE(apply("Deployment"));
+}
+
+TEST(Quota, KnowsTheKeysOfAKind) {
+  const std::vector<std::tuple<std::string, std::string, std::string>> cases{
+      {"ConfigMap", "", "configmaps count/configmaps"},
+      {"ServiceAccount", "", "count/serviceaccounts"},
+      {"Endpoints", "", "count/endpoints"},
+      {"Service", "serving.knative.dev", "count/services.serving.knative.dev"},
+      {"Ingress", "networking.k8s.io", "count/ingresses.networking.k8s.io"},
+      {"NetworkPolicy", "networking.k8s.io", "count/networkpolicies.networking.k8s.io"},
+      {"Gateway", "gateway.networking.k8s.io", "count/gateways.gateway.networking.k8s.io"},
+  };
+  for (const auto& [kind, group, expected] : cases) {
+    std::vector<std::string> keys;
+    for (const auto& entry : countsOfOne(kind, group)) keys.push_back(entry.first);
+    EXPECT_EQ(join(keys, " "), expected);
+  }
 }
 
 TEST(Quota, AFailingListIsAGapOnlyOnceAPodIsCreated) {

@@ -61,10 +61,6 @@ bool isServedAs(const ApiResource& resource, std::string_view apiVersion) {
 
 }  // namespace
 
-std::string_view apiGroupOf(std::string_view apiVersion) {
-  return contains(apiVersion, "/") ? apiVersion.substr(0, apiVersion.find('/')) : "";
-}
-
 std::string_view knownKindOf(std::string_view kind, std::string_view apiVersion) {
   for (const ApiResource& resource : readableResources()) {
     if (equalsIgnoringCase(resource.kind, kind) && isServedAs(resource, apiVersion)) return resource.kind;

@@ -7,9 +7,6 @@
 // group, because others have kinds of the same names, such as Longhorn's Node and Knative's Service.
 namespace allot {
 
-/// Empty for the core group.
-std::string_view apiGroupOf(std::string_view apiVersion);
-
 /// The name of the kind that Allot reads such an object as, which may differ from `kind` in its capitals. It is empty
 /// if there is none. An empty `apiVersion`, as in a typed list's items, fits any kind.
 std::string_view knownKindOf(std::string_view kind, std::string_view apiVersion);
