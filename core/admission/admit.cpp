@@ -38,6 +38,7 @@ class PodAdmission {
     if (ns != nullptr && stated_) {
       if (auto refusal = podSecurityRefusal(ns->labels, stated_->security)) refusals_.push_back(std::move(*refusal));
     }
+    if (stated_ && stated_->security.windows) noteNodesOfOtherSystems();
     pod_.effective = std::make_shared<const EffectiveRequests>(effectiveRequestsOf(resources_));
     return finish();
   }
@@ -68,6 +69,22 @@ class PodAdmission {
     for (std::string& text : suspiciousValuesIn(resources_)) {
       gaps_.warn(attributedTo({pod_.owner.kind, pod_.ns, pod_.owner.name},
                               {notice::kSuspiciousValue, std::nullopt, std::move(text)}));
+    }
+  }
+
+  /// The scheduler ignores `spec.os`, but a kubelet rejects a pod that is for another system.
+  void noteNodesOfOtherSystems() {
+    for (const auto& [name, node] : snapshot_.nodes()) {
+      const std::string* system = lookup(node->labels, "kubernetes.io/os");
+      if (system == nullptr || *system == "windows" || (!pod_.node.empty() && pod_.node != name)) continue;
+      if (!selectsNode(*pod_.constraints, name, node->labels) ||
+          !toleratesAll(pod_.constraints->tolerations, node->taints))
+        continue;
+      gaps_.note(attributedTo({pod_.owner.kind, pod_.ns, pod_.owner.name},
+                              {notice::kNotModelled, std::nullopt,
+                               "it is for Windows, but may get a node whose kubelet would reject it; add the "
+                               "nodeSelector kubernetes.io/os: windows"}));
+      return;
     }
   }
 

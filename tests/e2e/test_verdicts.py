@@ -49,6 +49,13 @@ def test_a_new_image_alone_rolls_out(ask):
     assert (answer["verdict"], counts(answer)) == ("yes", [3, 3, 0])
 
 
+def test_a_pod_for_windows_must_keep_off_linux_nodes(ask):
+    nodes = [node(system, labels={"kubernetes.io/os": system}) for system in ("linux", "windows")]
+    assert ask(nodes, [pod("iis", os={"name": "windows"})])["verdict"] == "unknown"
+    selecting = pod("iis", os={"name": "windows"}, nodeSelector={"kubernetes.io/os": "windows"})
+    assert ask(nodes, [selecting])["verdict"] == "yes"
+
+
 def stateful_set(storage="1Gi", claim_labels=None, **spec):
     metadata = {"name": "data", "labels": claim_labels}
     claims = [{"metadata": metadata, "spec": {"resources": {"requests": {"storage": storage}}}}]

@@ -147,6 +147,7 @@ def random_secured_pod(rng, name, namespace):
     spec["securityContext"] = dict(shared) if on_pod else {}
     if windows:
         spec["os"] = {"name": "windows"}
+        spec["nodeSelector"] = {"kubernetes.io/os": "windows"}
         if rng.random() < 0.5:
             spec["hostNetwork"] = True
             spec["securityContext"]["windowsOptions"] = {"hostProcess": True}
