@@ -25,9 +25,9 @@ fuzz_target(schedule core/model/kinds/cron.cpp core/scaling/calendar.cpp shared/
 target_link_libraries(schedule PRIVATE cctz)
 fuzz_target(selector core/model/selector.cpp shared/model/names.cpp)
 fuzz_target(cgroup agent/cgroup/reader.cpp agent/cgroup/kernel_file.cpp agent/cgroup/identity.cpp
-            agent/cgroup/mounts.cpp shared/base/file.cpp)
+            agent/cgroup/mounts.cpp agent/cgroup/stalls.cpp shared/base/file.cpp)
 target_link_libraries(cgroup PRIVATE -lcgroup)
 fuzz_target(kernel_log agent/oom/kernel_log.cpp agent/oom/log_parser.cpp agent/cgroup/kernel_file.cpp
-            shared/base/file.cpp shared/base/time.cpp)
+            shared/base/file.cpp shared/base/time.cpp shared/base/clock_override.cpp)
 fuzz_target(chunk aggregator/store/series/chunk.cpp core/sizing/histogram.cpp)
 fuzz_target(frame aggregator/store/series/frame.cpp)

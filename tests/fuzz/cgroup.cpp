@@ -22,7 +22,8 @@ constexpr std::array kFiles{"cpu.stat",
                             "memory.limit_in_bytes memory.max",
                             "cpu.pressure memory.pressure io.pressure",
                             "cpuset.cpus cpuset.cpus.effective",
-                            "memory.oom_control memory.events"};
+                            "memory.oom_control memory.events",
+                            "io.stat blkio.throttle.io_service_bytes_recursive memory.swap.current memory.failcnt"};
 
 /// A cgroup's folder, whose files are links to memory: a disk would set the pace.
 class Folder {

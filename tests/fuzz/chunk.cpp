@@ -35,7 +35,7 @@ void pack(std::string_view steps) {
   for (; steps.size() >= 4; steps.remove_prefix(4)) {
     const auto byte = [&](size_t i) { return static_cast<uint8_t>(steps[i]); };
     const int64_t small = byte(1) << 8 | byte(2), large = small << (byte(3) % 42);
-    const size_t what = byte(0) % 32;
+    const size_t what = byte(0) % (kColumns + 10);
     if (what < kColumns) {
       slices.back().set(static_cast<Column>(what), byte(3) == UINT8_MAX ? std::nullopt : std::optional(large));
     } else if (what < kColumns + 2) {
