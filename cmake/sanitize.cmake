@@ -20,6 +20,8 @@ file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/sanitizer_options.cpp @ONLY CONTENT [[
 OPTIONS(asan, "detect_stack_use_after_return=1")
 OPTIONS(ubsan, "print_stacktrace=1")
 OPTIONS(tsan, "second_deadlock_stack=1")
+// The reports of one batch share an exception. Its count of references is in libstdc++, where TSan doesn't see it.
+extern "C" const char* __tsan_default_suppressions() { return "race:allot::history::DiskFull::~DiskFull"; }
 ]])
 add_library(sanitizer_options INTERFACE)
 add_library(sanitizer_options_object OBJECT ${CMAKE_BINARY_DIR}/sanitizer_options.cpp)

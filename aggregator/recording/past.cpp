@@ -39,7 +39,8 @@ void addGaps(history::Database& db, Time from, Time until, Notices& warnings) {
 
 Snapshot PastSnapshots::at(Time time, const history::UsageScope& scope, const Snapshot& present) {
   std::unique_lock lock(mutex_, std::defer_lock);
-  while (!lock.try_lock_for(100ms)) throwIfCancelled();
+  // TSan doesn't see a lock that is taken with a deadline of the steady clock, as `try_lock_for` does.
+  while (!lock.try_lock_until(std::chrono::system_clock::now() + 100ms)) throwIfCancelled();
   Snapshot snapshot;
   db_.read([&](history::Database& db) {
     if (!kept_ || kept_->time != time) {
