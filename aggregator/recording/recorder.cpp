@@ -10,6 +10,8 @@
 #include "aggregator/runtime/loop/loop.h"
 #include "aggregator/store/maintenance/verify.h"
 #include "shared/base/cancellation.h"
+#include "shared/base/error.h"
+#include "shared/base/log.h"
 
 namespace allot {
 namespace {
@@ -25,6 +27,15 @@ std::jthread every(Duration period, const char* what, std::function<void(const s
                             });
 }
 
+/// Files bring their past with them, and a question about cost or trends must not find only a part of it.
+void recordBeforeAnyQuestion(AllocationRecorder& allocations, Caches& caches) {
+  try {
+    allocations.record(caches.snapshotWithoutUse());
+  } catch (const Error& error) {
+    log::warning("recording the requests in the files: {}", error.what());
+  }
+}
+
 }  // namespace
 
 Recorder::Recorder(Caches& caches, history::Database& db, FindingTracker& findings, SpecRecorder& specs,
@@ -34,6 +45,7 @@ Recorder::Recorder(Caches& caches, history::Database& db, FindingTracker& findin
     kills->record(caches.pods.takeKilled(), believed.now().wall);
   }));
   const auto allocations = std::make_shared<AllocationRecorder>(db);
+  if (caches.origin() == Origin::Files) recordBeforeAnyQuestion(*allocations, caches);
   threads_.push_back(every(1s, "recording specs", [&, allocations](const auto&) {
     specs.noteStored(caches.snapshotOfObjects());
     specs.flush();
