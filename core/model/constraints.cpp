@@ -35,6 +35,11 @@ bool toleratesAll(const std::vector<Toleration>& tolerations, const std::vector<
   return std::ranges::all_of(taints, [&](const Taint& taint) { return tolerates(tolerations, taint); });
 }
 
+bool isEvictedBy(const std::vector<Toleration>& tolerations, const Taint& taint) {
+  const auto hasTimeLimit = [&](const Toleration& it) { return it.seconds && tolerates({it}, taint); };
+  return !tolerates(tolerations, taint) || std::ranges::any_of(tolerations, hasTimeLimit);
+}
+
 const ConstraintsPtr& noConstraints() {
   static const ConstraintsPtr kNone = std::make_shared<const Constraints>();
   return kNone;

@@ -9,6 +9,7 @@ namespace allot {
 
 struct Taint {
   std::string key, value, effect;
+  bool operator==(const Taint&) const = default;
 };
 
 struct Toleration {
@@ -20,6 +21,8 @@ struct Toleration {
 };
 bool tolerates(const std::vector<Toleration>& tolerations, const Taint& taint);
 bool toleratesAll(const std::vector<Toleration>& tolerations, const std::vector<Taint>& taints);
+/// Whether a NoExecute taint evicts the pod, at once or after its `tolerationSeconds`.
+bool isEvictedBy(const std::vector<Toleration>& tolerations, const Taint& taint);
 
 /// One alternative of a required node affinity. An empty one matches no node.
 struct NodeSelectorTerm {

@@ -18,14 +18,7 @@ bool isServing(const Pod& pod) { return pod.active() && !pod.node.empty() && pod
 /// A pod on a dark node never finishes terminating. A StatefulSet waits for that, and other controllers don't.
 bool isReplacedInOutage(const Pod& pod) {
   const Taint taint{std::string(kUnreachableTaint), "", "NoExecute"};
-  bool isTolerated = false;
-  bool hasTimeLimit = false;
-  for (const Toleration& toleration : pod.constraints->tolerations) {
-    if (!tolerates({toleration}, taint)) continue;
-    isTolerated = true;
-    hasTimeLimit = hasTimeLimit || toleration.seconds;
-  }
-  const bool isEvicted = !isTolerated || hasTimeLimit;
+  const bool isEvicted = isEvictedBy(pod.constraints->tolerations, taint);
   return isEvicted && pod.owner.kind != "Pod" && pod.scheduling.controllerKind != "StatefulSet" &&
          pod.owner.kind != "StatefulSet";
 }

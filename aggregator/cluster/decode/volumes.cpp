@@ -40,7 +40,8 @@ ClaimSpec readClaimSpec(const json::Value& object) {
           .selector = readLabelSelector(spec["selector"]).value_or(Selector()),
           .block = isBlockMode(spec),
           .attributesClass = spec["volumeAttributesClassName"].string(),
-          .volumeName = spec["volumeName"].string()};
+          .volumeName = spec["volumeName"].string(),
+          .dataSourceKind = spec[spec["dataSourceRef"] ? "dataSourceRef" : "dataSource"]["kind"].string()};
 }
 
 const MigratedPlugin* migratedPluginOf(const json::Value& volume) {

@@ -104,8 +104,9 @@ Fields pod() { return podFields(Admitted::Yes); }
 Fields podTemplate() { return podFields(Admitted::No); }
 
 Field claimSpec() {
-  return partOf("spec", {"accessModes", "resources", "selector", "storageClassName", "volumeMode", "volumeName",
-                         "volumeAttributesClassName"});
+  return partOf("spec",
+                {"accessModes", "resources", "selector", "storageClassName", "volumeMode", "volumeName",
+                 "volumeAttributesClassName", partOf("dataSource", {"kind"}), partOf("dataSourceRef", {"kind"})});
 }
 
 Field claimTemplate(std::string_view name) {

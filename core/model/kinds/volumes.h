@@ -44,6 +44,7 @@ struct ClaimSpec {
   bool block = false;  ///< `volumeMode: Block`.
   std::string attributesClass;
   std::string volumeName;
+  std::string dataSourceKind;  ///< Of the snapshot or the claim that a new volume is to be filled from.
 };
 
 /// A disk that a pod names itself, and that two pods on one node may not be able to share.

@@ -30,6 +30,13 @@ ConstraintsPtr withDaemonTolerations(const Constraints& constraints) {
   return std::make_shared<const Constraints>(std::move(all));
 }
 
+bool keepsDaemon(const Constraints& constraints, const Node& node) {
+  const auto evicts = [&](const Taint& taint) {
+    return taint.effect == "NoExecute" && !tolerates(constraints.tolerations, taint);
+  };
+  return selectsNode(constraints, node.name, node.labels) && std::ranges::none_of(node.taints, evicts);
+}
+
 bool runsDaemon(const Constraints& constraints, const Node& node) {
   return selectsNode(constraints, node.name, node.labels) && toleratesAll(constraints.tolerations, node.taints);
 }

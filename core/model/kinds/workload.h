@@ -130,5 +130,7 @@ Known<Workload> workloadsOfKind(const Snapshot& snapshot, std::string_view kind)
 ConstraintsPtr withDaemonTolerations(const Constraints& constraints);
 /// Whether the DaemonSet controller would make a pod with these constraints for `node`.
 bool runsDaemon(const Constraints& constraints, const Node& node);
+/// Whether a DaemonSet's pod that is already on the node stays there, as it does under a NoSchedule taint.
+bool keepsDaemon(const Constraints& constraints, const Node& node);
 
 }  // namespace allot

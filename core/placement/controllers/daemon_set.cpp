@@ -5,14 +5,6 @@
 namespace allot {
 namespace {
 
-/// A pod that is already on a node stays there under a NoSchedule taint.
-bool keepsDaemon(const Constraints& constraints, const Node& node) {
-  const auto evicts = [&](const Taint& taint) {
-    return taint.effect == "NoExecute" && !tolerates(constraints.tolerations, taint);
-  };
-  return selectsNode(constraints, node.name, node.labels) && std::ranges::none_of(node.taints, evicts);
-}
-
 class DaemonSetController final : public Controller {
  public:
   DaemonSetController(ControlPlane& plane, const ControllerSpec& spec, const std::vector<std::string>& drained)

@@ -99,20 +99,25 @@ NodeId NodeTemplate::addOne(Simulation& simulation, int64_t& number, std::deque<
   } while (simulation.cluster().find(node->name));
   node->labels["kubernetes.io/hostname"] = node->name;
   const NodeId id = simulation.addNode(node);
+  fill(simulation, id, pods);
+  return id;
+}
+
+void NodeTemplate::fill(Simulation& simulation, NodeId id, std::deque<Pod>& pods) const {
+  const Node& node = simulation.cluster().node(id);
   const auto bindCopyOf = [&](const Pod& model) {
     Pod& pod = pods.emplace_back(model);
-    pod.name = model.owner.name + "-" + node->name;
-    pod.node = node->name;
+    pod.name = model.owner.name + "-" + node.name;
+    pod.node = node.name;
     pod.planned = true;
     // The node comes with this pod. No other may take its room by preempting it.
     pod.priority = INT32_MAX;
     simulation.bind(pod, id);
   };
   for (const Pod& daemon : *daemons_) {
-    if (runsDaemon(*daemon.constraints, *node)) bindCopyOf(daemon);
+    if (runsDaemon(*daemon.constraints, node)) bindCopyOf(daemon);
   }
   for (const Pod& pod : staticPods_) bindCopyOf(pod);
-  return id;
 }
 
 std::vector<std::string> NodeTemplate::addTo(Simulation& simulation, int64_t count) {

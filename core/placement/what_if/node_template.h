@@ -19,12 +19,15 @@ class NodeTemplate {
   NodeTemplate(const Snapshot& snapshot, Node like, const NodeTemplate& sibling);
 
   const Node& like() const { return like_; }
+  const std::vector<Pod>& daemons() const { return *daemons_; }
   /// Adds `count` nodes, each with the DaemonSet pods and static pods that it would run, and returns their names. It
   /// keeps those pods only until it is called again, so the simulation must have been rolled back by then.
   std::vector<std::string> addTo(Simulation& simulation, int64_t count);
   /// Adds one node, and keeps its pods in `pods`. Its name ends in the first free number from `number` on, and
   /// `number` is left just after that one.
   NodeId addOne(Simulation& simulation, int64_t& number, std::deque<Pod>& pods) const;
+  /// Gives a node the DaemonSet pods and static pods that it would run, and keeps them in `pods`.
+  void fill(Simulation& simulation, NodeId id, std::deque<Pod>& pods) const;
 
  private:
   Node like_;

@@ -7,6 +7,7 @@
 #include "core/admission/quota.h"
 #include "core/model/kinds/claim.h"
 #include "core/model/notice_codes.h"
+#include "core/placement/what_if/applied_nodes.h"
 #include "core/placement/what_if/drain.h"
 #include "core/placement/what_if/node_template.h"
 #include "shared/base/error.h"
@@ -44,13 +45,10 @@ std::vector<AppliedObject> applyObjects(Snapshot& snapshot, const Scenario& scen
   return applied;
 }
 
-void applyNodes(Snapshot& snapshot, const Scenario& scenario) {
-  if (scenario.nodes.empty()) return;
-  ByName<NodePtr> nodes = snapshot.nodes();
-  for (const NodePtr& node : scenario.nodes) {
-    if (std::ranges::count(scenario.like, node->name) == 0) nodes[node->name] = node;
-  }
-  snapshot.setNodes(std::move(nodes));
+std::vector<NodePtr> nodesToApply(const Scenario& scenario) {
+  std::vector<NodePtr> nodes = scenario.nodes;
+  std::erase_if(nodes, [&](const NodePtr& node) { return std::ranges::count(scenario.like, node->name) > 0; });
+  return nodes;
 }
 
 void cordon(Snapshot& snapshot, const std::vector<std::string>& names) {
@@ -98,7 +96,7 @@ class WhatIf {
  public:
   WhatIf(const Snapshot& snapshot, const Scenario& scenario) : scenario_(scenario), changed_(snapshot) {
     change_.objects = applyObjects(changed_, scenario, outcome_);
-    applyNodes(changed_, scenario);
+    appliedNodes_.apply(changed_, nodesToApply(scenario), scenario.workloads, outcome_.gaps);
     change_.workloads = scenario.workloads;
     if (!scenario.drain.empty()) {
       change_.drained = outcome_.drained = within("drain", [&] { return nodesCalled(changed_, scenario.drain); });
@@ -107,6 +105,7 @@ class WhatIf {
     } else if (scenario.workloads.empty() && !scenario.like.empty()) {
       change_.displaced = pendingPodsOf(changed_);
     }
+    appliedNodes_.noteMovedPods(changed_, outcome_.drained, outcome_.gaps);
     for (const std::string& name : scenario.like) {
       templates_.emplace_back(changed_, nodeToCopy(snapshot, scenario, name), scenario.workloads, outcome_.gaps);
     }
@@ -122,6 +121,7 @@ class WhatIf {
     if (scenario_.addNodes) counts.assign(templates_.size(), *scenario_.addNodes);
 
     Simulation simulation(changed_, outcome_.gaps, scenario_.options.strategy);
+    appliedNodes_.fillNewNodes(simulation);
     outcome_.added = addNodes(simulation, counts);
     Plan result = plan(changed_, simulation, change_, scenario_.options, outcome_.gaps);
     outcome_.placements = std::move(result.placements);
@@ -149,6 +149,7 @@ class WhatIf {
   NodeCounts findNodesNeeded() {
     Gaps ofTrials;
     Simulation simulation(changed_, ofTrials, scenario_.options.strategy);
+    appliedNodes_.fillNewNodes(simulation);
     const std::optional<NodeCounts> counts = fewestNodes(templates_.size(), [&](const NodeCounts& tried) {
       Simulation::Checkpoint before(simulation);
       addNodes(simulation, tried);
@@ -209,6 +210,7 @@ class WhatIf {
   const Scenario& scenario_;
   Snapshot changed_;
   Change change_;
+  AppliedNodes appliedNodes_;
   std::vector<NodeTemplate> templates_;
   Outcome outcome_;
 };

@@ -16,12 +16,18 @@ void StartCheck::run(const Pod& pod, const std::vector<PodClaim>& claims, const 
   for (const PodClaim& claim : claims) {
     if (claim.state == PodClaim::State::Unchecked || claim.spec == nullptr) continue;
     checkMultiAttach(pod, claim, feasible);
-    if (claim.spec->selector.empty() || claim.volume != nullptr || !claim.candidates.empty()) continue;
+    const bool isPlain = claim.spec->selector.empty() && claim.spec->dataSourceKind.empty();
+    if (isPlain || claim.volume != nullptr || !claim.candidates.empty()) continue;
     const auto findsNoVolume = [&](NodeId node) {
       return claim.state != PodClaim::State::Delayed ||
              std::ranges::count(binder_.offerOn(node, claims).toProvision, &claim) > 0;
     };
-    if (std::ranges::any_of(feasible, findsNoVolume)) {
+    if (std::ranges::none_of(feasible, findsNoVolume)) continue;
+    if (claim.spec->selector.empty()) {
+      noteGap(claim,
+              fmt::format("is to be filled from a {}, which may be missing, not ready or out of the node's reach",
+                          claim.spec->dataSourceKind));
+    } else {
       noteGap(claim, "has a selector and may need a new volume, which most provisioners refuse to make");
     }
   }

@@ -124,7 +124,7 @@ TEST(StoredFields, AWorkloadDecodesAsTheLiveOneDoes) {
       {"ReplicaSet", "apps/v1", podTemplate},
       {"StatefulSet", "apps/v1",
        "volumeClaimTemplates: [{metadata: {name: d}, spec: {resources: {requests: {storage: 1Gi}}, dataSource: "
-       "SECRET}}], " +
+       "{kind: VolumeSnapshot, name: SECRET}}}], " +
            podTemplate},
       {"Job", "batch/v1", "parallelism: 5, completions: 2, " + podTemplate},
       {"CronJob", "batch/v1", "suspend: true, jobTemplate: {spec: {" + podTemplate + "}}"},
@@ -195,7 +195,7 @@ TEST(StoredFields, EveryOtherKindDecodesAsTheLiveOneDoes) {
         &SchedulerConfiguration::profiles, &SchedulerConfiguration::extenders);
   check("PersistentVolumeClaim",
         "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, storageClassName: s, "
-        "volumeName: v, dataSource: SECRET}, status: {phase: Bound}",
+        "volumeName: v, dataSourceRef: {kind: VolumeSnapshot, name: SECRET}}, status: {phase: Bound}",
         &PersistentVolumeClaim::spec, &PersistentVolumeClaim::state);
   check("PersistentVolume",
         "spec: {capacity: {storage: 1Gi}, accessModes: [ReadOnlyMany], claimRef: {namespace: a, name: b}, "

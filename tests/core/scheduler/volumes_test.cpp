@@ -254,6 +254,12 @@ TEST(Volumes, WaitForFirstConsumer) {
       {"a selector",
        {claimWith(claimSpec("storageClassName: fast, selector: {matchLabels: {a: b}}")), delayedClass()},
        "a,b unknown"},
+      {"from a snapshot",
+       {claimWith(claimSpec("storageClassName: fast, dataSource: {kind: VolumeSnapshot, name: s}")), delayedClass()},
+       "a,b unknown"},
+      {"from a populator",
+       {claimWith(claimSpec("storageClassName: fast, dataSourceRef: {kind: Image, name: s}")), delayedClass()},
+       "a,b unknown"},
   });
 }
 
@@ -265,6 +271,10 @@ TEST(Volumes, NewImmediateClaims) {
   const std::string inZoneA = "nodeSelector: {topology.kubernetes.io/zone: a}";
   checkVolumes({
       {"no topology", {claim, storageClass("fast")}, "a,b yes"},
+      {"a clone",
+       {claimWith(claimSpec("storageClassName: fast, dataSource: {kind: PersistentVolumeClaim, name: old}")),
+        storageClass("fast")},
+       "a,b unknown"},
       {"one zone", {claim, storageClass("fast", kOnlyZoneB)}, "b yes"},
       {"missing class", {claim, storageClass("slow")}, "claim-unbound no"},
       {"no default", {classless, storageClass("slow")}, "claim-unbound no"},
