@@ -314,7 +314,7 @@ def test_services_are_counted_as_the_api_server_counts_them(namespaces, aggregat
     agree_on_applying(aggregator, service("third"), True)
 
 
-def test_changes_to_claims_and_stateful_sets_are_refused_as_the_api_server_refuses_them(namespaces, aggregator, cleanup):
+def test_changes_to_claims_and_stateful_sets_are_refused_as_by_the_api_server(namespaces, aggregator, cleanup):
     def claim(name, size, storage_class=None, mode="ReadWriteOnce"):
         spec = {"accessModes": [mode], "storageClassName": storage_class or name}
         spec["resources"] = {"requests": {"storage": size}}
