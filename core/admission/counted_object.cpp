@@ -33,6 +33,12 @@ Amounts countsOf(const Object& object) {
 
 }  // namespace
 
+bool CountedObject::mayCountUnder(std::string_view key) const {
+  // A CRD's group has a dot. Kubernetes' own groups, and those that it approves under k8s.io, have regular plurals.
+  if (unreadGroup.find('.') == std::string::npos || unreadGroup.ends_with(".k8s.io")) return false;
+  return key.starts_with("count/") && key.substr(key.find('.') + 1) == unreadGroup && !growth.contains(key);
+}
+
 Amounts countsOfOne(std::string_view kind, std::string_view group) {
   constexpr std::array<std::string_view, 5> kAlsoCountedByPlural{"configmaps", "replicationcontrollers",
                                                                  "resourcequotas", "secrets", "services"};

@@ -11,6 +11,11 @@ struct CountedObject {
   Amounts growth;  ///< What it adds under each of a quota's keys.
   /// Allot doesn't have the list of its kind, so the object may exist already, and then adds nothing.
   bool mayExist = false;
+  /// The API group of a kind that Allot doesn't read. A CRD chooses its own plural, so `growth` is then a guess.
+  std::string unreadGroup;
+
+  /// Whether a quota's key may be for its kind, although it is not in `growth`.
+  bool mayCountUnder(std::string_view key) const;
 };
 
 /// What one new object adds under each of a quota's keys. `group` is empty for the core group.

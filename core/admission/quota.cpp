@@ -295,9 +295,20 @@ void QuotaUsage::noteUncounted(const Ledger& ledger, const CountedObject& object
     const QuotaKey& key = counter.key;
     if (claimsDevices && key.name.ends_with(kOfDeviceClass))
       gaps_->note(notModelled(*ledger.quota, "whether it has room for a new resource claim"));
-    if (!mayHoldOthers || amountIn(object.growth, key.name) == Amount()) continue;
+    const bool mayGrow = amountIn(object.growth, key.name) > Amount() || object.mayCountUnder(key.name);
+    if (!mayHoldOthers || !mayGrow) continue;
     if (!statusOf(*ledger.quota, key) && !countObjects(*snapshot_, ns, key))
       gaps_->note(notModelled(*ledger.quota, fmt::format("how much of {} is used", key.name)));
+  }
+}
+
+void QuotaUsage::chargeUnderOtherPlurals(Ledger& ledger, const CountedObject& object) const {
+  for (Counter& counter : ledger.counters) {
+    if (object.mayCountUnder(counter.key.name)) counter.perhapsUsed += Amount(1);
+    if (counter.perhapsUsed == Amount() || counter.used + counter.perhapsUsed <= counter.hard) continue;
+    gaps_->note(notModelled(
+        *ledger.quota, fmt::format("which of the manifest's objects count as {}, and there is no room for all that may",
+                                   counter.key.name)));
   }
 }
 
@@ -318,6 +329,7 @@ std::optional<Reason> QuotaUsage::apply(const CountedObject& object) {
   }
   for (Ledger& ledger : ledgers) {
     for (Counter& counter : ledger.counters) counter.used += growthUnder(counter.key);
+    chargeUnderOtherPlurals(ledger, object);
   }
   return std::nullopt;
 }

@@ -42,6 +42,7 @@ class QuotaUsage {
     QuotaKey key;
     Amount hard;
     Amount used;
+    Amount perhapsUsed;  ///< Beyond `used`, by applied objects that may be of the key's kind.
   };
   /// A quota's counters for one of pods, claims and other objects.
   struct Ledger {
@@ -62,6 +63,7 @@ class QuotaUsage {
   bool appliesTo(const ResourceQuota& quota, const Pod& pod) const;
   void noteDeviceQuotas(const Pod& pod) const;
   void noteUncounted(const Ledger& ledger, const CountedObject& object) const;
+  void chargeUnderOtherPlurals(Ledger& ledger, const CountedObject& object) const;
   void add(const Pod& pod, int sign);
 
   /// A claim that is created, or that grows from `before`.

@@ -24,6 +24,7 @@ def outcome(ask, cluster, manifest):
 
 YES, REFUSED, UNKNOWN = ("yes", []), ("no", ["Service/default/new"]), ("unknown", ["ResourceQuota/default/team"])
 CONFIG = own("ConfigMap", "a")
+INDEX = own("Index", "a", "example.com/v1")
 
 
 @pytest.mark.parametrize(
@@ -42,6 +43,11 @@ CONFIG = own("ConfigMap", "a")
         (quota("configmaps", 1, 2), [CONFIG, own("ConfigMap", "b")], UNKNOWN),
         (quota("configmaps", 2, 2), [named("v1", "ConfigMap", "a", "other"), own("Secret", "a")], YES),
         (quota("count/ingresses.networking.k8s.io", 1, 1), [own("Ingress", "a", "networking.k8s.io/v1")], UNKNOWN),
+        (quota("count/ingresses.networking.k8s.io", 1, 1), [own("NetworkPolicy", "a", "networking.k8s.io/v1")], YES),
+        (quota("count/indices.example.com", 1, 1), [INDEX], UNKNOWN),
+        (quota("count/indices.example.com", 1, 2), [INDEX], YES),
+        (quota("count/indices.example.com", 1, 2), [INDEX, own("Index", "b", "example.com/v1")], UNKNOWN),
+        (quota("count/indices.other.example.com", 1, 1), [INDEX], YES),
     ],
 )
 def test_a_quota_counts_them(ask, limit, manifest, expected):

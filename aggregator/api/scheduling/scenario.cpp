@@ -103,7 +103,7 @@ class ScenarioBuilder {
     if (ref.ns.empty()) ref.ns = ns;
     if (ref.name.empty()) ref.name = std::to_string(scenario_.unread.size());  // It has a `generateName`.
     Amounts growth = countsOfOne(ref.kind, skipped.group);
-    scenario_.unread.push_back({std::move(ref), std::move(growth), true});
+    scenario_.unread.push_back({std::move(ref), std::move(growth), true, skipped.group});
   }
 
   bool hasSkippedPods() const { return hasSkippedPods_; }
