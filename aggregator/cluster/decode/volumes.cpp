@@ -248,6 +248,9 @@ StorageClass readStorageClass(const json::Value& object) {
                             .allowsExpansion = object["allowVolumeExpansion"].boolean(),
                             .allowedTopologies = readAllowedTopologies(object["allowedTopologies"])};
   if (storageClass.provisioner == "kubernetes.io/no-provisioner") storageClass.provisioner.clear();
+  for (const std::string_view name : kZoneParameters) {
+    if (storageClass.zoneParameter.empty()) storageClass.zoneParameter = object["parameters"][name].scalar();
+  }
   storageClass.driver = storageClass.provisioner;
   for (const MigratedPlugin& plugin : kMigratedPlugins) {
     if (plugin.name == storageClass.provisioner) storageClass.driver = plugin.driver;

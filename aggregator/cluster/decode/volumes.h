@@ -33,6 +33,16 @@ constexpr std::array<MigratedPlugin, 5> kMigratedPlugins{{
 }};
 /// The other sources of a PersistentVolume that are attached to a node.
 constexpr std::array<std::string_view, 3> kAttachedSources{"iscsi", "fc", "vsphereVolume"};
+/// The parameters of a StorageClass by which provisioners are told a zone.
+constexpr std::array<std::string_view, 9> kZoneParameters{"zone",
+                                                          "zones",
+                                                          "zoneId",
+                                                          "zoneid",
+                                                          "availability",
+                                                          "availabilityZone",
+                                                          "availability-zone",
+                                                          "availability_zone",
+                                                          "availabilityDomain"};
 
 /// `object` is a pod or a template. Null where it has no volume that the scheduler looks at.
 std::shared_ptr<const PodVolumes> readPodVolumes(const json::Value& object);

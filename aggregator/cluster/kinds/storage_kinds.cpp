@@ -1,7 +1,8 @@
 #include "aggregator/cluster/decode/volumes.h"
 #include "aggregator/cluster/kinds/groups.h"
 
-// A class's parameters, and a volume's attributes, mount options and addresses, may hold secrets. History keeps none.
+// A class's parameters, and a volume's attributes, mount options and addresses, may hold secrets. Of them all, history
+// keeps only a class's zone.
 namespace allot {
 namespace {
 
@@ -26,6 +27,19 @@ stored::Fields persistentVolumeFields() {
           partOf("status", {"phase"})};
 }
 
+stored::Fields storageClassFields() {
+  using namespace stored;
+  Field parameters = partOf("parameters", {});
+  for (const std::string_view name : kZoneParameters) parameters.members.emplace_back(name);
+  return {"apiVersion",
+          metadata({partOf("annotations", {kDefaultClassAnnotation, kBetaDefaultClassAnnotation})}),
+          "provisioner",
+          "volumeBindingMode",
+          "allowVolumeExpansion",
+          "allowedTopologies",
+          parameters};
+}
+
 }  // namespace
 
 std::vector<KindDefinition> storageKinds() {
@@ -40,9 +54,7 @@ std::vector<KindDefinition> storageKinds() {
        .namespaced = false},
       {.resource = {StorageClass::kKind, kStorageApi, "storageclasses"},
        .decode = fromObject<readStorageClass>,
-       .stored = {"apiVersion",
-                  metadata({partOf("annotations", {kDefaultClassAnnotation, kBetaDefaultClassAnnotation})}),
-                  "provisioner", "volumeBindingMode", "allowVolumeExpansion", "allowedTopologies"},
+       .stored = storageClassFields(),
        .namespaced = false},
       {.resource = {CsiNode::kKind, kStorageApi, "csinodes"},
        .decode = fromObject<readCsiNode>,

@@ -127,6 +127,7 @@ struct StorageClass : Object {
   bool isDefault = false;
   bool allowsExpansion = false;
   VolumeTopology allowedTopologies;
+  std::string zoneParameter;  ///< The zones that its `parameters` name, as written. The scheduler doesn't read them.
 };
 
 struct CsiNode : Object {

@@ -7,6 +7,15 @@
 #include "core/model/notice_codes.h"
 
 namespace allot {
+namespace {
+
+/// Drivers have their own labels for zones, such as `topology.cinder.csi.openstack.org/zone`.
+bool isInZone(const Labels& node, const std::string& zone) {
+  return std::ranges::any_of(node,
+                             [&](const auto& label) { return label.first.ends_with("/zone") && label.second == zone; });
+}
+
+}  // namespace
 
 void StartCheck::noteGap(const PodClaim& claim, std::string_view problem) {
   gaps_.note({notice::kNotModelled, claim.ref, fmt::format("the claim {} {}", claim.ref.qualifiedName(), problem)});
@@ -16,20 +25,28 @@ void StartCheck::run(const Pod& pod, const std::vector<PodClaim>& claims, const 
   for (const PodClaim& claim : claims) {
     if (claim.state == PodClaim::State::Unchecked || claim.spec == nullptr) continue;
     checkMultiAttach(pod, claim, feasible);
-    const bool isPlain = claim.spec->selector.empty() && claim.spec->dataSourceKind.empty();
-    if (isPlain || claim.volume != nullptr || !claim.candidates.empty()) continue;
-    const auto findsNoVolume = [&](NodeId node) {
-      return claim.state != PodClaim::State::Delayed ||
-             std::ranges::count(binder_.offerOn(node, claims).toProvision, &claim) > 0;
-    };
-    if (std::ranges::none_of(feasible, findsNoVolume)) continue;
-    if (claim.spec->selector.empty()) {
-      noteGap(claim,
-              fmt::format("is to be filled from a {}, which may be missing, not ready or out of the node's reach",
-                          claim.spec->dataSourceKind));
-    } else {
-      noteGap(claim, "has a selector and may need a new volume, which most provisioners refuse to make");
-    }
+    if (claim.volume == nullptr && claim.candidates.empty()) checkNewVolume(claim, claims, feasible);
+  }
+}
+
+void StartCheck::checkNewVolume(const PodClaim& claim, const std::vector<PodClaim>& claims, const NodeSet& feasible) {
+  const auto findsNoVolume = [&](NodeId node) {
+    return claim.state != PodClaim::State::Delayed ||
+           std::ranges::count(binder_.offerOn(node, claims).toProvision, &claim) > 0;
+  };
+  const auto mayMissZone = [&](NodeId node) {
+    return !isInZone(binder_.node(node).labels(), claim.storageClass->zoneParameter) && findsNoVolume(node);
+  };
+  const bool namesZone = claim.storageClass != nullptr && !claim.storageClass->zoneParameter.empty();
+  if (!claim.spec->selector.empty() && std::ranges::any_of(feasible, findsNoVolume)) {
+    noteGap(claim, "has a selector and may need a new volume, which most provisioners refuse to make");
+  } else if (!claim.spec->dataSourceKind.empty() && std::ranges::any_of(feasible, findsNoVolume)) {
+    noteGap(claim, fmt::format("is to be filled from a {}, which may be missing, not ready or out of the node's reach",
+                               claim.spec->dataSourceKind));
+  } else if (namesZone && std::ranges::any_of(feasible, mayMissZone)) {
+    noteGap(claim, fmt::format("gets its volume in {} by the parameters of the StorageClass {}, and its pod may not "
+                               "fit there; the scheduler would follow allowedTopologies",
+                               claim.storageClass->zoneParameter, claim.className));
   }
 }
 

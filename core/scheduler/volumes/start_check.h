@@ -24,6 +24,8 @@ class StartCheck {
 
  private:
   void checkMultiAttach(const Pod& pod, const PodClaim& claim, const NodeSet& feasible);
+  /// `claim` is one of `claims`, and has no volume yet.
+  void checkNewVolume(const PodClaim& claim, const std::vector<PodClaim>& claims, const NodeSet& feasible);
   bool attachesToOneNode(const PodClaim& claim);
   bool runsSomewhere(const std::string& driver);
   void noteGap(const PodClaim& claim, std::string_view problem);

@@ -202,8 +202,8 @@ TEST(StoredFields, EveryOtherKindDecodesAsTheLiveOneDoes) {
         "csi: {driver: d, volumeHandle: h, volumeAttributes: {a: SECRET}}, mountOptions: [SECRET]}",
         &PersistentVolume::labels, &PersistentVolume::capacity, &PersistentVolume::accessModes,
         &PersistentVolume::claimRef, &PersistentVolume::csi, &PersistentVolume::deleting);
-  check("StorageClass", "provisioner: p, volumeBindingMode: WaitForFirstConsumer, parameters: {a: SECRET}",
-        &StorageClass::provisioner, &StorageClass::waitsForConsumer);
+  check("StorageClass", "provisioner: p, volumeBindingMode: WaitForFirstConsumer, parameters: {a: SECRET, zone: z}",
+        &StorageClass::provisioner, &StorageClass::waitsForConsumer, &StorageClass::zoneParameter);
   check("CSINode", "spec: {drivers: [{name: d, nodeID: SECRET, topologyKeys: [z], allocatable: {count: 3}}]}",
         &CsiNode::drivers);
   check("CSIDriver", "spec: {attachRequired: false, storageCapacity: true}", &CsiDriver::attachRequired,

@@ -263,6 +263,22 @@ TEST(Volumes, WaitForFirstConsumer) {
   });
 }
 
+TEST(Volumes, ZoneInParameters) {
+  const std::string claim = claimWith(claimSpec());
+  const auto classWith = [](const std::string& parameters) {
+    return "provisioner: disk, parameters: {" + parameters + "}";
+  };
+  const PodFields inZoneA{.spec = std::string(kUsesData) + ", nodeSelector: {topology.kubernetes.io/zone: a}"};
+  checkVolumes({
+      {"no zone", {claim, delayedClass(classWith("type: ssd"))}, "a,b yes"},
+      {"the pod may go elsewhere", {claim, delayedClass(classWith("zone: a"))}, "a,b unknown"},
+      {"the pod can only go there", {claim, delayedClass(classWith("availability: a"))}, "a yes", inZoneA},
+      {"the pod can't go there", {claim, delayedClass(classWith("zoneId: b"))}, "a unknown", inZoneA},
+      {"several zones, made at once", {claim, storageClass("fast", classWith("zones: 'a,b'"))}, "a unknown", inZoneA},
+      {"a volume is there already", {claim, delayedClass(classWith("zone: a")), persistentVolume("pv")}, "a,b yes"},
+  });
+}
+
 TEST(Volumes, NewImmediateClaims) {
   const std::string claim = claimWith(claimSpec());
   const std::string classless = claimWith(claimSpec(""));
